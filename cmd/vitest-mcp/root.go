@@ -1,0 +1,19 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/buildinfo"
+)
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           buildinfo.Name,
+		Short:         "What in a Vitest project is not tested, and whether it passes the gate",
+		Version:       buildinfo.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand()
+	return root
+}
