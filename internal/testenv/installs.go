@@ -1,0 +1,47 @@
+package testenv
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Majors are the supported major versions of Vitest.
+var Majors = []int{3, 4, 5}
+
+// DefaultMajor is the Vitest for tests of what does not differ between majors.
+const DefaultMajor = 4
+
+//go:embed installs/*/package.json
+var manifests embed.FS
+
+// Vitest returns a directory whose node_modules holds that major of Vitest, both coverage providers, happy-dom,
+// jsdom and Vue. A project in a folder below it resolves them.
+func Vitest(major int) (string, error) { return Install(fmt.Sprintf("vitest%d", major)) }
+
+// Tools returns a directory whose node_modules holds the MCP clients, Playwright, the linter and TypeScript.
+func Tools() (string, error) { return Install("tools") }
+
+// Install returns a directory in which installs/NAME/package.json is installed, and calls [Node].
+// An edit to that file gives a new directory, so clones at different commits do not disturb each other.
+func Install(name string) (string, error) {
+	manifest, err := manifests.ReadFile("installs/" + name + "/package.json")
+	if err != nil {
+		return "", err
+	}
+	if _, err := Node(); err != nil {
+		return "", err
+	}
+	return provide(fmt.Sprintf("%s-%.4x", name, sha256.Sum256(manifest)), func(dir string) error {
+		if err := os.Mkdir(dir, 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(dir, "package.json"), manifest, 0o644); err != nil {
+			return err
+		}
+		_, err := run(dir, "npm", "install", "--include=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund")
+		return err
+	})
+}

@@ -1,0 +1,72 @@
+package testenv
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+
+	"golang.org/x/mod/semver"
+)
+
+// oldestNode is what Vitest 5 needs.
+const oldestNode = "v22.12.0"
+
+// Node returns the path of a Node that runs every supported Vitest. It also puts that Node first on this
+// process's PATH, so that the product and npm find it.
+func Node() (string, error) { return node() }
+
+var node = sync.OnceValues(func() (string, error) {
+	if version, err := run("", "node", "--version"); err == nil && semver.Compare(version, oldestNode) >= 0 {
+		return exec.LookPath("node")
+	}
+	path, err := fromConda("node", "nodejs", "24")
+	if err != nil {
+		return "", fmt.Errorf("the tests need Node %s or newer: %w", oldestNode, err)
+	}
+	return path, os.Setenv("PATH", filepath.Dir(path)+string(os.PathListSeparator)+os.Getenv("PATH"))
+})
+
+// Actionlint returns the path of the checker of GitHub Actions workflows.
+func Actionlint() (string, error) { return program("actionlint", "1.7") }
+
+// GolangciLint returns the path of the Go linter.
+func GolangciLint() (string, error) { return program("golangci-lint", "2.12") }
+
+// GoReleaser returns the path of the release builder.
+func GoReleaser() (string, error) { return program("goreleaser", "2") }
+
+// Chromium returns the path of the Chromium or Chrome on PATH. scripts/test installs Debian's.
+func Chromium() (string, error) {
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", errors.New("no chromium on PATH; install it (on Debian: apt-get install chromium)")
+}
+
+// program returns the program on PATH, or else conda-forge's package of the same name.
+func program(name, version string) (string, error) {
+	if path, err := exec.LookPath(name); err == nil {
+		return path, nil
+	}
+	return fromConda(name, name, version)
+}
+
+func fromConda(program, pkg, version string) (string, error) {
+	prefix, err := provide(pkg+"-"+version, func(dir string) error {
+		if _, err := exec.LookPath("micromamba"); err != nil {
+			return fmt.Errorf("put %s %s on PATH, or micromamba, which can install it", program, version)
+		}
+		_, err := run("", "micromamba", "create", "--yes", "--quiet", "--prefix", dir,
+			"--override-channels", "--channel", "conda-forge", pkg+"="+version)
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	return exec.LookPath(filepath.Join(prefix, "bin", program))
+}

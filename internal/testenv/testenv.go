@@ -1,0 +1,79 @@
+// Package testenv gives tests and the benchmark the real programs that they run against.
+//
+// Whatever is missing is installed on first use, below the user's cache directory, where all clones share it.
+// What cannot be installed is an error, never a reason to skip a test.
+package testenv
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gofrs/flock"
+)
+
+// Must returns what get returns, or ends the test: testenv.Must(t, testenv.Chromium).
+func Must(tb testing.TB, get func() (string, error)) string {
+	tb.Helper()
+	path, err := get()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return path
+}
+
+// provide returns the shared directory of that name, which fill makes unless an earlier call completed it.
+func provide(name string, fill func(dir string) error) (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "vitest-mcp-dev", name)
+	done := filepath.Join(dir, ".complete")
+	err = locked(dir+".lock", func() error {
+		if _, err := os.Stat(done); err == nil {
+			return nil
+		}
+		fmt.Fprintln(os.Stderr, "installing", dir)
+		if err := os.RemoveAll(dir); err != nil {
+			return err
+		}
+		if err := fill(dir); err != nil {
+			return err
+		}
+		return os.WriteFile(done, nil, 0o644)
+	})
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+// locked calls do under a file lock, since go test runs each package in a process of its own.
+func locked(lockFile string, do func() error) error {
+	if err := os.MkdirAll(filepath.Dir(lockFile), 0o755); err != nil {
+		return err
+	}
+	lock := flock.New(lockFile)
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return do()
+}
+
+// run runs a program in dir and returns what it printed on stdout.
+func run(dir, program string, args ...string) (string, error) {
+	var stderr strings.Builder
+	cmd := exec.CommandContext(context.Background(), program, args...)
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%s%s", cmd, err, stdout, &stderr)
+	}
+	return strings.TrimSpace(string(stdout)), nil
+}
