@@ -1,0 +1,83 @@
+// Package budget fits text and lists to a number of bytes.
+package budget
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"sort"
+	"unicode/utf8"
+)
+
+// Reply is the most bytes in an MCP reply's text, and in its structured content.
+const Reply = 12_000
+
+// Unlimited is the limit of the command line, which leaves nothing out.
+const Unlimited = math.MaxInt
+
+// Ellipsis stands for text that was cut.
+const Ellipsis = "…"
+
+// Cut returns text if it has at most limit bytes. Otherwise it returns the longest start of it that ends between
+// runes and, with an ellipsis added, still fits.
+func Cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	if limit < len(Ellipsis) {
+		return ""
+	}
+	return text[:runeStart(text, limit-len(Ellipsis))] + Ellipsis
+}
+
+// Around is like [Cut], but cuts both ends to keep the part of text around the byte at offset.
+func Around(text string, offset, limit int) string {
+	from := min(offset-limit/2, len(text)-limit+len(Ellipsis))
+	if len(text) <= limit || from <= len(Ellipsis) {
+		return Cut(text, limit)
+	}
+	for from < len(text) && !utf8.RuneStart(text[from]) {
+		from++
+	}
+	return Cut(Ellipsis+text[min(from, len(text)):], limit)
+}
+
+func runeStart(text string, offset int) int {
+	for offset > 0 && !utf8.RuneStart(text[offset]) {
+		offset--
+	}
+	return offset
+}
+
+// Most returns the largest count in [0, n] that fits, or 0. Whatever is below a count that fits must fit too.
+// No count above twice the answer (or 1) is tried, so the work follows the budget and not n.
+func Most(n int, fits func(count int) bool) int {
+	good, next := 0, min(1, n)
+	for good < n && fits(next) {
+		good, next = next, min(2*next, n)
+	}
+	return good + sort.Search(max(next-good-1, 0), func(i int) bool { return !fits(good + i + 1) })
+}
+
+// Items returns the longest start of a list whose JSON has at most limit bytes.
+func Items[T any](items []T, limit int) []T {
+	if limit == Unlimited {
+		return items
+	}
+	return items[:Most(len(items), func(count int) bool { return JSONSize(items[:count]) <= limit })]
+}
+
+// JSON returns a report as it goes into a reply: compact, with <, > and & as themselves.
+// It panics on a value that has no JSON form, which no report holds.
+func JSON(value any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+}
+
+// JSONSize returns the length of [JSON].
+func JSONSize(value any) int { return len(JSON(value)) }

@@ -1,0 +1,84 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+)
+
+// Failures returns each cause as a paragraph that ends with a blank line, or nothing if there is none.
+func Failures(failures report.Failures, style Style) string {
+	var out strings.Builder
+	for _, failure := range failures.Causes {
+		writeFailure(&out, failure, style)
+		out.WriteString("\n")
+	}
+	if failures.CausesOmitted > 0 {
+		fmt.Fprintf(&out, "Left out: %s of failure. To see them, call run_tests on fewer files, or with testName.\n\n",
+			report.Plural(failures.CausesOmitted, "more cause"))
+	}
+	return out.String()
+}
+
+func writeFailure(out *strings.Builder, failure report.Failure, style Style) {
+	for _, test := range failure.Tests {
+		fmt.Fprintln(out, style.red("FAIL"), words(projectTag(test.Project), test.At, style.bold(oneLine(test.Name))))
+	}
+	if failure.TestsOmitted > 0 {
+		fmt.Fprintf(out, "and %d more with the same cause\n", failure.TestsOmitted)
+	}
+	writeIndented(out, failure.Error, style.red)
+	writeIndented(out, failure.Diff, style.diffLine)
+	for _, frame := range failure.Stack {
+		writeIndented(out, "at "+frame, style.dim)
+	}
+	writeIndented(out, failure.Code, style.codeLine)
+}
+
+// writeIndented writes a test's text below our own lines, so that none of it can pass for one of them.
+func writeIndented(out *strings.Builder, text string, paint func(string) string) {
+	for line := range strings.Lines(text) {
+		fmt.Fprintln(out, " ", paint(strings.TrimSuffix(line, "\n")))
+	}
+}
+
+func (s Style) diffLine(line string) string {
+	switch {
+	case strings.HasPrefix(line, "- expected, +"):
+		return s.green("- expected") + ", " + s.red("+ received")
+	case strings.HasPrefix(line, "-"), strings.HasPrefix(line, "Expected:"):
+		return s.green(line)
+	case strings.HasPrefix(line, "+"), strings.HasPrefix(line, "Received:"):
+		return s.red(line)
+	}
+	return s.dim(line)
+}
+
+func (s Style) codeLine(line string) string {
+	if strings.HasPrefix(line, ">") {
+		return line
+	}
+	return s.dim(line)
+}
+
+func projectTag(project string) string {
+	if project == "" {
+		return ""
+	}
+	return "[" + project + "]"
+}
+
+func oneLine(text string) string { return strings.ReplaceAll(text, "\n", `\n`) }
+
+// words joins the parts that are not empty with spaces.
+func words(parts ...string) string {
+	var line string
+	for _, part := range parts {
+		if line != "" && part != "" {
+			line += " "
+		}
+		line += part
+	}
+	return line
+}

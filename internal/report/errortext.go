@@ -1,0 +1,70 @@
+package report
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+)
+
+var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))`)
+})
+
+// Plain returns what a test wrote without colours and other terminal codes, so that it stays text on a terminal.
+// A control character is shown as its picture, such as ␍, since it may be all that two values differ in.
+func Plain(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = terminalCodes().ReplaceAllString(text, "")
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t' || !unicode.IsControl(r):
+			return r
+		case r < ' ':
+			return '␀' + r
+		}
+		return unicode.ReplacementChar
+	}, text)
+}
+
+// prose is [Plain] for text in which line endings and blank lines carry nothing.
+func prose(text string) string {
+	var lines []string
+	for line := range strings.Lines(Plain(strings.ReplaceAll(text, "\r\n", "\n"))) {
+		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func describeError(root string, err vitest.Error) string {
+	text := headline(root, err)
+	for cause := err.Cause; cause != nil; cause = cause.Cause {
+		text += "\nCaused by " + headline(root, *cause)
+		if frames := projectFrames(root, cause.Stack); len(frames) > 0 {
+			text += " (" + framePosition(root, frames[0]) + ")"
+		}
+	}
+	return text
+}
+
+func headline(root string, err vitest.Error) string {
+	message := errorMessage(root, err)
+	if err.Name == "" || message == "" {
+		return Plain(err.Name) + message
+	}
+	return Plain(err.Name) + ": " + message
+}
+
+func errorMessage(root string, err vitest.Error) string {
+	message := strings.TrimSuffix(prose(err.Message), " // Object.is equality")
+	if err.Name == "AssertionError" { // its message quotes values, which must stay as they are
+		return message
+	}
+	return strings.ReplaceAll(message, " "+filepath.ToSlash(root)+"/", " ")
+}

@@ -1,0 +1,180 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+)
+
+// Failures is what went wrong in a run, by cause. A report embeds it.
+type Failures struct {
+	Causes []Failure `json:"failures,omitempty"`
+	// CausesOmitted counts the causes that the budget left out.
+	CausesOmitted int `json:"failuresOmitted,omitempty"`
+}
+
+// Failure is one cause, and everything that failed by it.
+type Failure struct {
+	Tests        []FailedTest `json:"tests"`
+	TestsOmitted int          `json:"testsOmitted,omitempty"`
+	// Error is the name and message, with a line for each error that it wraps.
+	Error string `json:"error"`
+	Diff  string `json:"diff,omitempty"`
+	// Stack holds the frames inside the project, innermost first, as "path:line" or "path:line in function".
+	// It is empty when it would only repeat the first test's position.
+	Stack []string `json:"stack,omitempty"`
+	// Code is the source around the innermost frame, with line numbers; ">" marks the frame's line.
+	Code string `json:"code,omitempty"`
+}
+
+// FailedTest is a test that failed, or else says in parentheses what did: "(failed to load)".
+type FailedTest struct {
+	Name    string `json:"name"`
+	At      string `json:"at,omitempty"` // the test file, as path:line if the stack passes through it
+	Project string `json:"project,omitempty"`
+}
+
+// NewFailures groups the failures of files, and the unhandled errors, by cause. Those outside any test come first,
+// since they often explain the rest; then those that failed the most tests.
+func NewFailures(root string, files []*vitest.FileResult, unhandled []vitest.Error) Failures {
+	var outside, inside grouping
+	for _, file := range sortedFiles(files) {
+		for _, err := range file.Errors {
+			outside.add(root, file.Spec, fileErrorName(file, err), err)
+		}
+		for _, test := range file.Tests {
+			for _, err := range errorsOf(test) {
+				inside.add(root, file.Spec, test.Name, err)
+			}
+		}
+	}
+	for _, err := range unhandled {
+		outside.add(root, vitest.Spec{File: err.File}, unhandledName(err), err)
+	}
+	slices.SortStableFunc(inside.causes, func(a, b Failure) int { return len(b.Tests) - len(a.Tests) })
+	return Failures{Causes: append(outside.causes, inside.causes...)}
+}
+
+func sortedFiles(files []*vitest.FileResult) []*vitest.FileResult {
+	return slices.SortedFunc(slices.Values(files), func(a, b *vitest.FileResult) int { return compareSpecs(a.Spec, b.Spec) })
+}
+
+func compareSpecs(a, b vitest.Spec) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Project, b.Project))
+}
+
+// errorsOf returns why a test failed. One that passed on a retry keeps the errors of its earlier tries.
+func errorsOf(test vitest.Test) []vitest.Error {
+	switch {
+	case test.State != vitest.Fail:
+		return nil
+	case len(test.Errors) == 0:
+		return []vitest.Error{{Message: "failed without an error"}}
+	}
+	return test.Errors
+}
+
+func fileErrorName(file *vitest.FileResult, err vitest.Error) string {
+	switch {
+	case err.Suite != "":
+		return err.Suite + " (the suite failed)"
+	case len(file.Tests)+len(file.FilteredOut) == 0:
+		return "(failed to load)"
+	}
+	return "(failed outside its tests)"
+}
+
+func unhandledName(err vitest.Error) string {
+	return "(" + strings.ToLower(cmp.Or(err.Kind, "unhandled error")) + ")"
+}
+
+type grouping struct {
+	causes  []Failure
+	index   map[causeKey]int
+	sources sourceLines
+}
+
+type causeKey struct {
+	error, diff string
+	origin      vitest.Frame
+}
+
+func (g *grouping) add(root string, spec vitest.Spec, name string, err vitest.Error) {
+	frames := projectFrames(root, err.Stack)
+	test := FailedTest{Name: Plain(name), At: testPosition(root, spec.File, frames), Project: spec.Project}
+	key := causeKey{error: describeError(root, err), diff: compactDiff(err), origin: origin(spec, err, frames)}
+	if at, known := g.index[key]; known {
+		if tests := &g.causes[at].Tests; (*tests)[len(*tests)-1] != test { // a retry repeats its error
+			*tests = append(*tests, test)
+		}
+		return
+	}
+	failure := Failure{Tests: []FailedTest{test}, Error: key.error, Diff: key.diff}
+	if len(frames) > 0 {
+		failure.Code = g.sources.around(frames[0])
+		if len(frames) > 1 || frames[0].File != spec.File {
+			failure.Stack = describeFrames(root, frames)
+		}
+	}
+	if g.index == nil {
+		g.index = map[causeKey]int{}
+	}
+	g.index[key] = len(g.causes)
+	g.causes = append(g.causes, failure)
+}
+
+// origin is the place that tells two errors with the same words apart. Each assertion is a cause of its own, and so
+// is each throw in the source. What a test file meets by itself, such as "total is not a function", is one cause
+// wherever it is met.
+func origin(spec vitest.Spec, err vitest.Error, frames []vitest.Frame) vitest.Frame {
+	if len(frames) == 0 || (frames[0].File == spec.File && err.Name != "AssertionError") {
+		return vitest.Frame{}
+	}
+	return vitest.Frame{File: frames[0].File, Line: frames[0].Line}
+}
+
+// Fit returns the failures in at most limit bytes of JSON. It gives up detail before it gives up causes.
+func (f Failures) Fit(limit int) Failures {
+	if limit == budget.Unlimited || len(f.Causes) == 0 {
+		return f
+	}
+	var fitted Failures
+	for _, level := range []detail{{20, limit / 3}, {10, limit / 8}, {3, max(limit/24, 200)}} {
+		fitted = f.first(budget.Most(len(f.Causes), func(count int) bool {
+			return budget.JSONSize(f.first(count, level)) <= limit
+		}), level)
+		if fitted.CausesOmitted == f.CausesOmitted {
+			break
+		}
+	}
+	return fitted
+}
+
+// detail is how many tests a failure names, and how many bytes each of its texts may have.
+type detail struct{ tests, bytes int }
+
+func (f Failures) first(count int, level detail) Failures {
+	kept := Failures{CausesOmitted: f.CausesOmitted + len(f.Causes) - count}
+	for _, failure := range f.Causes[:count] {
+		kept.Causes = append(kept.Causes, failure.shortened(level))
+	}
+	return kept
+}
+
+func (f Failure) shortened(level detail) Failure {
+	named := min(len(f.Tests), level.tests)
+	f.TestsOmitted += len(f.Tests) - named
+	f.Tests = slices.Clone(f.Tests[:named])
+	for i := range f.Tests {
+		f.Tests[i].Name = budget.Cut(f.Tests[i].Name, nameBytes)
+	}
+	f.Error = budget.Cut(f.Error, level.bytes)
+	f.Diff = cutDiff(f.Diff, level.bytes)
+	return f
+}
+
+// nameBytes is the most of a test's name that a reply shows: test.each can put whole values into it.
+const nameBytes = 300

@@ -1,0 +1,105 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
+	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+)
+
+const (
+	stackFrames   = 6
+	codeLineBytes = 160
+	codeFileBytes = 16 << 20
+)
+
+// projectFrames returns the frames in the project's own files, with a recursion's repeats folded into one.
+func projectFrames(root string, stack []vitest.Frame) []vitest.Frame {
+	var frames []vitest.Frame
+	for _, frame := range stack {
+		path := Relative(root, frame.File)
+		if filepath.IsAbs(frame.File) && filepath.IsLocal(path) && !slices.Contains(strings.Split(path, "/"), "node_modules") {
+			frames = append(frames, frame)
+		}
+	}
+	return slices.CompactFunc(frames, func(a, b vitest.Frame) bool { return a.File == b.File && a.Line == b.Line })
+}
+
+func framePosition(root string, frame vitest.Frame) string {
+	return fmt.Sprintf("%s:%d", Relative(root, frame.File), frame.Line)
+}
+
+func testPosition(root, file string, frames []vitest.Frame) string {
+	for _, frame := range slices.Backward(frames) { // the outermost is in the test, not in a helper beside it
+		if frame.File == file {
+			return framePosition(root, frame)
+		}
+	}
+	return Relative(root, file)
+}
+
+func describeFrames(root string, frames []vitest.Frame) []string {
+	var lines []string
+	for _, frame := range frames[:min(len(frames), stackFrames)] {
+		line := framePosition(root, frame)
+		if frame.Function != "" {
+			line += " in " + budget.Cut(Plain(frame.Function), codeLineBytes)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// sourceLines reads each file once, however many failures point into it.
+type sourceLines map[string][]string
+
+// around returns a frame's line and its neighbours, or nothing if the file no longer has that line.
+func (s *sourceLines) around(frame vitest.Frame) string {
+	lines := s.of(frame.File)
+	if frame.Line < 1 || frame.Line > len(lines) {
+		return ""
+	}
+	first, last := max(frame.Line-1, 1), min(frame.Line+1, len(lines))
+	indent := commonIndent(lines[first-1 : last])
+	var code []string
+	for number := first; number <= last; number++ {
+		line := strings.TrimRight(lines[number-1], " \t\r")
+		if line == "" {
+			continue
+		}
+		mark, column := " ", 0
+		if number == frame.Line {
+			mark, column = ">", frame.Column-indent
+		}
+		text := Plain(budget.Around(line[indent:], column, codeLineBytes))
+		code = append(code, fmt.Sprintf("%s %*d  %s", mark, len(fmt.Sprint(last)), number, text))
+	}
+	return strings.Join(code, "\n")
+}
+
+func (s *sourceLines) of(file string) []string {
+	if *s == nil {
+		*s = sourceLines{}
+	}
+	if _, read := (*s)[file]; !read {
+		text, _ := textfile.Read(file, codeFileBytes) // a failure stands without its code
+		(*s)[file] = strings.Split(string(text), "\n")
+	}
+	return (*s)[file]
+}
+
+func commonIndent(lines []string) int {
+	indent := budget.Unlimited
+	for _, line := range lines {
+		if strings.Trim(line, " \t\r") != "" {
+			indent = min(indent, indentOf(line))
+		}
+	}
+	return indent
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

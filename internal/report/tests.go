@@ -1,0 +1,95 @@
+package report
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+)
+
+// Tests counts what a run gave. Skipped includes tests marked todo, and none that a name filter left out.
+type Tests struct {
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+	// Errors counts the failures of no single test: load errors, failed hooks and unhandled errors.
+	Errors      int `json:"errors,omitempty"`
+	FilesRun    int `json:"filesRun"`
+	FilesReused int `json:"filesReused"`
+}
+
+// NewTests counts an outcome.
+func NewTests(outcome *vitest.Outcome) Tests {
+	tests := Tests{Errors: len(outcome.Unhandled), FilesRun: outcome.Ran, FilesReused: outcome.Reused}
+	for _, file := range outcome.Files {
+		tests.add(file)
+	}
+	return tests
+}
+
+func (t *Tests) add(file *vitest.FileResult) {
+	t.Errors += len(file.Errors)
+	for _, test := range file.Tests {
+		switch test.State {
+		case vitest.Pass:
+			t.Passed++
+		case vitest.Fail:
+			t.Failed++
+		default:
+			t.Skipped++
+		}
+	}
+}
+
+// OK reports whether nothing failed.
+func (t Tests) OK() bool { return t.Failed == 0 && t.Errors == 0 }
+
+// Results words the counts: "14 tests passed", or "2 tests failed, 12 passed, 1 skipped".
+func (t Tests) Results() string {
+	var parts []string
+	for _, part := range []struct {
+		count int
+		verb  string
+	}{{t.Failed, "failed"}, {t.Passed, "passed"}, {t.Skipped, "skipped"}} {
+		switch {
+		case part.count == 0:
+		case len(parts) == 0:
+			parts = append(parts, Plural(part.count, "test")+" "+part.verb)
+		default:
+			parts = append(parts, strconv.Itoa(part.count)+" "+part.verb)
+		}
+	}
+	if len(parts) == 0 {
+		parts = []string{"no test ran"}
+	}
+	if t.Errors > 0 {
+		parts = append([]string{Plural(t.Errors, "error") + " outside any test"}, parts...)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Work words what ran and what came from the cache: "Ran 1 test file, reused 16".
+func (t Tests) Work() string {
+	return "Ran " + Plural(t.FilesRun, "test file") + ", reused " + strconv.Itoa(t.FilesReused)
+}
+
+// Plural returns a count with its noun: "1 test", "2 tests", "2 branches".
+func Plural(count int, noun string) string {
+	switch {
+	case count == 1:
+	case strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(count) + " " + noun
+}
+
+// Relative returns an absolute path as reports print it: from the root, with forward slashes.
+func Relative(root, path string) string {
+	if relative, err := filepath.Rel(root, filepath.FromSlash(path)); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
