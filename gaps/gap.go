@@ -1,0 +1,56 @@
+// Package gaps turns a file's coverage and its source into a list of what no test has run, each item in words and
+// with its code. It parses no JavaScript: it reads the source at istanbul's positions.
+package gaps
+
+// Kind says what a gap is.
+type Kind string
+
+// The kinds of gap.
+const (
+	// File is a file of which nothing ran.
+	File Kind = "file"
+	// Function is a function that was never called.
+	Function Kind = "function"
+	// Branch is an arm that was never taken.
+	Branch Kind = "branch"
+	// Lines are statements that never ran, for a reason other than an untaken arm: a loop that never
+	// turned, a catch, a call that always threw.
+	Lines Kind = "lines"
+)
+
+// Gap is one piece of code that no test has run, with all that lies inside it.
+type Gap struct {
+	Kind Kind `json:"kind"`
+	// Line is where the cause stands: the condition, the function's name, the first statement.
+	// EndLine is the last line of the code that did not run.
+	Line    int `json:"line"`
+	EndLine int `json:"endLine"`
+	// Function is the signature of the function around the gap, such as "total(items, coupon)".
+	// It is empty at the top level of a file.
+	Function string `json:"function,omitempty"`
+	// Text is the gap in words: "`if (coupon)` was never false".
+	Text string `json:"text"`
+	Gain Gain   `json:"gain"`
+	// Code is the source to read, without its common indentation, comments and blank lines.
+	Code []CodeLine `json:"code,omitempty"`
+	// MoreCode counts the lines that Code leaves out to stay short.
+	MoreCode int `json:"moreCode,omitempty"`
+}
+
+// Gain is what running all of a gap would add to the file's counts.
+// The gains of a file's gaps add up to exactly what it has uncovered.
+type Gain struct {
+	Lines      int `json:"lines,omitempty"`
+	Statements int `json:"statements,omitempty"`
+	Functions  int `json:"functions,omitempty"`
+	Branches   int `json:"branches,omitempty"`
+}
+
+// Size is the sum over the four metrics, by which gaps are ranked.
+func (g Gain) Size() int { return g.Lines + g.Statements + g.Functions + g.Branches }
+
+// CodeLine is a line of source.
+type CodeLine struct {
+	Line int    `json:"line"`
+	Text string `json:"text"`
+}
