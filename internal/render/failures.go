@@ -10,15 +10,19 @@ import (
 // Failures returns each cause as a paragraph that ends with a blank line, or nothing if there is none.
 func Failures(failures report.Failures, style Style) string {
 	var out strings.Builder
-	for _, failure := range failures.Causes {
-		writeFailure(&out, failure, style)
-		out.WriteString("\n")
-	}
+	writeCauses(&out, failures.Causes, style)
 	if failures.CausesOmitted > 0 {
 		fmt.Fprintf(&out, "Left out: %s of failure. To see them, call run_tests on fewer files, or with testName.\n\n",
 			report.Plural(failures.CausesOmitted, "more cause"))
 	}
 	return out.String()
+}
+
+func writeCauses(out *strings.Builder, causes []report.Failure, style Style) {
+	for _, failure := range causes {
+		writeFailure(out, failure, style)
+		out.WriteString("\n")
+	}
 }
 
 func writeFailure(out *strings.Builder, failure report.Failure, style Style) {

@@ -40,22 +40,34 @@ type FailedTest struct {
 // NewFailures groups the failures of files, and the unhandled errors, by cause. Those outside any test come first,
 // since they often explain the rest; then those that failed the most tests.
 func NewFailures(root string, files []*vitest.FileResult, unhandled []vitest.Error) Failures {
-	var outside, inside grouping
+	outside, inside := eachFailure(files, unhandled)
+	ofTests := group(root, inside)
+	slices.SortStableFunc(ofTests, func(a, b Failure) int { return len(b.Tests) - len(a.Tests) })
+	return Failures{Causes: append(group(root, outside), ofTests...)}
+}
+
+// failed is a test, a file or a suite that failed, or an unhandled error.
+type failed struct {
+	vitest.Spec
+	id, name string
+	errors   []vitest.Error
+}
+
+func eachFailure(files []*vitest.FileResult, unhandled []vitest.Error) (outside, inside []failed) {
 	for _, file := range sortedFiles(files) {
 		for _, err := range file.Errors {
-			outside.add(root, file.Spec, fileErrorName(file, err), err)
+			outside = append(outside, failed{file.Spec, "", fileErrorName(file, err), []vitest.Error{err}})
 		}
 		for _, test := range file.Tests {
-			for _, err := range errorsOf(test) {
-				inside.add(root, file.Spec, test.Name, err)
+			if test.State == vitest.Fail {
+				inside = append(inside, failed{file.Spec, test.ID, test.Name, errorsOf(test)})
 			}
 		}
 	}
 	for _, err := range unhandled {
-		outside.add(root, vitest.Spec{File: err.File}, unhandledName(err), err)
+		outside = append(outside, failed{vitest.Spec{File: err.File}, "", unhandledName(err), []vitest.Error{err}})
 	}
-	slices.SortStableFunc(inside.causes, func(a, b Failure) int { return len(b.Tests) - len(a.Tests) })
-	return Failures{Causes: append(outside.causes, inside.causes...)}
+	return outside, inside
 }
 
 func sortedFiles(files []*vitest.FileResult) []*vitest.FileResult {
@@ -66,22 +78,34 @@ func compareSpecs(a, b vitest.Spec) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Project, b.Project))
 }
 
-// errorsOf returns why a test failed. One that passed on a retry keeps the errors of its earlier tries.
+func failedFirst(files []*vitest.FileResult) []*vitest.FileResult {
+	var failing, passing []*vitest.FileResult
+	for _, file := range sortedFiles(files) {
+		if file.Failed() {
+			failing = append(failing, file)
+		} else {
+			passing = append(passing, file)
+		}
+	}
+	return append(failing, passing...)
+}
+
 func errorsOf(test vitest.Test) []vitest.Error {
-	switch {
-	case test.State != vitest.Fail:
-		return nil
-	case len(test.Errors) == 0:
+	if len(test.Errors) == 0 {
 		return []vitest.Error{{Message: "failed without an error"}}
 	}
 	return test.Errors
+}
+
+func failedToLoad(file *vitest.FileResult) bool {
+	return len(file.Errors) > 0 && len(file.Tests)+len(file.FilteredOut) == 0
 }
 
 func fileErrorName(file *vitest.FileResult, err vitest.Error) string {
 	switch {
 	case err.Suite != "":
 		return err.Suite + " (the suite failed)"
-	case len(file.Tests)+len(file.FilteredOut) == 0:
+	case failedToLoad(file):
 		return "(failed to load)"
 	}
 	return "(failed outside its tests)"
@@ -102,6 +126,16 @@ type causeKey struct {
 	origin      vitest.Frame
 }
 
+func group(root string, failures []failed) []Failure {
+	g := grouping{index: map[causeKey]int{}}
+	for _, failure := range failures {
+		for _, err := range failure.errors {
+			g.add(root, failure.Spec, failure.name, err)
+		}
+	}
+	return g.causes
+}
+
 func (g *grouping) add(root string, spec vitest.Spec, name string, err vitest.Error) {
 	frames := projectFrames(root, err.Stack)
 	test := FailedTest{Name: Plain(name), At: testPosition(root, spec.File, frames), Project: spec.Project}
@@ -118,9 +152,6 @@ func (g *grouping) add(root string, spec vitest.Spec, name string, err vitest.Er
 		if len(frames) > 1 || frames[0].File != spec.File {
 			failure.Stack = describeFrames(root, frames)
 		}
-	}
-	if g.index == nil {
-		g.index = map[causeKey]int{}
 	}
 	g.index[key] = len(g.causes)
 	g.causes = append(g.causes, failure)
@@ -142,7 +173,7 @@ func (f Failures) Fit(limit int) Failures {
 		return f
 	}
 	var fitted Failures
-	for _, level := range []detail{{20, limit / 3}, {10, limit / 8}, {3, max(limit/24, 200)}} {
+	for _, level := range detailLevels(limit) {
 		fitted = f.first(budget.Most(len(f.Causes), func(count int) bool {
 			return budget.JSONSize(f.first(count, level)) <= limit
 		}), level)
@@ -155,6 +186,10 @@ func (f Failures) Fit(limit int) Failures {
 
 // detail is how many tests a failure names, and how many bytes each of its texts may have.
 type detail struct{ tests, bytes int }
+
+func detailLevels(limit int) []detail {
+	return []detail{{20, limit / 3}, {10, limit / 8}, {3, max(limit/24, 200)}}
+}
 
 func (f Failures) first(count int, level detail) Failures {
 	kept := Failures{CausesOmitted: f.CausesOmitted + len(f.Causes) - count}
@@ -169,12 +204,12 @@ func (f Failure) shortened(level detail) Failure {
 	f.TestsOmitted += len(f.Tests) - named
 	f.Tests = slices.Clone(f.Tests[:named])
 	for i := range f.Tests {
-		f.Tests[i].Name = budget.Cut(f.Tests[i].Name, nameBytes)
+		f.Tests[i].Name = shortName(f.Tests[i].Name)
 	}
 	f.Error = budget.Cut(f.Error, level.bytes)
 	f.Diff = cutDiff(f.Diff, level.bytes)
 	return f
 }
 
-// nameBytes is the most of a test's name that a reply shows: test.each can put whole values into it.
-const nameBytes = 300
+// shortName bounds a test's name, into which test.each can put whole values.
+func shortName(name string) string { return budget.Cut(Plain(name), 300) }

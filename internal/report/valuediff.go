@@ -17,7 +17,7 @@ const (
 // compactDiff returns what an error's two values differ in, in full, or nothing if its message already says so.
 func compactDiff(err vitest.Error) string {
 	message, diff := Plain(err.Message), strings.Trim(Plain(err.Diff), "\n")
-	expected, actual := Plain(err.Expected), Plain(err.Actual)
+	expected, actual := printedValue(err, err.Expected), printedValue(err, err.Actual)
 	cut := strings.Contains(message, budget.Ellipsis)
 	if diff == "" {
 		if cut {
@@ -34,6 +34,14 @@ func compactDiff(err vitest.Error) string {
 	return strings.ReplaceAll(diff, "\n\n+ Received", "\n+ Received")
 }
 
+// printedValue returns an error's expected or actual value. Vitest prints "undefined" for one that the error lacks.
+func printedValue(err vitest.Error, value string) string {
+	if err.Diff == "" && value == "undefined" {
+		return ""
+	}
+	return Plain(value)
+}
+
 // saysValue reports whether a message holds a one-line value as a word of its own, or in quotes.
 func saysValue(message, value string) bool {
 	return value != "" && !strings.Contains(value, "\n") &&
@@ -42,10 +50,10 @@ func saysValue(message, value string) bool {
 
 func labelledValues(expected, actual string) string {
 	var lines []string
-	if expected != "" && expected != "undefined" {
+	if expected != "" {
 		lines = append(lines, "Expected: "+expected)
 	}
-	if actual != "" && actual != "undefined" {
+	if actual != "" {
 		lines = append(lines, "Received: "+actual)
 	}
 	return strings.Join(lines, "\n")

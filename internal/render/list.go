@@ -1,0 +1,25 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+)
+
+// List returns a list report as text: a line for each file, then the count.
+func List(list *report.List, style Style) string {
+	var out strings.Builder
+	for _, file := range list.Files {
+		writeLine(&out, testFile(file, style))
+	}
+	for _, file := range list.OnlyImport {
+		writeLine(&out, words(testFile(file, style), style.dim("(only imports it)")))
+	}
+	writeLine(&out, style.dim(list.LeftOut))
+	writeLine(&out, style.bold(list.Summary))
+	return out.String()
+}
+
+func testFile(file report.TestFile, style Style) string {
+	return words(file.Path, style.dim(projectTag(strings.Join(file.Projects, ", "))))
+}

@@ -1,0 +1,67 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+)
+
+// Run returns a run report as text. The verdict comes last, where a terminal leaves it in view.
+func Run(run *report.Run, style Style) string {
+	var out strings.Builder
+	writeCauses(&out, run.Causes, style)
+	for _, logs := range run.ByTest {
+		writeLogs(&out, logs, style)
+	}
+	for _, file := range run.Files {
+		writeRunFile(&out, file, style)
+	}
+	if len(run.Files) > 0 {
+		out.WriteString("\n")
+	}
+	writeLine(&out, style.dim(run.LeftOut))
+	writeLine(&out, style.passOrFail(run.Success, run.Summary))
+	return out.String()
+}
+
+func writeLogs(out *strings.Builder, logs report.TestLogs, style Style) {
+	fmt.Fprintln(out, style.yellow("LOGS"), words(projectTag(logs.Project), logs.File, style.bold(oneLine(logs.Test))))
+	for _, line := range logs.Lines {
+		writeIndented(out, strings.ReplaceAll(line, "\n", "\n  "), func(text string) string { return text })
+	}
+	out.WriteString("\n")
+}
+
+func writeRunFile(out *strings.Builder, file report.RunFile, style Style) {
+	tests := report.Tests{Passed: file.Passed, Failed: file.Failed, Skipped: file.Skipped, Errors: file.Errors}
+	fmt.Fprintf(out, "%s %s\n", fileResults(words(projectTag(file.Project), file.Path), tests, style), style.dim(fmt.Sprintf("(%d ms)", file.Millis)))
+	for _, name := range file.SkippedTests {
+		fmt.Fprintln(out, " ", style.yellow("skipped"), oneLine(name))
+	}
+	if more := file.Skipped - len(file.SkippedTests); more > 0 {
+		fmt.Fprintf(out, "  and %d more\n", more)
+	}
+}
+
+func fileResults(path string, tests report.Tests, style Style) string {
+	mark := "✓"
+	if !tests.OK() {
+		mark = "✗"
+	}
+	return style.passOrFail(tests.OK(), mark) + " " + path + ": " + tests.Results()
+}
+
+func (s Style) passOrFail(passed bool, text string) string {
+	if passed {
+		return s.green(text)
+	}
+	return s.red(text)
+}
+
+// writeLine writes a line, unless it is empty.
+func writeLine(out *strings.Builder, line string) {
+	if line != "" {
+		out.WriteString(line + "\n")
+	}
+}

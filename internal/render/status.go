@@ -1,0 +1,41 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+)
+
+// Status returns the status of a watched suite as text.
+func Status(status *report.Status) string {
+	var out strings.Builder
+	writeStanding(&out, status.Standing, status.Summary.Tests().Results())
+	for _, path := range status.Order {
+		writeLine(&out, fileResults(report.Relative(status.Root, path), status.Files[path].Tests(), Style{}))
+	}
+	for _, test := range status.Tests {
+		writeLine(&out, words(string(test.State), projectTag(test.Project), report.Relative(status.Root, test.File), oneLine(test.Name)))
+	}
+	writeLine(&out, status.LeftOut)
+	return out.String()
+}
+
+// Failing returns the failures of a watched suite as text.
+func Failing(failing *report.Failing) string {
+	var out strings.Builder
+	results := report.Plural(failing.Count, "failure")
+	if failing.Status == report.Discovering {
+		results += " so far"
+	}
+	writeStanding(&out, failing.Standing, results)
+	if failing.Count > 0 {
+		out.WriteString("\n" + Failures(failing.ByCause, Style{}))
+	}
+	return out.String()
+}
+
+func writeStanding(out *strings.Builder, standing report.Standing, results string) {
+	fmt.Fprintf(out, "Status %s at %s: %s.\n", standing.Status, standing.LastUpdate, results)
+	writeLine(out, standing.Message)
+}

@@ -1,0 +1,106 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+)
+
+// List is the answer to "which test files are there?" and to "which of them execute this?".
+type List struct {
+	Summary string     `json:"summary"`
+	Total   int        `json:"total"`
+	Files   []TestFile `json:"files"`
+	// OnlyImport has the test files that load the file asked about, but do not execute it.
+	OnlyImport []TestFile `json:"onlyImport,omitempty"`
+	// LeftOut says what the report does not show, and how to get it.
+	LeftOut string `json:"leftOut,omitempty"`
+}
+
+// TestFile is a test file, and the named projects that include it.
+type TestFile struct {
+	Path     string   `json:"path"`
+	Projects []string `json:"projects,omitempty"`
+}
+
+// Listing is what the engine found, and what it was asked. Under and Covers are absolute, or empty.
+type Listing struct {
+	Root, Under, Covers string
+	Specs, OnlyImport   []vitest.Spec
+}
+
+// NewList reports a listing.
+func NewList(listing Listing) *List {
+	list := &List{Files: testFiles(listing.Root, listing.Specs), OnlyImport: testFiles(listing.Root, listing.OnlyImport)}
+	list.Total = len(list.Files)
+	list.Summary = Plural(list.Total, "test file")
+	if listing.Under != "" && Relative(listing.Root, listing.Under) != "." {
+		list.Summary += " under " + Relative(listing.Root, listing.Under)
+	}
+	if listing.Covers != "" {
+		list.Summary += " " + verb(list.Total, "execute") + " " + Relative(listing.Root, listing.Covers)
+	}
+	if others := len(list.OnlyImport); others > 0 {
+		list.Summary += fmt.Sprintf("; %d more only %s the file", others, verb(others, "import"))
+	}
+	list.Summary += "."
+	return list
+}
+
+func verb(subjects int, stem string) string {
+	if subjects == 1 {
+		return stem + "s"
+	}
+	return stem
+}
+
+func testFiles(root string, specs []vitest.Spec) []TestFile {
+	files := []TestFile{}
+	for _, spec := range slices.SortedFunc(slices.Values(specs), compareSpecs) {
+		if path := Relative(root, spec.File); len(files) == 0 || files[len(files)-1].Path != path {
+			files = append(files, TestFile{Path: path})
+		}
+		if last := &files[len(files)-1]; spec.Project != "" {
+			last.Projects = append(last.Projects, spec.Project)
+		}
+	}
+	return files
+}
+
+// Fit returns the report in at most limit bytes of JSON, listing at most maxFiles files.
+func (l *List) Fit(limit, maxFiles int) *List {
+	first := func(count int) *List {
+		fitted := *l
+		fitted.Files = l.Files[:min(count, len(l.Files))]
+		fitted.OnlyImport = l.OnlyImport[:count-len(fitted.Files)]
+		return &fitted
+	}
+	all := slices.Concat(l.Files, l.OnlyImport)
+	count := budget.Most(min(len(all), maxFiles), func(count int) bool {
+		return budget.JSONSize(first(count)) <= limit-leftOutBytes-directoriesBytes
+	})
+	fitted := first(count)
+	fitted.LeftOut = leftOut("Give a narrower path to see them; most are in "+busiestDirectories(all[count:])+".",
+		omission{len(all) - count, "file"})
+	return fitted
+}
+
+const directoriesBytes = 500
+
+func busiestDirectories(files []TestFile) string {
+	counts := map[string]int{}
+	for _, file := range files {
+		counts[path.Dir(file.Path)]++
+	}
+	dirs := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	for i, dir := range dirs {
+		dirs[i] = fmt.Sprintf("%s (%d)", dir, counts[dir])
+	}
+	return cmp.Or(strings.Join(budget.Items(dirs, directoriesBytes), ", "), "deep directories")
+}
