@@ -9,6 +9,9 @@ import (
 // Name is the name of the binary, and of the MCP server.
 const Name = "vitest-mcp"
 
+// Module is the path of the Go module.
+const Module = "github.com/vitest-mcp/vitest-mcp"
+
 // version is set by the release build, with -ldflags -X.
 var version string
 
