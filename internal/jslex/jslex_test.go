@@ -1,0 +1,40 @@
+package jslex
+
+import (
+	"strings"
+	"testing"
+	"unicode"
+)
+
+func TestTokens(t *testing.T) {
+	for text, want := range map[string]string{
+		"a / b / c // d":            "n:a / n:b / n:c c:// d",
+		"return /[/*]/g.test(x)":    "k:return r:/[/*]/g . n:test ( n:x )",
+		"`a // ${/x/} b` /* c\n */": "s:`a // ${ r:/x/ s:} b` c:/* c\n */",
+		"<b>It's</b>\n// d":         "< n:b > n:It ' n:s < / n:b > c:// d",
+		"<a @x='1' /> 2px":          "< n:a @ n:x = s:'1' / > 0:2 p n:x",
+		"map.delete(n! / 2)":        "n:map . n:delete ( n:n ! / 0:2 )",
+	} {
+		var got []string
+		for token := range Tokens(text) {
+			got = append(got, []string{"", "n:", "k:", "0:", "s:", "r:", "c:"}[token.Kind]+token.Text)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q\n got %q\nwant %q", text, strings.Join(got, " "), want)
+		}
+	}
+}
+
+func FuzzTokens(f *testing.F) {
+	f.Add("const a = `x${1}` /* y */ + /z/; <p>it's 😀</p>\x00 '")
+	f.Fuzz(func(t *testing.T, text string) {
+		end := 0
+		for token := range Tokens(text) {
+			skipped := strings.TrimFunc(text[end:token.Offset], func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
+			if token.Text == "" || text[token.Offset:token.End()] != token.Text || skipped != "" {
+				t.Fatalf("%+v after %q", token, skipped)
+			}
+			end = token.End()
+		}
+	})
+}
