@@ -2,6 +2,8 @@
 // with its code. It parses no JavaScript: it reads the source at istanbul's positions.
 package gaps
 
+import "github.com/vitest-mcp/vitest-mcp/istanbul"
+
 // Kind says what a gap is.
 type Kind string
 
@@ -35,6 +37,9 @@ type Gap struct {
 	Code []CodeLine `json:"code,omitempty"`
 	// MoreCode counts the lines that Code leaves out to stay short.
 	MoreCode int `json:"moreCode,omitempty"`
+
+	// Within is the Loc of the function around the gap, or the zero Range.
+	Within istanbul.Range `json:"-"`
 }
 
 // Gain is what running all of a gap would add to the file's counts.

@@ -1,0 +1,71 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+)
+
+const (
+	barCells     = 10
+	rangesInARow = 4
+)
+
+// writeTable writes a row for each file that has code, and one for the totals.
+func writeTable(out *strings.Builder, c *report.Coverage, files []*report.File, style Style) {
+	rows := [][]string{{"File", "", "Lines", "", "Branches", "Functions", "Statements", "Uncovered lines"}}
+	for i, title := range rows[0] {
+		rows[0][i] = style.dim(title)
+	}
+	for _, file := range files {
+		if file.Statements.Total+file.Uncovered() == 0 {
+			continue
+		}
+		uncovered := lineRanges(file, rangesInARow)
+		if file.Unreached {
+			uncovered = "no test reaches it"
+		}
+		rows = append(rows, countCells(inert(file.Path), file.Metrics, uncovered, style))
+	}
+	rows = append(rows, countCells(style.bold("All "+report.Plural(len(c.Measurement.Files), "file")), c.Totals, "", style))
+
+	var text strings.Builder
+	table := tablewriter.NewTable(&text,
+		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
+			Borders:  tw.BorderNone,
+			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
+		})),
+		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithRowAlignmentConfig(tw.CellAlignment{PerColumn: []tw.Align{
+			tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignLeft,
+		}}),
+	)
+	// Rows of strings, written to memory, cannot fail.
+	_ = table.Bulk(rows)
+	_ = table.Render()
+	for line := range strings.Lines(text.String()) {
+		fmt.Fprintln(out, strings.TrimRight(line, " \n"))
+	}
+}
+
+func countCells(name string, counts report.Metrics, uncovered string, style Style) []string {
+	return []string{
+		name,
+		style.graded(counts.Lines, bar(counts.Lines)),
+		style.graded(counts.Lines, fmt.Sprintf("%v%%", counts.Lines.Pct)),
+		style.ratio(counts.Lines), style.ratio(counts.Branches), style.ratio(counts.Functions), style.ratio(counts.Statements),
+		uncovered,
+	}
+}
+
+// bar rounds down, so that only full coverage fills it.
+func bar(count report.Count) string {
+	filled := int(count.Pct) * barCells / 100
+	return strings.Repeat("█", filled) + strings.Repeat("░", barCells-filled)
+}

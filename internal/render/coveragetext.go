@@ -1,0 +1,174 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/gaps"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+)
+
+// coverageText writes failures, counts, the verdict and then the gaps, so that the most urgent comes first.
+func coverageText(c *report.Coverage, detailed bool, style Style) string {
+	var out strings.Builder
+	out.WriteString(Failures(c.Failures, style))
+	files := c.WorstFirst()
+	single := len(c.Measurement.Files) == 1
+	switch {
+	case single:
+		writeHeadline(&out, c, style)
+	case len(c.Measurement.Files) > 1:
+		writeTable(&out, c, files, style)
+		out.WriteString("\n")
+	}
+	writeVerdict(&out, c, style)
+	if single && len(files) == 1 && files[0].TestFile != "" {
+		fmt.Fprintln(&out, testAdvice(files[0]))
+	}
+	if detailed {
+		for _, file := range files {
+			writeGaps(&out, file, !single, style)
+		}
+	}
+	if c.Omitted != nil && (!single || c.Omitted.CoveredFiles == 0) {
+		fmt.Fprintf(&out, "\n%s\n", c.Omitted.Text)
+	}
+	return out.String()
+}
+
+func writeHeadline(out *strings.Builder, c *report.Coverage, style Style) {
+	out.WriteString(style.bold(inert(c.Measurement.Files[0].Path)))
+	if c.Totals.Statements.Total+c.Totals.Functions.Total+c.Totals.Branches.Total == 0 {
+		out.WriteString(" has nothing to cover.\n")
+		return
+	}
+	fmt.Fprintf(out, "  lines %s  branches %s  functions %s  statements %s\n", style.ratio(c.Totals.Lines),
+		style.ratio(c.Totals.Branches), style.ratio(c.Totals.Functions), style.ratio(c.Totals.Statements))
+	if len(c.Files) == 1 && len(c.Files[0].UncoveredLines) > 0 {
+		fmt.Fprintf(out, "Uncovered lines: %s\n", lineRanges(c.Files[0], len(c.Files[0].UncoveredLines)))
+	}
+}
+
+func writeVerdict(out *strings.Builder, c *report.Coverage, style Style) {
+	if c.Unreached() {
+		fmt.Fprintln(out, style.yellow("No test reaches this code, so its coverage is 0%."))
+	}
+	for _, violation := range c.ThresholdViolations {
+		fmt.Fprintf(out, "%s %s.\n", style.red("Below threshold:"), inert(violation.String()))
+	}
+	if c.MeetsThreshold && c.Judged() {
+		fmt.Fprintln(out, style.green("Thresholds met."))
+	}
+	if c.Progress != nil {
+		fmt.Fprintf(out, "Since the last answer: %s.\n", c.Progress.Text)
+	}
+	if c.Tests != nil {
+		results, paint := c.Tests.Results(), style.green
+		if !c.Tests.OK() {
+			paint = style.red
+		}
+		fmt.Fprintf(out, "%s. %s (%.1f s).", paint(strings.ToUpper(results[:1])+results[1:]), c.Tests.Work(), float64(c.DurationMs)/1000)
+		if c.Config != "" {
+			fmt.Fprintf(out, " Config: %s.", inert(c.Config))
+		}
+		out.WriteString("\n")
+	}
+	for _, note := range c.Notes {
+		fmt.Fprintln(out, style.dim(inert(note)))
+	}
+}
+
+func testAdvice(file *report.File) string {
+	if file.NewTestFile {
+		return "Add tests in a new file, " + inert(file.TestFile) + "."
+	}
+	return "Add tests to " + inert(file.TestFile) + "."
+}
+
+func writeGaps(out *strings.Builder, file *report.File, withHeading bool, style Style) {
+	if len(file.Gaps) == 0 {
+		return
+	}
+	out.WriteString("\n")
+	if withHeading {
+		heading := style.bold(inert(file.Path)) + " has " + report.Plural(len(file.Gaps)+file.GapsOmitted, "gap") + "."
+		if file.TestFile != "" {
+			heading += " " + testAdvice(file)
+		}
+		fmt.Fprintln(out, heading)
+	}
+	for _, gap := range file.Gaps {
+		writeGap(out, file, gap, style)
+	}
+}
+
+func writeGap(out *strings.Builder, file *report.File, gap report.Gap, style Style) {
+	out.WriteString(style.bold(inert(file.Path) + ":" + strconv.Itoa(gap.Line)))
+	if gap.Function != "" {
+		fmt.Fprintf(out, " in %s:", inert(gap.Function))
+	}
+	fmt.Fprintf(out, " %s%s", style.yellow(inert(gap.Text)), gainWords(gap.Gap))
+	if gap.TestFile != file.TestFile {
+		fmt.Fprintf(out, "; extend %s", inert(gap.TestFile))
+	}
+	out.WriteString("\n")
+	for _, line := range gap.Code {
+		width := len(strconv.Itoa(gap.Code[len(gap.Code)-1].Line))
+		fmt.Fprintf(out, "  %s  %s\n", style.dim(fmt.Sprintf("%*d", width, line.Line)), inert(line.Text))
+	}
+	if gap.MoreCode > 0 {
+		fmt.Fprintln(out, " ", style.dim(fmt.Sprintf("… %s, to line %d", report.Plural(gap.MoreCode, "more line"), gap.EndLine)))
+	}
+}
+
+// gainWords is empty where the gap's own words and code already say it all.
+func gainWords(gap gaps.Gap) string {
+	gain := gap.Gain
+	if gap.Kind != gaps.Function && gap.Kind != gaps.File && gain.Lines <= 1 && gain.Branches <= 1 && gain.Functions == 0 {
+		return ""
+	}
+	if gap.Kind == gaps.Function && gain.Functions == 1 {
+		gain.Functions = 0
+	}
+	parts := []string{report.Plural(gain.Lines, "line"), report.Plural(gain.Branches, "branch"), report.Plural(gain.Functions, "function")}
+	if parts = slices.DeleteFunc(parts, func(part string) bool { return strings.HasPrefix(part, "0 ") }); len(parts) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
+}
+
+// lineRanges writes at most a number of a file's uncovered runs: "7-9, 14, +3 more".
+func lineRanges(file *report.File, most int) string {
+	var parts []string
+	for _, run := range file.UncoveredLines[:min(most, len(file.UncoveredLines))] {
+		part := strconv.Itoa(run[0])
+		if run[1] > run[0] {
+			part += "-" + strconv.Itoa(run[1])
+		}
+		parts = append(parts, part)
+	}
+	if more := len(file.UncoveredLines) - len(parts) + file.RangesOmitted; more > 0 {
+		parts = append(parts, fmt.Sprintf("+%d more", more))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// inert returns a user's text as one line that no terminal acts on.
+func inert(text string) string { return oneLine(report.Plain(text)) }
+
+func (s Style) ratio(count report.Count) string {
+	return s.graded(count, fmt.Sprintf("%d/%d", count.Covered, count.Total))
+}
+
+// graded colours text by istanbul's default watermarks.
+func (s Style) graded(count report.Count, text string) string {
+	switch {
+	case count.Pct < 50:
+		return s.red(text)
+	case count.Pct < 80:
+		return s.yellow(text)
+	}
+	return s.green(text)
+}
