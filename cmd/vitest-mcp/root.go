@@ -14,6 +14,9 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand()
+	serveFrom(root)
+	root.AddCommand(
+		newServeCommand(),
+	)
 	return root
 }
