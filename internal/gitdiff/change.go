@@ -7,6 +7,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"sort"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -28,13 +29,29 @@ type File struct {
 	Whole bool
 	// Lines are the added or changed lines of a file that is not Whole: inclusive ranges, in order.
 	Lines [][2]int
+
+	shifts []shift
 }
+
+// shift says that, from a line on, the old file's numbers are higher by so many.
+type shift struct{ from, by int }
 
 // Touches reports whether the change adds or alters the line.
 func (f *File) Touches(line int) bool {
 	i, _ := slices.BinarySearchFunc(f.Lines, line, func(r [2]int, line int) int { return cmp.Compare(r[1], line) })
 	return f.Whole || i < len(f.Lines) && f.Lines[i][0] <= line
 }
+
+// OldLine returns the number that a line which the change leaves alone had at the merge base.
+func (f *File) OldLine(line int) int {
+	if i := sort.Search(len(f.shifts), func(i int) bool { return f.shifts[i].from > line }); i > 0 {
+		return line + f.shifts[i-1].by
+	}
+	return line
+}
+
+// Hunks returns the number of places where lines were added, altered or deleted.
+func (f *File) Hunks() int { return len(f.shifts) }
 
 // HasLines reports whether the change adds or alters any line of the file.
 func (f *File) HasLines() bool { return f.Whole || len(f.Lines) > 0 }

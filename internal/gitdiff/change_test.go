@@ -146,6 +146,19 @@ func TestEveryKindOfWork(t *testing.T) {
 	c.expect("main", slices.Insert(want, 2, "gone.ts deleted")...)
 }
 
+func TestOldLine(t *testing.T) {
+	c := newClone(t)
+	c.write("a.ts", "1\n2\n3\n4\n5\n6\n7\n8\n")
+	c.commit()
+	c.write("a.ts", "2\n+\n+\n3\n6\n+\n+\n8\n")
+	file := c.expect("main", "a.ts [[2 3] [6 7]]").Find("a.ts")
+	for line, want := range map[int]int{1: 2, 4: 3, 5: 6, 8: 8} {
+		if got := file.OldLine(line); got != want {
+			t.Errorf("OldLine(%d) = %d, want %d", line, got, want)
+		}
+	}
+}
+
 func TestRenames(t *testing.T) {
 	c := newClone(t, "a.ts", "b.ts", "c.ts", "kept.ts")
 	c.git("mv", "a.ts", "moved a.ts")

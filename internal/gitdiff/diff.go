@@ -60,12 +60,13 @@ func (r *repository) compareAsText(ctx context.Context, commit string, files []F
 	if err != nil {
 		return err
 	}
-	lines := map[string][][2]int{}
+	hunks := map[string][]*gitdiff.TextFragment{}
 	for _, patch := range patches {
-		lines[patch.NewName] = addedLines(patch)
+		hunks[patch.NewName] = patch.TextFragments
 	}
 	for i := range files {
-		files[i].Whole, files[i].Lines = false, lines[files[i].Path]
+		files[i].Whole = false
+		files[i].setHunks(hunks[files[i].Path])
 	}
 	return nil
 }
@@ -92,21 +93,26 @@ func fileOf(patch *gitdiff.File) File {
 	case patch.IsNew:
 		return File{Path: patch.NewName, Whole: true}
 	}
-	file := File{Path: patch.NewName, Whole: patch.IsBinary, Lines: addedLines(patch)}
+	file := File{Path: patch.NewName, Whole: patch.IsBinary}
+	file.setHunks(patch.TextFragments)
 	if patch.IsRename {
 		file.OldPath = patch.OldName
 	}
 	return file
 }
 
-func addedLines(patch *gitdiff.File) [][2]int {
-	var lines [][2]int
-	for _, hunk := range patch.TextFragments {
-		if hunk.NewLines > 0 { // hunks have no context
-			lines = append(lines, [2]int{int(hunk.NewPosition), int(hunk.NewPosition + hunk.NewLines - 1)})
+// setHunks takes hunks that have no context.
+func (f *File) setHunks(hunks []*gitdiff.TextFragment) {
+	f.Lines, f.shifts = nil, nil
+	by := 0
+	for _, hunk := range hunks {
+		first, count := int(hunk.NewPosition), int(hunk.NewLines)
+		if count > 0 {
+			f.Lines = append(f.Lines, [2]int{first, first + count - 1})
 		}
+		by += int(hunk.OldLines) - count
+		f.shifts = append(f.shifts, shift{first + max(count, 1), by}) // a deletion is placed at the line before it
 	}
-	return lines
 }
 
 func hasCarriageReturn(patch *gitdiff.File) bool {

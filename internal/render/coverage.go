@@ -20,12 +20,12 @@ const (
 	JSON     Format = "json"
 )
 
-// CoverageFormat returns the format asked for. If none was, a single file gets the detailed one.
+// CoverageFormat returns the format asked for. If none was, a single file or a change gets the detailed one.
 func CoverageFormat(c *report.Coverage, asked Format) Format {
 	switch {
 	case asked != "":
 		return asked
-	case len(c.Files) == 1:
+	case len(c.Files) == 1 || c.Patch != nil:
 		return Detailed
 	}
 	return Summary

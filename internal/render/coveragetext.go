@@ -12,6 +12,9 @@ import (
 
 // coverageText writes failures, counts, the verdict and then the gaps, so that the most urgent comes first.
 func coverageText(c *report.Coverage, detailed bool, style Style) string {
+	if c.Patch != nil {
+		return patchText(c, detailed, style)
+	}
 	var out strings.Builder
 	out.WriteString(Failures(c.Failures, style))
 	files := c.WorstFirst()
@@ -52,9 +55,10 @@ func writeHeadline(out *strings.Builder, c *report.Coverage, style Style) {
 }
 
 func writeVerdict(out *strings.Builder, c *report.Coverage, style Style) {
-	if c.Unreached() {
+	if c.Patch == nil && c.Unreached() {
 		fmt.Fprintln(out, style.yellow("No test reaches this code, so its coverage is 0%."))
 	}
+	writeBaseline(out, c, style)
 	for _, violation := range c.ThresholdViolations {
 		fmt.Fprintf(out, "%s %s.\n", style.red("Below threshold:"), inert(violation.String()))
 	}

@@ -21,6 +21,9 @@ type Coverage struct {
 	// Progress is set by whoever asked the same question before: see [Compare].
 	Progress *Progress `json:"progress,omitempty"`
 	Totals   Metrics   `json:"totals"`
+	// Patch is set for a question about a change, and Baseline for a comparison with an earlier report.
+	Patch    *Patch    `json:"patch,omitempty"`
+	Baseline *Baseline `json:"baseline,omitempty"`
 	// Files are sorted by path.
 	Files               []*File                `json:"files"`
 	MeetsThreshold      bool                   `json:"meetsThreshold"`
@@ -79,8 +82,7 @@ func (c Metrics) all() istanbul.Count {
 }
 
 func (c Metrics) summary() istanbul.Summary {
-	plain := func(c Count) istanbul.Count { return istanbul.Count{Covered: c.Covered, Total: c.Total} }
-	return istanbul.Summary{Lines: plain(c.Lines), Statements: plain(c.Statements), Functions: plain(c.Functions), Branches: plain(c.Branches)}
+	return istanbul.Summary{Lines: c.Lines.plain(), Statements: c.Statements.plain(), Functions: c.Functions.plain(), Branches: c.Branches.plain()}
 }
 
 // Verdict is how a question ended. Its value is the exit code.
@@ -119,8 +121,12 @@ func NewCoverage(m Measurement) (*Coverage, error) {
 		totals = totals.Add(file.summary())
 	}
 	c.Totals = NewMetrics(totals)
-	c.Notes = c.notes()
-	c.Conclude(thresholds.Check(m.Rules, summaries)...)
+	if err := c.addPatch(); err != nil {
+		return nil, err
+	}
+	c.addBaseline()
+	c.Notes = slices.Concat(c.Patch.notes(), c.Baseline.notes(), c.notes())
+	c.Conclude(slices.Concat(c.patchViolations(), c.baselineViolations(), thresholds.Check(m.Rules, summaries))...)
 	return c, nil
 }
 

@@ -31,6 +31,7 @@ type Room struct {
 // WithoutGaps returns a copy that holds counts and uncovered lines only.
 func (c *Coverage) WithoutGaps() *Coverage {
 	short := *c
+	short.Patch = c.Patch.withoutGaps()
 	short.Files = make([]*File, len(c.Files))
 	for i, file := range c.Files {
 		short.Files[i] = new(*file)
@@ -42,6 +43,9 @@ func (c *Coverage) WithoutGaps() *Coverage {
 // Fit returns a copy that fits the room, with the worst files first and without the fully covered ones.
 // Failures have first claim on the room, then missed thresholds, then files, then gaps, the largest first.
 func (c *Coverage) Fit(room Room) *Coverage {
+	if c.Patch != nil {
+		return c.fitWithPatch(room)
+	}
 	base := *c
 	base.Failures = c.Failures.Fit(room.Bytes / 2)
 	base.Command = budget.Cut(c.Command, room.Bytes/24)

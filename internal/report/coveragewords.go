@@ -37,11 +37,14 @@ func (c *Coverage) sentence() string {
 
 // Judged reports whether any threshold applied.
 func (c *Coverage) Judged() bool {
-	return len(c.Measurement.PatchLimits) > 0 ||
+	return c.Patch != nil && len(c.Measurement.PatchLimits) > 0 || c.Baseline != nil && c.Measurement.Earlier.FailOnDecrease ||
 		slices.ContainsFunc(c.Measurement.Rules, func(rule thresholds.Rule) bool { return len(rule.Limits) > 0 })
 }
 
 func (c *Coverage) coverageClause() string {
+	if c.Patch != nil {
+		return c.Patch.clause()
+	}
 	subject := Plural(len(c.Files), "file")
 	if len(c.Files) == 1 {
 		subject = budget.Cut(c.Files[0].Path, pathBytes)

@@ -3,6 +3,7 @@ package report
 import (
 	"time"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
@@ -33,6 +34,12 @@ type Measurement struct {
 	Rules []thresholds.Rule
 	// DefaultExcluded are the files under the target that the default excludes left out.
 	DefaultExcluded []string
+	// Change is set for a question about the changed lines.
+	Change *gitdiff.Change
+	// Unmeasured are changed source files that Files lacks, sorted. The engine measures all, and so has none.
+	Unmeasured []string
+	// Earlier is the coverage to compare with, if any.
+	Earlier *Earlier
 	// PatchLimits are the thresholds for changed lines.
 	PatchLimits map[istanbul.Metric]float64
 	// WithoutGaps saves reading the sources, for a report that shows counts only.

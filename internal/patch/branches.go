@@ -1,0 +1,69 @@
+package patch
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+)
+
+// addBranches counts each arm whose condition, or own first line, is changed.
+func (m *measurer) addBranches(file *File) {
+	if m.coverage.Placeholder {
+		// Vitest 3 makes up one branch for a file that never loaded, wherever its real ones are.
+		file.Branches.Total = min(len(file.Lines), len(m.coverage.Branches))
+		return
+	}
+	for _, branch := range m.coverage.Branches {
+		condition := m.changedCondition(branch)
+		for _, arm := range branch.Arms {
+			line := condition
+			if line == 0 && arm.Located() && m.changed.Touches(arm.Start.Line) {
+				line = arm.Start.Line
+			}
+			switch {
+			case line == 0:
+				continue
+			case arm.Covered():
+				file.Branches.Covered++
+			default:
+				file.Untaken = append(file.Untaken, line)
+			}
+			file.Branches.Total++
+		}
+	}
+	slices.Sort(file.Untaken)
+	file.Untaken = slices.Compact(file.Untaken)
+	for _, number := range file.Untaken {
+		i, found := slices.BinarySearchFunc(file.Lines, number, func(line Line, number int) int { return cmp.Compare(line.Number, number) })
+		if found && file.Lines[i].State == Covered {
+			file.Lines[i].State = Partial
+		}
+	}
+}
+
+// changedCondition returns the first changed line of what chooses between the arms, or 0.
+func (m *measurer) changedCondition(branch istanbul.Branch) int {
+	first := branch.Loc.Start.Line
+	if first == 0 {
+		return 0
+	}
+	if m.changed.Touches(first) {
+		return first
+	}
+	last := first
+	switch {
+	case branch.Type == istanbul.If:
+		if statement, found := m.outline.IfAt(m.source.Offset(branch.Loc.Start)); found {
+			last = m.outline.LineAt(statement.Condition.To - 1)
+		}
+	case branch.Type == istanbul.Ternary && len(branch.Arms) > 0:
+		last = branch.Arms[0].Start.Line - 1
+	}
+	for number := first + 1; number <= min(last, m.source.LineCount()); number++ {
+		if _, counts := m.state(number); counts && m.changed.Touches(number) {
+			return number
+		}
+	}
+	return 0
+}

@@ -1,0 +1,76 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/gaps"
+	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/patch"
+)
+
+// changedLinesInAGap is the most lines that a gap shows in place of its own code.
+const changedLinesInAGap = 8
+
+// gapsInChange returns the gaps that account for a changed line that did not run, or a changed arm that was not taken.
+func gapsInChange(all []Gap, measured patch.File, source *gaps.Source) []Gap {
+	var uncovered []int
+	for _, line := range measured.Lines {
+		if line.State == patch.Uncovered {
+			uncovered = append(uncovered, line.Number)
+		}
+	}
+	owners := narrowestGaps(all, source.LineCount())
+	linesOf := map[int][]int{}
+	for _, line := range uncovered {
+		linesOf[owners[line]] = append(linesOf[owners[line]], line)
+	}
+	chosen := map[int]bool{}
+	for _, line := range measured.Untaken {
+		if line < len(owners) {
+			chosen[owners[line]] = true
+		}
+	}
+	var inside []Gap
+	for i, gap := range all {
+		_, startsAtAnArm := slices.BinarySearch(measured.Untaken, gap.Line)
+		_, startsUncovered := slices.BinarySearch(uncovered, gap.Line)
+		if chosen[i] || len(linesOf[i]) > 0 || startsAtAnArm || startsUncovered {
+			inside = append(inside, showing(gap, linesOf[i], source))
+		}
+	}
+	return inside
+}
+
+// narrowestGaps returns, for each line, the index of the narrowest gap around it, or -1.
+// A gap for an else starts at its if, and so may span other gaps.
+func narrowestGaps(all []Gap, lineCount int) []int {
+	owners := slices.Repeat([]int{-1}, lineCount+1)
+	for i, gap := range all {
+		for line := gap.Line; line <= min(gap.EndLine, lineCount); line++ {
+			if owner := owners[line]; owner < 0 || gap.EndLine-gap.Line < all[owner].EndLine-all[owner].Line {
+				owners[line] = i
+			}
+		}
+	}
+	return owners
+}
+
+// showing gives a long gap the changed lines as its code, if its own ends before the first of them.
+func showing(gap Gap, changed []int, source *gaps.Source) Gap {
+	if len(changed) == 0 || len(gap.Code) > 0 && changed[0] <= gap.Code[len(gap.Code)-1].Line {
+		return gap
+	}
+	shown := changed[:min(len(changed), changedLinesInAGap)]
+	lines := make([]string, len(shown))
+	for i, number := range shown {
+		lines[i] = source.Line(number)
+	}
+	indent := commonIndent(lines)
+	gap.Code, gap.MoreCode = nil, len(changed)-len(shown)
+	for i, number := range shown {
+		text := strings.TrimRight(lines[i][min(indent, len(lines[i])):], " \t")
+		gap.Code = append(gap.Code, gaps.CodeLine{Line: number, Text: budget.Cut(text, codeLineBytes)})
+	}
+	return gap
+}

@@ -1,0 +1,103 @@
+// Package shards reads coverage-final.json files that were written elsewhere, and merges them into the
+// coverage of this checkout.
+package shards
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+)
+
+// Checkout is the project that reports are mapped onto.
+type Checkout struct {
+	Root string
+	// WrittenIn are the folders that stood for Root where the reports were written.
+	// A report that lies under none of them is mapped by the files that it names.
+	WrittenIn []string
+}
+
+// Load merges the reports at the given paths: files, globs, or folders to search for coverage-final.json.
+// The files that it returns are sorted, and their paths are relative to the root.
+func (c Checkout) Load(ctx context.Context, paths []string) ([]*istanbul.File, error) {
+	reports, err := expand(paths)
+	if err != nil {
+		return nil, err
+	}
+	merged := merger{root: c.Root, files: map[string]mergedFile{}}
+	for _, report := range reports {
+		files, err := c.read(ctx, report)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", report, err)
+		}
+		for _, file := range files {
+			if err := merged.add(report, file); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(merged.files) == 0 {
+		return nil, fmt.Errorf("%s holds the coverage of no file; check that coverage.include matches the source, and that tests ran", reports[0])
+	}
+	files := make([]*istanbul.File, 0, len(merged.files))
+	for _, file := range merged.files {
+		files = append(files, file.File)
+	}
+	slices.SortFunc(files, func(a, b *istanbul.File) int { return cmp.Compare(a.Path, b.Path) })
+	return files, nil
+}
+
+func (c Checkout) read(ctx context.Context, report string) ([]*istanbul.File, error) {
+	input, err := os.Open(report)
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+
+	var files []*istanbul.File
+	err = istanbul.Read(textfile.NewReader(input), func(file *istanbul.File) error {
+		files = append(files, file)
+		return context.Cause(ctx)
+	})
+	if err != nil || len(files) == 0 {
+		return nil, err
+	}
+	return files, c.relocate(files)
+}
+
+// expand does the globbing that Windows' shells leave to the program.
+func expand(paths []string) ([]string, error) {
+	var reports []string
+	for _, path := range paths {
+		found := []string{path}
+		switch info, err := os.Stat(path); {
+		case err == nil && info.IsDir():
+			found, _ = doublestar.Glob(os.DirFS(path), "**/coverage-final.json")
+			for i := range found {
+				found[i] = filepath.Join(path, found[i])
+			}
+		case errors.Is(err, fs.ErrPermission):
+			return nil, err
+		case err != nil:
+			found, _ = doublestar.FilepathGlob(path, doublestar.WithFilesOnly()) // a bad pattern matches nothing
+		}
+		if len(found) == 0 {
+			return nil, fmt.Errorf("found no coverage report at %s; write one with `vitest run --coverage.enabled --coverage.reporter=json`", path)
+		}
+		for _, report := range found {
+			if !slices.Contains(reports, report) {
+				reports = append(reports, report)
+			}
+		}
+	}
+	return reports, nil
+}
