@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
 
 // exitCode is the error that a command returns once it has printed an answer that is not a pass.
@@ -26,6 +28,9 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	// Go would die at once on a write to a closed stdout, and leave Vitest and temp files behind. Ignoring the
+	// signal instead would be inherited by the tests.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	err := newRootCommand().ExecuteContext(ctx)
 	if err == nil {
@@ -34,6 +39,9 @@ func run() int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	fmt.Fprintln(os.Stderr, "vitest-mcp:", err)
+	printError(err)
 	return int(exitNoAnswer)
 }
+
+// printError prints an error as plain text: it may quote what a config or a test threw.
+func printError(err error) { fmt.Fprintln(os.Stderr, "vitest-mcp:", report.Plain(err.Error())) }

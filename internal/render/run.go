@@ -45,11 +45,14 @@ func writeRunFile(out *strings.Builder, file report.RunFile, style Style) {
 }
 
 func fileResults(path string, tests report.Tests, style Style) string {
-	mark := "✓"
-	if !tests.OK() {
-		mark = "✗"
+	return style.mark(tests.OK()) + " " + path + ": " + tests.Results()
+}
+
+func (s Style) mark(passed bool) string {
+	if passed {
+		return s.green("✓")
 	}
-	return style.passOrFail(tests.OK(), mark) + " " + path + ": " + tests.Results()
+	return s.red("✗")
 }
 
 func (s Style) passOrFail(passed bool, text string) string {

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/settings"
+)
+
+func inCI() bool { return os.Getenv("CI") != "" }
+
+// addChoiceFlag adds a flag that takes one of a few words, and completes them.
+func addChoiceFlag(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
+	last := len(choices) - 1
+	listed := strings.Join(choices[:last], ", ") + " or " + choices[last]
+	cmd.Flags().Func(name, usage+": "+listed, func(given string) error {
+		if !slices.Contains(choices, given) {
+			return errors.New("use " + listed)
+		}
+		*value = given
+		return nil
+	})
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+func addTimeoutFlag(cmd *cobra.Command, timeout *time.Duration) {
+	cmd.Flags().Func("timeout", "give up after this `TIME`, such as 90s; a bare number is milliseconds", func(given string) (err error) {
+		*timeout, err = settings.ParseTimeout(given)
+		return err
+	})
+}
