@@ -1,12 +1,184 @@
 package gaps
 
-import "github.com/vitest-mcp/vitest-mcp/istanbul"
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
 
-// Find returns a gap for each run of uncovered lines.
+	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+)
+
+// Find returns a file's gaps, the largest gain first. Whatever lies inside a gap is part of it, and no gap of its
+// own. The file's path tells a Vue or Svelte component from a script.
 func Find(file *istanbul.File, source *Source) []Gap {
-	var found []Gap
-	for _, run := range file.UncoveredLines() {
-		found = append(found, Gap{Kind: Lines, Line: run[0], EndLine: run[1], Text: "never ran", Code: []CodeLine{{run[0], source.Line(run[0])}}})
+	r := newReader(file, source)
+	roots := r.outermost(r.misses())
+	if r.neverLoaded(roots) {
+		return []Gap{r.fileGap(roots)}
 	}
+	found := make([]Gap, len(roots))
+	for i, root := range roots {
+		found[i] = r.gap(root)
+	}
+	slices.SortStableFunc(found, func(a, b Gap) int {
+		return cmp.Or(cmp.Compare(b.Gain.Size(), a.Gain.Size()), cmp.Compare(a.Line, b.Line))
+	})
 	return found
+}
+
+// reader reads one file's coverage against its source.
+type reader struct {
+	*tokens
+	file      *istanbul.File
+	byLine    bool
+	functions []*function
+	ran       []int // where each statement that ran starts, in order
+	// markCounted is set if the columns of the first line count a byte order mark, which depends on the transforms.
+	markCounted bool
+}
+
+func newReader(file *istanbul.File, source *Source) *reader {
+	r := &reader{tokens: lex(file.Path, source), file: file, byLine: countsByLine(file)}
+	without := r.alignedOnFirstLine()
+	r.markCounted = true
+	r.markCounted = r.alignedOnFirstLine() > without
+	r.functions = r.placeFunctions()
+	for _, statement := range file.Statements {
+		if statement.Covered() {
+			r.ran = append(r.ran, r.span(statement.Range).from)
+		}
+	}
+	slices.Sort(r.ran)
+	return r
+}
+
+// alignedOnFirstLine counts the statements and arms of the first line that start where a token does.
+func (r *reader) alignedOnFirstLine() (count int) {
+	tally := func(at istanbul.Range) {
+		if at.Start.Line == 1 && r.at(r.find(r.span(at).from)).from == r.span(at).from {
+			count++
+		}
+	}
+	for _, statement := range r.file.Statements {
+		tally(statement.Range)
+	}
+	for _, branch := range r.file.Branches {
+		for _, arm := range branch.Arms {
+			tally(arm.Range)
+		}
+	}
+	return count
+}
+
+func (r *reader) span(at istanbul.Range) span {
+	offset := func(p istanbul.Position) int {
+		if r.markCounted && p.Line == 1 {
+			p.Column--
+		}
+		return r.source.Offset(p)
+	}
+	return span{offset(at.Start), max(offset(at.Start), offset(at.End))}
+}
+
+// neverLoaded reports whether nothing ran, not even the statements that run on import.
+func (r *reader) neverLoaded(roots []*miss) bool {
+	return len(r.ran) == 0 && slices.ContainsFunc(roots, func(m *miss) bool { return m.kind == Lines || r.file.Placeholder }) &&
+		(r.file.Placeholder || !slices.ContainsFunc(r.file.Functions, istanbul.Function.Covered))
+}
+
+func (r *reader) fileGap(roots []*miss) Gap {
+	gap := Gap{Kind: File, Text: "nothing in this file ran"}
+	whole := span{roots[0].from, roots[0].to}
+	for _, root := range roots {
+		gap.Gain = gap.Gain.add(root.gain)
+		whole.to = max(whole.to, root.to)
+	}
+	var names []string
+	for _, f := range r.functions {
+		if !r.file.Placeholder && f.outer == nil && r.signature(f) != "" && f.named {
+			names = append(names, f.signature)
+		}
+	}
+	const named = 8
+	if len(names) > named {
+		names = append(names[:named], "and "+strconv.Itoa(len(names)-named)+" more")
+	}
+	if len(names) > 0 {
+		gap.Text += "; it has " + strings.Join(names, ", ")
+	}
+	r.place(&gap, whole.from, whole)
+	return gap
+}
+
+func (r *reader) gap(m *miss) Gap {
+	gap := Gap{Kind: m.kind, Gain: m.gain}
+	within := r.functionAt(m.cause)
+	switch {
+	case m.function != nil:
+		within = m.function.outer
+		r.readFunction(m)
+	case m.words == nil:
+		r.readLines(m)
+	}
+	gap.Text = m.words()
+	if within != nil {
+		gap.Within = within.Loc
+		if context := r.context(within); !strings.HasPrefix(gap.Text, context) {
+			gap.Function = context
+		}
+	}
+	shown := m.shown
+	switch {
+	case m.resumes > 0 && m.empty(): // no code belongs to the missing else
+		shown = r.between(m.condition.first-2, m.condition.last+1)
+	case shown.empty():
+		shown = r.inner(m.span)
+	case m.gain.Size() > 1:
+		shown.to = max(shown.to, r.at(r.findLast(m.to)-1).to)
+	}
+	if m.condition != nil && strings.Contains(r.phrase(m.condition.first-2, m.condition.last+1), budget.Ellipsis) {
+		shown.from = min(shown.from, m.cause)
+	}
+	r.place(&gap, m.cause, shown)
+	return gap
+}
+
+func (r *reader) place(gap *Gap, cause int, shown span) {
+	gap.Line = max(r.source.lineAt(cause), 1)
+	gap.EndLine = max(r.source.lineAt(shown.to-1), gap.Line)
+	gap.Code, gap.MoreCode = r.code(shown)
+}
+
+func (r *reader) readFunction(m *miss) {
+	f := m.function
+	m.cause, m.shown = f.whole.from, r.inner(f.body)
+	m.words = func() string { return r.signature(f) + " was never called" }
+	if r.isMarkup(r.find(f.body.from)) {
+		m.words = func() string { return r.wordMarkup(f.body.from) }
+	}
+}
+
+// readLines words code by what comes before it.
+func (r *reader) readLines(m *miss) {
+	first := r.find(m.cause)
+	if r.isMarkup(first) {
+		m.words = func() string { return r.wordMarkup(m.cause) }
+		return
+	}
+	if m.kind == Lines {
+		first = r.statementStart(first)
+		m.from = min(m.from, r.at(first).from)
+		m.cause = m.from
+	}
+	switch keyword := r.bodyOwner(first); {
+	case m.kind == Lines && keyword != none:
+		m.cause = r.at(keyword).from
+		m.words = func() string { return r.wordBody(keyword) }
+	case first > 0 && r.startsLine(first) && (r.is(first-1, ";") || r.endsStatement(first-1)) && !r.isMarkup(first-1):
+		m.words = func() string { return "nothing ran after " + r.quoteLine(r.statementStart(r.opener(first-1))) }
+	default:
+		m.words = func() string { return r.quoteLine(first) + " never ran" }
+	}
 }

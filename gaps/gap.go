@@ -54,6 +54,10 @@ type Gain struct {
 // Size is the sum over the four metrics, by which gaps are ranked.
 func (g Gain) Size() int { return g.Lines + g.Statements + g.Functions + g.Branches }
 
+func (g Gain) add(other Gain) Gain {
+	return Gain{g.Lines + other.Lines, g.Statements + other.Statements, g.Functions + other.Functions, g.Branches + other.Branches}
+}
+
 // CodeLine is a line of source.
 type CodeLine struct {
 	Line int    `json:"line"`

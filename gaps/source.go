@@ -13,39 +13,39 @@ import (
 type Source struct {
 	text   string
 	starts []int // the offset of each line
-	// marks holds, for a line that is not ASCII, the offset and column of a rune every markSpacing bytes,
+	// stops holds, for a line that is not ASCII, the offset and column of a rune every stopSpacing bytes,
 	// so that a position on a very long line is found without reading the line from its start.
-	marks map[int][]mark
+	stops map[int][]stop
 }
 
-type mark struct{ offset, column int }
+type stop struct{ offset, column int }
 
-const markSpacing = 256
+const stopSpacing = 256
 
 // NewSource indexes UTF-8 text, which may have a byte order mark and CRLF line endings.
 func NewSource(text string) *Source {
-	s := &Source{text: strings.TrimPrefix(text, "\ufeff"), marks: map[int][]mark{}}
+	s := &Source{text: strings.TrimPrefix(text, "\ufeff"), stops: map[int][]stop{}}
 	s.starts = make([]int, 0, strings.Count(text, "\n")+1)
 	offset := 0
 	for line := range strings.Lines(s.text) {
 		s.starts = append(s.starts, offset)
 		if utf8.RuneCountInString(line) != len(line) {
-			s.marks[len(s.starts)] = marksOf(line, offset)
+			s.stops[len(s.starts)] = stopsOf(line, offset)
 		}
 		offset += len(line)
 	}
 	return s
 }
 
-func marksOf(line string, start int) []mark {
-	marks, column := []mark{{start, 0}}, 0
+func stopsOf(line string, start int) []stop {
+	stops, column := []stop{{start, 0}}, 0
 	for i, r := range line {
-		if start+i >= marks[len(marks)-1].offset+markSpacing {
-			marks = append(marks, mark{start + i, column})
+		if start+i >= stops[len(stops)-1].offset+stopSpacing {
+			stops = append(stops, stop{start + i, column})
 		}
 		column += utf16.RuneLen(r)
 	}
-	return marks
+	return stops
 }
 
 // Text returns the whole text, without a byte order mark.
@@ -72,14 +72,14 @@ func (s *Source) Offset(p istanbul.Position) int {
 		return len(s.text)
 	}
 	line := s.lineSpan(p.Line)
-	marks, wide := s.marks[p.Line]
+	stops, wide := s.stops[p.Line]
 	if !wide {
 		return line.from + min(max(p.Column, 0), line.to-line.from)
 	}
-	at := marks[max(sort.Search(len(marks), func(i int) bool { return marks[i].column > p.Column })-1, 0)]
+	at := stops[max(sort.Search(len(stops), func(i int) bool { return stops[i].column > p.Column })-1, 0)]
 	for at.offset < line.to && at.column < p.Column {
 		r, size := utf8.DecodeRuneInString(s.text[at.offset:])
-		at = mark{at.offset + size, at.column + utf16.RuneLen(r)}
+		at = stop{at.offset + size, at.column + utf16.RuneLen(r)}
 	}
 	return min(at.offset, line.to)
 }
@@ -90,11 +90,6 @@ type span struct{ from, to int }
 func (s span) contains(inner span) bool { return s.from <= inner.from && inner.to <= s.to }
 func (s span) holds(offset int) bool    { return s.from <= offset && offset < s.to }
 func (s span) empty() bool              { return s.to <= s.from }
-
-func (s *Source) span(r istanbul.Range) span {
-	from := s.Offset(r.Start)
-	return span{from, max(from, s.Offset(r.End))}
-}
 
 func (s *Source) lineSpan(number int) span {
 	line := span{s.starts[number-1], len(s.text)}

@@ -1,0 +1,190 @@
+package gaps
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+)
+
+// miss is one statement, function or arm that never ran. The outermost ones absorb the rest, and become gaps.
+type miss struct {
+	kind Kind
+	span
+	// rank decides which of two misses that start together is the outer one.
+	rank int
+	gain Gain
+	// cause is the offset that the gap's position names.
+	cause int
+	// shown is the code to show, if that is not simply the span.
+	shown span
+	// words is nil if the code's first line must speak for it.
+	words func() string
+
+	function  *function  // of a function
+	condition *condition // of an arm of an if or a ternary
+	operator  int        // of the right side of a logical operator
+	labels    []int      // of cases
+	// resumes is where the code goes on after an if whose missing else was never taken.
+	resumes int
+}
+
+const (
+	rankArm = iota
+	rankStatement
+	rankFunction
+	rankLast
+)
+
+// condition is the tokens of a condition, and the value that it never had.
+type condition struct {
+	first, last int
+	wanted      bool
+}
+
+func (m *miss) absorb(inner *miss) {
+	m.to = max(m.to, inner.to)
+	m.gain = m.gain.add(inner.gain)
+}
+
+// misses returns all that never ran, in source order.
+func (r *reader) misses() []*miss {
+	misses := r.statementMisses()
+	for _, f := range r.functions {
+		if !f.Covered() {
+			misses = append(misses, &miss{kind: Function, span: f.whole, rank: rankFunction, gain: Gain{Functions: 1}, function: f})
+		}
+	}
+	for _, branch := range r.file.Branches {
+		for i, arm := range branch.Arms {
+			if !arm.Covered() {
+				misses = append(misses, r.armMiss(branch, i))
+			}
+		}
+	}
+	slices.SortStableFunc(misses, func(a, b *miss) int {
+		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.rank, b.rank), cmp.Compare(b.to, a.to))
+	})
+	return misses
+}
+
+func (r *reader) statementMisses() []*miss {
+	uncovered := map[int]bool{}
+	for _, line := range r.file.LineHits() {
+		if !line.Covered() {
+			uncovered[line.Line] = true
+		}
+	}
+	var misses []*miss
+	for _, statement := range r.file.Statements {
+		if !statement.Covered() {
+			m := &miss{kind: Lines, span: r.span(statement.Range), rank: rankStatement, gain: Gain{Statements: 1}}
+			m.cause = m.from
+			if last := r.at(r.findLast(m.to)); r.byLine && m.contains(last.span) {
+				// A line belongs to the range of V8 that holds its end; its indentation may lie outside.
+				m.from, m.rank = last.from, rankLast
+			}
+			if uncovered[statement.Start.Line] {
+				m.gain.Lines, uncovered[statement.Start.Line] = 1, false
+			}
+			misses = append(misses, m)
+		}
+	}
+	return misses
+}
+
+// countsByLine reports whether the file is from Vitest 3's v8 provider, for which each line is a statement.
+func countsByLine(file *istanbul.File) bool {
+	return !slices.ContainsFunc(file.Statements, func(s istanbul.Statement) bool { return s.Start.Column > 0 || s.End.Line > s.Start.Line }) &&
+		!slices.ContainsFunc(file.Branches, func(b istanbul.Branch) bool { return b.Type != istanbul.Block })
+}
+
+// outermost folds each miss into the one that it lies in, or that it follows for the same reason.
+func (r *reader) outermost(misses []*miss) []*miss {
+	var roots []*miss
+	resuming := map[int]*miss{} // by the token after the if
+	var open *miss
+	for _, m := range misses {
+		switch {
+		case open != nil && (m.from < open.to || m.from == open.from || r.continues(open, m)):
+			open.absorb(m)
+		case m.kind == Lines && resuming[r.statementStart(r.find(m.from))] != nil:
+			start := r.statementStart(r.find(m.from))
+			open = resuming[start]
+			open.from = r.at(start).from
+			open.absorb(m)
+		default:
+			open, roots = m, append(roots, m)
+			if next := r.find(m.resumes); m.resumes > 0 {
+				if r.is(next, ";") {
+					next++
+				}
+				resuming[next] = m
+			}
+		}
+	}
+	return r.withoutImpliedOperands(roots)
+}
+
+// continues reports whether next never ran because open never did.
+func (r *reader) continues(open, next *miss) bool {
+	first := r.find(next.from)
+	switch {
+	case len(open.labels) > 0 && len(next.labels) > 0:
+		shared := r.onUntil(open.labels[len(open.labels)-1], func(i int) bool { return r.is(i, ":") })+2 == first
+		if shared {
+			open.labels = append(open.labels, first)
+		}
+		return shared
+	case open.operator > 0 && next.operator > 0:
+		return r.rightOf(open.operator) < next.operator && r.text(open.operator) == r.text(next.operator) &&
+			r.leftOf(next.operator) == r.leftOf(open.operator)
+	case r.byLine && next.kind != Function:
+		// V8 splits a range that never ran around the blocks inside it.
+		touches := r.find(min(next.from, next.cause)) <= r.find(open.to)
+		return open.kind != Function && len(next.labels) == 0 && (open.holds(next.cause) || touches && next.words == nil && next.kind == open.kind)
+	case next.kind == Lines && (open.kind == Lines || open.resumes > 0 && !open.empty()):
+		return !r.isMarkup(first) && r.at(first).parent == r.at(r.find(open.from)).parent && !r.ranBetween(open.to, next.from)
+	}
+	return false
+}
+
+// ranBetween reports whether a statement that starts between two offsets ran.
+func (r *reader) ranBetween(from, to int) bool {
+	i, _ := slices.BinarySearch(r.ran, from)
+	return i < len(r.ran) && r.ran[i] < to
+}
+
+// withoutImpliedOperands folds the b of "if (a && b)" into the arm that needs it, if neither ever ran.
+func (r *reader) withoutImpliedOperands(roots []*miss) []*miss {
+	needing := map[int]*miss{} // by the first token of the condition
+	for _, m := range roots {
+		if m.condition != nil {
+			needing[m.condition.first] = m
+		}
+	}
+	return slices.DeleteFunc(roots, func(operand *miss) bool {
+		if operand.operator <= 0 {
+			return false
+		}
+		arm := needing[r.leftOf(operand.operator)]
+		if arm == nil || arm == operand || !r.isNeeded(operand.operator, arm.condition) {
+			return false
+		}
+		words := arm.words
+		arm.gain = arm.gain.add(operand.gain)
+		arm.words = func() string { return words() + ", as " + r.wordLeft(operand.operator) }
+		return true
+	})
+}
+
+// isNeeded reports whether a condition cannot get its wanted value without the right side of an operator in it.
+func (t *tokens) isNeeded(operator int, c *condition) bool {
+	if t.at(operator).parent != t.at(c.first).parent || operator > c.last {
+		return false
+	}
+	if !c.wanted {
+		return t.is(operator, "||") && t.onUntil(operator, t.endsExpression) >= c.last
+	}
+	return t.is(operator, "&&") && t.onUntil(operator, func(i int) bool { return t.is(i, "||", "??") || t.endsExpression(i) }) >= c.last
+}

@@ -1,0 +1,96 @@
+package gaps
+
+import (
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+)
+
+const (
+	quoteBytes    = 100
+	codeLineBytes = 160
+	maxCodeLines  = 20
+)
+
+// phrase returns the tokens from first to last as one short line.
+func (t *tokens) phrase(first, last int) string {
+	var text strings.Builder
+	for i := max(first, 0); i <= last && text.Len() <= quoteBytes && i < len(t.list); i++ {
+		if t.is(i, ",") && t.is(i+1, ")", "]", "}") {
+			continue
+		}
+		if i > first && t.at(i).from > t.at(i-1).to && !t.is(i-1, "(", "[") && !t.is(i, ")", "]", ".", "?.") {
+			text.WriteByte(' ')
+		}
+		text.WriteString(oneLine(budget.Cut(t.text(i), 2*quoteBytes)))
+	}
+	return budget.Cut(text.String(), quoteBytes)
+}
+
+func (t *tokens) quote(first, last int) string { return "`" + t.phrase(first, last) + "`" }
+
+// quoteBriefly is for code that the gap also shows in full.
+func (t *tokens) quoteBriefly(first, last int) string {
+	return "`" + budget.Cut(t.phrase(first, last), quoteBytes/2) + "`"
+}
+
+// quoteLine quotes from a token to the end of its line.
+func (t *tokens) quoteLine(first int) string {
+	last := first
+	for !t.startsLine(last+1) && last-first < maxWalk {
+		last++
+	}
+	if t.is(last, ";", "{") && last > first {
+		last--
+	}
+	return t.quote(first, last)
+}
+
+func oneLine(text string) string {
+	if !strings.Contains(text, "\n") {
+		return text
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// code returns the lines that hold a part of the source, and how many more there are.
+func (t *tokens) code(part span) (code []CodeLine, more int) {
+	if len(t.source.starts) == 0 {
+		return nil, 0
+	}
+	indent := budget.Unlimited
+	var columns []int
+	for number := t.source.lineAt(part.from); number <= t.source.lineAt(max(part.from, part.to-1)); number++ {
+		line := t.source.lineSpan(number)
+		text := strings.TrimRight(t.source.text[line.from:line.to], " \t")
+		switch next := t.at(t.find(line.from)); {
+		case text == "" || next.empty() || next.from >= line.to:
+		case len(code) == maxCodeLines:
+			more++
+		default:
+			code, columns = append(code, CodeLine{number, text}), append(columns, part.from-line.from)
+			indent = min(indent, len(text)-len(strings.TrimLeft(text, " \t")))
+		}
+	}
+	for i, line := range code {
+		// The copy lets the source be freed while its gaps live on.
+		code[i].Text = strings.Clone(budget.Around(line.Text[indent:], columns[i]-indent, codeLineBytes))
+	}
+	return code, more
+}
+
+// inner narrows a part of the source to its tokens, without the braces of a block that has something in it.
+func (t *tokens) inner(part span) span {
+	first, last := t.find(part.from), t.findLast(part.to)
+	if t.isMarkup(first) || last < first {
+		return part
+	}
+	if closer := t.closer(first); t.is(first, "{") && closer > first+1 && t.line(closer) >= t.line(last) {
+		first, last = first+1, closer-1
+	}
+	return t.between(first, last)
+}
+
+func (t *tokens) between(first, last int) span {
+	return span{t.at(first).from, max(t.at(first).to, t.at(last).to)}
+}
