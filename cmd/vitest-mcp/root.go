@@ -17,6 +17,7 @@ func newRootCommand() *cobra.Command {
 	serveFrom(root)
 	root.AddCommand(
 		newServeCommand(),
+		newTestServerCommand(),
 	)
 	return root
 }

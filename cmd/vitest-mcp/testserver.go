@@ -1,0 +1,84 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/servertest"
+)
+
+func newTestServerCommand() *cobra.Command {
+	var options servertest.Options
+	var format string
+	var watch bool
+	cmd := &cobra.Command{
+		Use:     "test-server SUITE.json...",
+		Short:   "Test any MCP server from a JSON suite",
+		Example: "  vitest-mcp test-server greeter.json\n  vitest-mcp test-server suites/*.json --format junit > junit.xml",
+		RunE: func(cmd *cobra.Command, suites []string) error {
+			switch {
+			case len(suites) == 0:
+				return fmt.Errorf("no suite given; name one, as in: %s suite.json", cmd.CommandPath())
+			case !slices.Contains([]string{"summary", "json", "junit"}, format):
+				return fmt.Errorf("unknown format %q; use summary, json or junit", format)
+			case options.Timeout <= 0 && cmd.Flags().Changed("timeout"):
+				return fmt.Errorf("--timeout is %v; give a positive time, such as 10s", options.Timeout)
+			case !watch:
+				return testServer(cmd, suites, format, options)
+			}
+			return servertest.Watch(cmd.Context(), suites, func() {
+				err := testServer(cmd, suites, format, options)
+				if _, reported := errors.AsType[exitCode](err); err != nil && !reported {
+					cmd.PrintErrln("vitest-mcp:", err)
+				}
+			}, func() { cmd.PrintErr("Watching for changes. Press Ctrl-C to stop.\n\n") })
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.Filter, "filter", "", "run only the tests whose name holds this `PATTERN`, in which * is any text")
+	flags.StringVar(&options.Skip, "skip", "", "leave out the tests whose name holds this `PATTERN`")
+	flags.DurationVar(&options.Timeout, "timeout", 0, fmt.Sprintf("how long a server may take to start, and to answer each test (default: the suite's, or %v)", servertest.DefaultTimeout))
+	flags.BoolVarP(&options.UpdateSnapshots, "update-snapshots", "u", false, "write the snapshots that are missing or differ")
+	flags.StringVar(&format, "format", "summary", "`FORMAT` of the report: summary, json or junit")
+	flags.BoolVar(&watch, "watch", false, "run again when a suite or its server's code changes")
+	return cmd
+}
+
+func testServer(cmd *cobra.Command, suites []string, format string, options servertest.Options) error {
+	out := cmd.OutOrStdout()
+	options.Log = out
+	if format != "summary" {
+		options.Log = cmd.ErrOrStderr()
+	}
+	report, err := servertest.Run(cmd.Context(), suites, options)
+	if err == nil {
+		err = writeServerReport(out, report, format)
+	}
+	switch {
+	case err != nil || report.Success:
+		return err
+	case report.NotRun > 0 && report.Failed == 0:
+		return exitNoAnswer
+	default:
+		return exitTestsFailed
+	}
+}
+
+func writeServerReport(out io.Writer, report *servertest.Report, format string) error {
+	switch format {
+	case "junit":
+		return report.WriteJUnit(out)
+	case "json":
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(report)
+	default:
+		return nil
+	}
+}
