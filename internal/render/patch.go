@@ -79,7 +79,7 @@ func writeBaseline(out *strings.Builder, c *report.Coverage, style Style) {
 	var parts []string
 	for _, metric := range istanbul.Metrics() {
 		before, after := c.Baseline.Totals.Of(metric), c.Totals.Of(metric)
-		parts = append(parts, fmt.Sprintf("%s %v%% (%s)", metric, after.Pct, pointsGained(before, after)))
+		parts = append(parts, fmt.Sprintf("%s %v%% (%s)", metric, after.Pct, PointsGained(before, after)))
 	}
 	fmt.Fprintf(out, "Against the baseline: %s.\n", strings.Join(parts, ", "))
 	for _, file := range c.Baseline.Files {
@@ -89,7 +89,8 @@ func writeBaseline(out *strings.Builder, c *report.Coverage, style Style) {
 	}
 }
 
-func pointsGained(before, after report.Count) string {
+// PointsGained words the difference between two percentages: "+1.25".
+func PointsGained(before, after report.Count) string {
 	if before.Pct == after.Pct {
 		return "±0"
 	}

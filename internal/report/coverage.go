@@ -82,7 +82,7 @@ func (c Metrics) all() istanbul.Count {
 }
 
 func (c Metrics) summary() istanbul.Summary {
-	return istanbul.Summary{Lines: c.Lines.plain(), Statements: c.Statements.plain(), Functions: c.Functions.plain(), Branches: c.Branches.plain()}
+	return istanbul.Summary{Lines: c.Lines.Plain(), Statements: c.Statements.Plain(), Functions: c.Functions.Plain(), Branches: c.Branches.Plain()}
 }
 
 // Verdict is how a question ended. Its value is the exit code.

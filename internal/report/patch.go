@@ -97,6 +97,7 @@ func (c *Coverage) addPatch() error {
 			c.Patch.DefaultExcluded = append(c.Patch.DefaultExcluded, path)
 		}
 	}
+	slices.Sort(c.Patch.DefaultExcluded)
 	var lines, branches istanbul.Count
 	for i := range m.Change.Files {
 		file, err := c.patchFile(&m.Change.Files[i])
@@ -106,18 +107,19 @@ func (c *Coverage) addPatch() error {
 		if file != nil && file.Lines.Total+file.Branches.Total+file.IgnoredLines > 0 {
 			c.Patch.Files = append(c.Patch.Files, file)
 			c.Patch.IgnoredLines += file.IgnoredLines
-			lines, branches = lines.Add(file.Lines.plain()), branches.Add(file.Branches.plain())
+			lines, branches = lines.Add(file.Lines.Plain()), branches.Add(file.Branches.Plain())
 		}
 	}
 	c.Patch.Lines, c.Patch.Branches = NewCount(lines), NewCount(branches)
 	return nil
 }
 
-func (c Count) plain() istanbul.Count { return istanbul.Count{Covered: c.Covered, Total: c.Total} }
+// Plain returns the count without its percentage.
+func (c Count) Plain() istanbul.Count { return istanbul.Count{Covered: c.Covered, Total: c.Total} }
 
 // patchFile returns nil for a file that is not source.
 func (c *Coverage) patchFile(changed *gitdiff.File) (*PatchFile, error) {
-	if !changed.HasLines() {
+	if _, excluded := slices.BinarySearch(c.Patch.DefaultExcluded, changed.Path); excluded || !changed.HasLines() {
 		return nil, nil
 	}
 	whole := c.FileAt(changed.Path)
@@ -195,7 +197,7 @@ func (c *Coverage) patchViolations() []thresholds.Violation {
 	}
 	var missed []thresholds.Violation
 	judge := func(metric istanbul.Metric, limit float64, count Count, file string) {
-		if violation, isMissed := thresholds.Judge(metric, limit, count.plain()); isMissed {
+		if violation, isMissed := thresholds.Judge(metric, limit, count.Plain()); isMissed {
 			violation.Scope, violation.File = PatchScope, file
 			missed = append(missed, violation)
 		}

@@ -1,0 +1,187 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/export"
+	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/htmlreport"
+	"github.com/vitest-mcp/vitest-mcp/internal/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+)
+
+// coverageFormats are the formats of a coverage report, for --format and --output alike.
+var coverageFormats = []string{"summary", "detailed", "json", "markdown", "github", "cobertura", "lcov", "istanbul", "html"}
+
+// outputs are the places that a coverage report goes to.
+type outputs struct {
+	stdout string // the format; empty for the default
+	files  []output
+}
+
+type output struct{ format, path string }
+
+func (o *outputs) addFlag(cmd *cobra.Command) {
+	cmd.Flags().FuncP("output", "o", "also write the report as `FORMAT=PATH`; may be repeated", func(given string) error {
+		format, path, _ := strings.Cut(given, "=")
+		switch {
+		case !slices.Contains(coverageFormats, format):
+			return fmt.Errorf("write FORMAT=PATH, such as html=coverage.html; the formats are %s", strings.Join(coverageFormats, ", "))
+		case path == "":
+			return fmt.Errorf("it names no file; write %s=PATH, or --format %[1]s for stdout", format)
+		case path == "-":
+			return fmt.Errorf("stdout takes one format; write --format %s", format)
+		}
+		o.files = append(o.files, output{format, path})
+		return nil
+	})
+	_ = cmd.RegisterFlagCompletionFunc("output", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) { // the flag exists
+		return strings.Fields(strings.Join(coverageFormats, "= ") + "="), cobra.ShellCompDirectiveNoSpace
+	})
+}
+
+// prepare places the files below dir, and refuses what could not be written, before any test has run for nothing.
+func (o *outputs) prepare(format, dir string) error {
+	o.stdout = format
+	for i := range o.files {
+		file := &o.files[i]
+		file.path = inDir(dir, file.path)
+		if info, err := os.Stat(file.path); err == nil && info.IsDir() {
+			return fmt.Errorf("--output %s: %s is a directory; name a file in it", file.format, file.path)
+		}
+		if slices.ContainsFunc(o.files[:i], func(other output) bool { return other.path == file.path }) {
+			return fmt.Errorf("--output names %s twice; give each format a file of its own", file.path)
+		}
+	}
+	return nil
+}
+
+func inDir(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// showGaps reports whether any output needs the gaps, and so the sources. The default format is taken for a summary.
+func (o *outputs) showGaps() bool {
+	hasGaps := func(format string) bool {
+		return !slices.Contains([]string{"", "summary", "cobertura", "lcov", "istanbul"}, format)
+	}
+	return inGitHubActions() || hasGaps(o.stdout) || slices.ContainsFunc(o.files, func(file output) bool { return hasGaps(file.format) })
+}
+
+func inGitHubActions() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
+
+// write writes the report everywhere, even if one place fails, and returns the exit code as an error.
+func (o *outputs) write(ctx context.Context, c *report.Coverage) error {
+	failures := []error{o.writeStdout(ctx, c)}
+	for _, file := range o.files {
+		if err := writeFile(file.path, os.O_TRUNC, func(out *bufio.Writer) { writeFormat(ctx, out, c, file.format) }); err != nil {
+			failures = append(failures, fmt.Errorf("cannot write the %s report: %w; give --output a place that can be written", file.format, err))
+		}
+	}
+	if inGitHubActions() {
+		o.writeForGitHub(ctx, c)
+	}
+	if err := errors.Join(failures...); err != nil || c.Verdict() == report.Passed {
+		return err
+	}
+	return exitCode(c.Verdict())
+}
+
+func (o *outputs) writeStdout(ctx context.Context, c *report.Coverage) error {
+	out := bufio.NewWriter(os.Stdout)
+	switch o.stdout {
+	case "", "summary", "detailed":
+		out.WriteString(forLog(render.Coverage(c, render.Format(o.stdout), stdoutStyle()), render.WithoutCommands))
+	case "markdown":
+		out.WriteString(forLog(render.Markdown(c), render.WithoutCommands))
+	case "json":
+		out.WriteString(forLog(render.Coverage(c, render.JSON, render.Style{}), strings.NewReplacer("##[", `##\u005b`).Replace))
+	default:
+		writeFormat(ctx, out, c, o.stdout)
+	}
+	if err := out.Flush(); err != nil && !errors.Is(err, syscall.EPIPE) { // `| head` changes no verdict
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
+}
+
+// forLog disarms text where the runner of GitHub Actions would obey commands in it.
+func forLog(text string, disarm func(string) string) string {
+	if inGitHubActions() {
+		return disarm(text)
+	}
+	return text
+}
+
+// writeForGitHub adds what was not asked for already. The runner reads commands on stderr too, which leaves stdout clean.
+func (o *outputs) writeForGitHub(ctx context.Context, c *report.Coverage) {
+	if o.stdout != "github" {
+		fmt.Fprint(os.Stderr, render.Annotations(c, folderInRepository(ctx, c)))
+	}
+	summary := os.Getenv("GITHUB_STEP_SUMMARY")
+	if summary == "" || slices.ContainsFunc(o.files, func(file output) bool { return file.path == filepath.Clean(summary) }) {
+		return
+	}
+	// Inside a container that a step starts, the file may be out of reach. Nobody asked for it, so the verdict stands.
+	if err := writeFile(summary, os.O_APPEND, func(out *bufio.Writer) { out.WriteString(render.Markdown(c) + "\n") }); err != nil {
+		fmt.Fprintln(os.Stderr, "vitest-mcp: no step summary:", err)
+	}
+}
+
+func writeFile(path string, mode int, write func(*bufio.Writer)) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o644)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(file, 64<<10)
+	write(out)
+	return cmp.Or(out.Flush(), file.Close())
+}
+
+func writeFormat(ctx context.Context, out *bufio.Writer, c *report.Coverage, format string) {
+	switch format {
+	case "markdown":
+		out.WriteString(render.Markdown(c))
+	case "github":
+		out.WriteString(render.Annotations(c, folderInRepository(ctx, c)))
+	case "cobertura":
+		export.Cobertura(out, c, folderInRepository(ctx, c))
+	case "lcov":
+		export.Lcov(out, c)
+	case "istanbul":
+		export.Istanbul(out, c)
+	case "html":
+		htmlreport.Write(out, c)
+	default:
+		out.WriteString(render.Coverage(c, render.Format(format), render.Style{}))
+	}
+}
+
+// folderInRepository is where GitHub and GitLab see the project. A job's container may have the files but no git.
+func folderInRepository(ctx context.Context, c *report.Coverage) string {
+	root := c.Measurement.Root
+	if prefix, err := gitdiff.Prefix(ctx, root); err == nil {
+		return prefix
+	}
+	if prefix, err := filepath.Rel(cmp.Or(os.Getenv("GITHUB_WORKSPACE"), os.Getenv("CI_PROJECT_DIR"), root), root); err == nil && filepath.IsLocal(prefix) {
+		return filepath.ToSlash(prefix)
+	}
+	return "."
+}

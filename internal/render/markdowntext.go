@@ -1,0 +1,58 @@
+package render
+
+import (
+	"strings"
+	"sync"
+)
+
+var markdownEscaper = sync.OnceValue(func() *strings.Replacer {
+	// GitHub finds mentions and issue numbers after it has read the escapes, so those are broken by a space of no width.
+	pairs := []string{"@", "@&#8203;", "#", "\\#&#8203;", "://", `\://`, "www.", `www\.`}
+	for _, special := range "\\`*_[]<>&~$" {
+		pairs = append(pairs, string(special), `\`+string(special))
+	}
+	return strings.NewReplacer(pairs...)
+})
+
+// prose returns text that Markdown shows as it is, anywhere but at the start of a line.
+func prose(text string) string { return markdownEscaper().Replace(inert(text)) }
+
+// proseWithCode is prose that keeps the `quoted code` in a gap's words.
+func proseWithCode(text string) string {
+	parts := strings.Split(text, "`")
+	if len(parts)%2 == 0 || strings.Contains(text, "``") {
+		return prose(text)
+	}
+	for i, part := range parts {
+		if parts[i] = prose(part); i%2 == 1 {
+			parts[i] = codeSpan(part)
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+func codeSpan(text string) string {
+	text = inert(text)
+	fence := fenceFor(text, 1)
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+func fenced(text, language string) string {
+	fence := fenceFor(text, 3)
+	return fence + language + "\n" + text + "\n" + fence + "\n"
+}
+
+// fenceFor returns more backticks than text has in a row.
+func fenceFor(text string, least int) string {
+	run := 0
+	for _, r := range text {
+		if run++; r != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}
