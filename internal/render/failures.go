@@ -49,8 +49,6 @@ func writeIndented(out *strings.Builder, text string, paint func(string) string)
 
 func (s Style) diffLine(line string) string {
 	switch {
-	case strings.HasPrefix(line, "- expected, +"):
-		return s.green("- expected") + ", " + s.red("+ received")
 	case strings.HasPrefix(line, "-"), strings.HasPrefix(line, "Expected:"):
 		return s.green(line)
 	case strings.HasPrefix(line, "+"), strings.HasPrefix(line, "Received:"):

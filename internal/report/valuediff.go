@@ -10,7 +10,7 @@ import (
 
 const (
 	vitestLegend = "- Expected\n+ Received\n\n"
-	diffLegend   = "- expected, + received"
+	diffLegend   = "(- expected, + received)"
 	elided       = "  " + budget.Ellipsis
 )
 
@@ -129,17 +129,28 @@ func splitLabel(line string) (label, value string) {
 	return "", line
 }
 
-// divergence returns the offset at which the value of lines[i] departs from the other side's, on the line beside it.
+// divergence returns the offset at which the value of lines[i] departs from that of its counterpart: the line at
+// the same place in the other side's block.
 func divergence(lines []string, i int) int {
 	label, value := splitLabel(lines[i])
-	other := i + 1
-	if label == "+ " || label == "Received: " {
-		other = i - 1
-	}
-	if label == "" || other < 0 || other == len(lines) {
+	sameSide := func(j int, side string) bool { return j >= 0 && j < len(lines) && strings.HasPrefix(lines[j], side) }
+	if label == "" {
 		return 0
 	}
-	_, counterpart := splitLabel(lines[other])
+	first, end := i, i
+	for sameSide(first-1, label) {
+		first--
+	}
+	for sameSide(end, label) {
+		end++
+	}
+	other := end
+	if label == "+ " || label == "Received: " {
+		for other = max(first-1, 0); sameSide(other-1, "- "); {
+			other--
+		}
+	}
+	_, counterpart := splitLabel(lines[min(other+i-first, len(lines)-1)])
 	offset := 0
 	for offset < min(len(value), len(counterpart)) && value[offset] == counterpart[offset] {
 		offset++
