@@ -17,6 +17,8 @@ func newRootCommand() *cobra.Command {
 	serveFrom(root)
 	root.AddCommand(
 		newServeCommand(),
+		newInitCommand(),
+		newHookCommand(),
 		newTestServerCommand(),
 	)
 	return root
