@@ -19,6 +19,7 @@ func newRootCommand() *cobra.Command {
 		newServeCommand(),
 		newInitCommand(),
 		newHookCommand(),
+		newReportCommand(),
 		newTestServerCommand(),
 	)
 	return root

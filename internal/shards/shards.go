@@ -27,15 +27,15 @@ type Checkout struct {
 }
 
 // Load merges the reports at the given paths: files, globs, or folders to search for coverage-final.json.
-// The files that it returns are sorted, and their paths are relative to the root.
-func (c Checkout) Load(ctx context.Context, paths []string) ([]*istanbul.File, error) {
-	reports, err := expand(paths)
+// Relative ones start at dir. The files that it returns are sorted, and their paths are relative to the root.
+func (c Checkout) Load(ctx context.Context, dir string, paths []string) ([]*istanbul.File, error) {
+	reports, err := expand(dir, paths)
 	if err != nil {
 		return nil, err
 	}
 	merged := merger{root: c.Root, files: map[string]mergedFile{}}
 	for _, report := range reports {
-		files, err := c.read(ctx, report)
+		files, err := c.read(ctx, inDir(dir, report))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", report, err)
 		}
@@ -74,30 +74,32 @@ func (c Checkout) read(ctx context.Context, report string) ([]*istanbul.File, er
 	return files, c.relocate(files)
 }
 
-// expand does the globbing that Windows' shells leave to the program.
-func expand(paths []string) ([]string, error) {
+// expand returns the reports under the names that the user would give them.
+func expand(dir string, paths []string) ([]string, error) {
 	var reports []string
 	for _, path := range paths {
-		found := []string{path}
-		switch info, err := os.Stat(path); {
-		case err == nil && info.IsDir():
-			found, _ = doublestar.Glob(os.DirFS(path), "**/coverage-final.json")
-			for i := range found {
-				found[i] = filepath.Join(path, found[i])
-			}
-		case errors.Is(err, fs.ErrPermission):
-			return nil, err
-		case err != nil:
-			found, _ = doublestar.FilepathGlob(path, doublestar.WithFilesOnly()) // a bad pattern matches nothing
+		folder, pattern := path, "**/coverage-final.json"
+		switch info, err := os.Stat(inDir(dir, path)); {
+		case err == nil && !info.IsDir() || errors.Is(err, fs.ErrPermission):
+			reports = append(reports, path)
+			continue
+		case err != nil: // a glob, which Windows' shells leave to the program
+			folder, pattern = doublestar.SplitPattern(filepath.ToSlash(path))
 		}
+		found, _ := doublestar.Glob(os.DirFS(inDir(dir, folder)), pattern, doublestar.WithFilesOnly()) // a bad pattern matches nothing
 		if len(found) == 0 {
-			return nil, fmt.Errorf("found no coverage report at %s; write one with `vitest run --coverage.enabled --coverage.reporter=json`", path)
+			return nil, fmt.Errorf("found no coverage at %s; check the path, or write it with `vitest run --coverage.enabled --coverage.reporter=json`", path)
 		}
-		for _, report := range found {
-			if !slices.Contains(reports, report) {
-				reports = append(reports, report)
-			}
+		for _, name := range found {
+			reports = append(reports, filepath.Join(folder, name))
 		}
 	}
 	return reports, nil
+}
+
+func inDir(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }
