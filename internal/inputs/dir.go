@@ -1,0 +1,182 @@
+package inputs
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"time"
+)
+
+// mostInTree bounds the files of a Tree input; a larger one is not tracked.
+const mostInTree = 20_000
+
+type entry struct {
+	name  string
+	isDir bool   // false for a link to a directory
+	link  string // where a symbolic link points
+}
+
+func (e entry) digest() Digest {
+	if e.isDir {
+		return Sum(e.name, "/")
+	}
+	return Sum(e.name, e.link)
+}
+
+type listing struct {
+	exists  bool
+	entries []entry
+	since   time.Time
+	// byStem has each entry under its name and under its name less the extension, in lower case, since file
+	// systems may ignore case.
+	byStem map[string][]entry
+}
+
+func parentOf(name string) (dir, base string, ok bool) {
+	dir, base = path.Split(strings.TrimSuffix(name, "/"))
+	if strings.Count(dir, "/") > 1 {
+		dir = dir[:len(dir)-1]
+	}
+	return dir, base, dir != "" && dir != "//"
+}
+
+func (v *View) list(dir string) *listing {
+	if len(dir) > 1 && !strings.HasSuffix(dir, ":/") {
+		dir = strings.TrimSuffix(dir, "/")
+	}
+	if l, ok := v.listings[dir]; ok {
+		return l
+	}
+	l := &listing{}
+	v.listings[dir] = l
+	found, err := os.ReadDir(dir)
+	meta, statErr := stat(dir)
+	if err != nil || statErr != nil {
+		if parent, _, ok := parentOf(dir); ok {
+			l.since = v.list(parent).since
+		}
+		return l
+	}
+	l.exists, l.since = true, earlier(meta.quietSince(), time.Now())
+	for _, f := range found {
+		e := entry{name: f.Name(), isDir: f.IsDir()}
+		if f.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+			e.link, _ = os.Readlink(path.Join(dir, e.name)) // What cannot be read as a link counts as a file.
+		}
+		l.entries = append(l.entries, e)
+	}
+	return l
+}
+
+func (l *listing) observe(entries []entry, keep func(entry) bool) observation {
+	digest := Sum("entries")
+	for _, e := range entries {
+		if keep(e) {
+			digest = digest.And(e.digest())
+		}
+	}
+	return observation{digest: digest, since: l.since}
+}
+
+func (l *listing) digestOf(keep func(entry) bool) observation {
+	if !l.exists {
+		return observation{digest: Sum("missing"), since: l.since}
+	}
+	return l.observe(l.entries, keep)
+}
+
+func (l *listing) withStem(stem string) []entry {
+	if l.byStem == nil {
+		l.byStem = make(map[string][]entry, 2*len(l.entries))
+		for _, e := range l.entries {
+			name := strings.ToLower(e.name)
+			l.byStem[name] = append(l.byStem[name], e)
+			if stem := stemOf(name); stem != name {
+				l.byStem[stem] = append(l.byStem[stem], e)
+			}
+		}
+	}
+	return l.byStem[strings.ToLower(stem)]
+}
+
+func (v *View) stem(name string) observation {
+	dir, base, _ := parentOf(name)
+	l := v.list(dir)
+	return l.observe(l.withStem(base), func(entry) bool { return true })
+}
+
+func (v *View) exists(name string) observation {
+	dir, base, _ := parentOf(name)
+	l := v.list(dir)
+	leadsSomewhere := false
+	o := l.observe(l.withStem(base), func(e entry) bool {
+		same := strings.EqualFold(e.name, base)
+		if same && e.link != "" {
+			_, err := os.Stat(name)
+			leadsSomewhere = err == nil
+		}
+		return same
+	})
+	if leadsSomewhere {
+		o.digest = o.digest.And(1)
+	}
+	return o
+}
+
+// Files returns the files below dir, in order, but for those in node_modules and .git. It follows links to
+// files, and not those to directories.
+func (v *View) Files(dir string) []string {
+	var files []string
+	v.walk(dir, func(name string, e entry, _ *listing) {
+		if e.link != "" {
+			if info, err := os.Stat(name); err != nil || info.IsDir() {
+				return
+			}
+		}
+		if !e.isDir {
+			files = append(files, name)
+		}
+	})
+	return files
+}
+
+func (v *View) walk(dir string, visit func(name string, e entry, in *listing)) {
+	l := v.list(dir)
+	for _, e := range l.entries {
+		if e.name == "node_modules" || e.name == ".git" {
+			continue
+		}
+		name := path.Join(dir, e.name)
+		visit(name, e, l)
+		if e.isDir {
+			v.walk(name, visit)
+		}
+	}
+}
+
+func (v *View) tree(dir string) observation {
+	o := v.file(dir).and(v.observe(Dir.Of(dir)))
+	count := 0
+	v.walk(dir, func(name string, e entry, _ *listing) {
+		if count++; count > mostInTree {
+			o.untracked = true
+		} else if e.isDir {
+			o = o.and(v.observe(Dir.Of(name)))
+		} else {
+			o = o.and(v.file(name))
+		}
+	})
+	return o
+}
+
+func (v *View) namedAnywhere(stem string) observation {
+	if v.named == nil {
+		v.named = map[string]observation{}
+		v.walk(v.root, func(name string, e entry, in *listing) {
+			key := strings.ToLower(stemOf(e.name))
+			v.named[key] = v.named[key].and(observation{digest: Sum(name), since: in.since})
+		})
+	}
+	return v.named[strings.ToLower(stem)].and(observation{})
+}

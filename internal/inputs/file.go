@@ -1,0 +1,104 @@
+package inputs
+
+import (
+	"crypto/sha256"
+	"io"
+	"os"
+	"path"
+	"time"
+)
+
+// Stamps remembers the digests of files, so that one whose size and times are as before need not be read again.
+type Stamps map[string]Stamped
+
+// Stamped is a file's digest, and the digest of the size, times and identity that it had then.
+type Stamped struct{ Stamp, Content Digest }
+
+// metadata is what the file system says of a file. Unlike the modification time, changed cannot be set back.
+type metadata struct {
+	os.FileInfo
+	changed time.Time
+	serial  uint64
+}
+
+func (m metadata) digest() Digest {
+	return Digest(m.Size()).And(Digest(m.ModTime().UnixNano())).And(Digest(m.changed.UnixNano())).And(Digest(m.serial))
+}
+
+// quietSince returns a time after which any write would have given the file other times. File systems take their
+// times from a clock that lags by up to a tick, and some keep whole or even seconds only.
+func (m metadata) quietSince() time.Time {
+	if m.changed.Nanosecond() == 0 {
+		return m.changed.Add(2 * time.Second)
+	}
+	return m.changed.Add(20 * time.Millisecond)
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}
+
+func (v *View) file(name string) observation {
+	o, ok := v.files[name]
+	if !ok {
+		o = v.readFile(name)
+		v.files[name] = o
+	}
+	return o
+}
+
+func (v *View) readFile(name string) observation {
+	now := time.Now()
+	meta, err := stat(name)
+	switch {
+	case isKernelPath(name):
+		return observation{digest: Sum("kernel"), untracked: true}
+	case err != nil:
+		delete(v.stamps, name)
+		return v.exists(name)
+	case meta.IsDir():
+		return observation{digest: Sum("directory")}
+	case !meta.Mode().IsRegular():
+		return observation{digest: Sum("special"), untracked: true}
+	}
+	o := observation{proof: meta.digest()}
+	if known := v.stamps[name]; known.Stamp == o.proof {
+		o.digest = known.Content
+	} else if o.digest, err = hashFile(name); err != nil {
+		return observation{digest: Sum("unreadable"), untracked: true}
+	} else if meta.quietSince().Before(now) {
+		v.stamps[name], v.stamped = Stamped{o.proof, o.digest}, true
+	}
+	o.since = earlier(meta.quietSince(), time.Now())
+	return o
+}
+
+func isKernelPath(name string) bool {
+	return Within("/proc", name) || Within("/sys", name) || (path.Dir(name) == "/dev" && name != "/dev/shm")
+}
+
+func hashFile(name string) (Digest, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	// The wrapper hides the file's WriteTo, which would allocate a buffer of its own.
+	var buffer [16 << 10]byte
+	if _, err := io.CopyBuffer(hash, struct{ io.Reader }{file}, buffer[:]); err != nil {
+		return 0, err
+	}
+	return digestOf(hash.Sum(nil)), nil
+}
+
+func (v *View) stamp(name string) observation {
+	meta, err := stat(name)
+	if err != nil {
+		return v.exists(name)
+	}
+	return observation{digest: meta.digest(), since: earlier(meta.quietSince(), time.Now())}
+}

@@ -1,0 +1,112 @@
+package inputs
+
+import "time"
+
+// A View looks at each input once, so that all of one question sees the same world. It is not safe for concurrent use.
+type View struct {
+	root     string
+	env      *Environment
+	stamps   Stamps
+	stamped  bool
+	files    map[string]observation
+	listings map[string]*listing
+	observed map[Input]observation
+	named    map[string]observation
+}
+
+// observation is the state of an input.
+type observation struct {
+	digest Digest
+	// proof also changes when a file is rewritten with the content that it had before.
+	proof Digest
+	// since is a time from which the input is known to have been in this state.
+	since time.Time
+	// untracked is set for what has no digest, such as a device.
+	untracked bool
+}
+
+func (o observation) and(other observation) observation {
+	if other.since.After(o.since) {
+		o.since = other.since
+	}
+	return observation{o.digest.And(other.digest), o.proof + other.proof, o.since, o.untracked || other.untracked}
+}
+
+// NewView returns a view of the project at root. It reads and adds to stamps.
+func NewView(root string, env *Environment, stamps Stamps) *View {
+	return &View{
+		root: root, env: env, stamps: stamps,
+		files: map[string]observation{}, listings: map[string]*listing{}, observed: map[Input]observation{},
+	}
+}
+
+// Later returns a view that has not looked at anything yet.
+func (v *View) Later() *View { return NewView(v.root, v.env, v.stamps) }
+
+// Stamped reports whether the view has added to its stamps.
+func (v *View) Stamped() bool { return v.stamped }
+
+// Digest returns the digest of an input.
+func (v *View) Digest(in Input) Digest { return v.observe(in).digest }
+
+// FirstChange returns an input that is no longer as it was seen, or "" if there is none.
+func (v *View) FirstChange(seen []Seen) Input {
+	for _, s := range seen {
+		if v.Digest(s.Input) != s.Digest {
+			return s.Input
+		}
+	}
+	return ""
+}
+
+// Settle returns the digests of inputs that were read between began and the making of the view after. An input that
+// may have changed in between gets the zero Digest, since nobody can tell which state was read.
+func (v *View) Settle(list []Input, began time.Time, after *View) []Seen {
+	seen := make([]Seen, len(list))
+	for i, in := range list {
+		first, second := v.observe(in), after.observe(in)
+		seen[i].Input = in
+		if !first.untracked && !first.since.After(began) && first.digest == second.digest && first.proof == second.proof {
+			seen[i].Digest = first.digest
+		}
+	}
+	return seen
+}
+
+func (v *View) observe(in Input) observation {
+	o, ok := v.observed[in]
+	if !ok {
+		o = v.look(in.Split())
+		v.observed[in] = o
+	}
+	return o
+}
+
+func (v *View) look(kind Kind, name string) observation {
+	switch kind {
+	case File, Manifest:
+		return v.file(name)
+	case Stamp:
+		return v.stamp(name)
+	case Exists:
+		return v.exists(name)
+	case Dir:
+		return v.list(name).digestOf(func(entry) bool { return true })
+	case Configs:
+		return v.list(name).digestOf(func(e entry) bool { return e.isDir || isTSConfig(e.name) })
+	case Tree:
+		return v.tree(name)
+	case Stem:
+		return v.stem(name)
+	case Named:
+		return v.namedAnywhere(name)
+	case Scope:
+		return v.scope(name)
+	case Env, EnvPrefix, EnvNames:
+		return observation{digest: v.env.digest(kind, name)}
+	case Date:
+		return observation{digest: Sum(time.Now().Format("2006-01-02 -0700"))}
+	default:
+		return observation{digest: Sum(kind), untracked: true}
+	}
+}
