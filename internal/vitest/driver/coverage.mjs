@@ -1,0 +1,174 @@
+// Asks the project's coverage provider which files are source, and has it turn recorded hits into istanbul's maps.
+import * as adapter from './adapter.mjs'
+import { captureCounters, countersOf, dataOf } from './counters.mjs'
+import { invalidate, moduleOf } from './modules.mjs'
+import { inputsOf, observeListing } from './observer.mjs'
+import { fileOf, getOrMake, resolveFromVitest, slash, state } from './state.mjs'
+
+/** @import { Internal } from './state.mjs' */
+/** @import { Unit } from './counters.mjs' */
+/** @typedef {{ name: string, url?: string, offset: number, units: Unit[] }} Script */
+/** @typedef {{ project: string, environment: string, times: number, scripts: Script[] }} Part */
+
+const METRICS = ['lines', 'statements', 'functions', 'branches']
+const CONVERSIONS_AT_ONCE = 4
+
+/** @type {Set<string>} */
+const measured = new Set()
+/** @type {(file: string) => boolean} */
+let measuresAlso = () => false
+/** @type {Promise<{ provider: Internal, matchers: ReturnType<typeof adapter.sourceMatcher>[] }> | undefined} */
+let started
+
+/** @param {string} id */
+const measures = (id) => measured.has(slash(fileOf(id))) || measuresAlso(id)
+
+function startProvider() {
+  return started ??= adapter.startProvider().then((provider) => {
+    const matchers = [true, false].map((keepExclude) => adapter.sourceMatcher(provider, keepExclude))
+    adapter.overrideMatcher(provider, measures)
+    // No report is written, no threshold judged, and so no config rewritten.
+    provider.reportCoverage = async () => {}
+    if (provider.instrumenter) captureCounters(provider, measures)
+    return { provider, matchers }
+  })
+}
+
+/** Loads the provider's code while tests run, for the conversion that follows them. */
+export function preloadProvider() {
+  const load = async () => (await import(resolveFromVitest(`@vitest/coverage-${state.vitest.config.coverage.provider}`))).default.getProvider()
+  // The provider's real start reports what is wrong with it.
+  if (!started) load().catch(() => {})
+}
+
+/** @param {boolean} ownExclude whether the question brings its own `exclude` */
+const matcherFor = async (ownExclude) => (await startProvider()).matchers[Number(ownExclude)]
+
+/** @param {{ ownExclude: boolean }} params */
+export async function listSources({ ownExclude }) {
+  const { glob } = await matcherFor(ownExclude)
+  const { found, inputs } = await observeListing(async () => (adapter.hasInclude() ? glob() : []))
+  return { files: found, inputs }
+}
+
+/** What the config says of each file, and its thresholds. @param {{ files: string[], ownExclude: boolean }} params */
+export async function admit({ files, ownExclude }) {
+  const { provider } = await startProvider()
+  const { admits } = await matcherFor(ownExclude)
+  const empty = provider.createCoverageMap()
+  for (const path of files) empty.addFileCoverage({ path, statementMap: {}, fnMap: {}, branchMap: {}, s: {}, f: {}, b: {} })
+  /** @type {Internal[]} */
+  const groups = provider.options.thresholds ? provider.resolveThresholds(empty) : []
+  const members = groups.map((group) => new Set(group.coverageMap.files()))
+  return {
+    rules: groups.flatMap((group, at) => rulesOf(group, at ? group.name : '', provider.options.thresholds)),
+    verdicts: files.map((file) => ({
+      admitted: admits(file),
+      globs: groups.filter((_, at) => at && members[at].has(file)).map((group) => group.name),
+    })),
+  }
+}
+
+/** @param {Internal} group @param {string} scope @param {Internal} all */
+function rulesOf({ thresholds, perFile, perFileThresholds }, scope, all) {
+  const limitsOf = (/** @type {Internal} */ given) => Object.fromEntries(METRICS.filter((metric) => typeof given?.[metric] === 'number').map((metric) => [metric, given[metric]]))
+  return [
+    { scope, perFile: Boolean(perFile ?? all.perFile), limits: limitsOf(thresholds) },
+    { scope, perFile: true, limits: limitsOf(perFileThresholds) },
+  ].filter(({ limits }) => Object.keys(limits).length)
+}
+
+/** Adds to the files that runs measure. @param {{ files: string[], all: boolean, ownExclude: boolean }} params */
+export async function measure({ files, all, ownExclude }) {
+  const { provider } = await startProvider()
+  if (all) measuresAlso = (await matcherFor(ownExclude)).admits
+  const added = files.filter((file) => !measured.has(file))
+  for (const file of added) measured.add(file)
+  if (provider.instrumenter) invalidate({ files: added })
+}
+
+/** @param {Internal} coverageMap */
+export function filesOf(coverageMap) {
+  return Object.values(coverageMap?.data ?? {}).map(({ path, statementMap, fnMap, branchMap, s, f, b }) => ({ path: slash(path), statementMap, fnMap, branchMap, s, f, b }))
+}
+
+/** @param {{ jobs: { file: string, parts: Part[] }[] }} params a job without parts maps a file that no test loaded */
+export async function convert({ jobs }) {
+  const { provider } = await startProvider()
+  // The instrumenter hands over the map of an untested file through a field of its own.
+  const step = provider.instrumenter ? 1 : CONVERSIONS_AT_ONCE
+  const results = []
+  for (let at = 0; at < jobs.length; at += step) {
+    results.push(...await Promise.all(jobs.slice(at, at + step).map(async ({ file, parts }) => {
+      const made = await (parts.length ? replay(provider, parts) : mapUntested(provider, file))
+      return { ...made, inputs: [...inputsOf(file)] }
+    })))
+  }
+  return results
+}
+
+/**
+ * Runs the provider's own merge and conversion, on the given input in place of the last run's.
+ * @param {Internal} provider
+ * @param {(handlers: Internal) => Promise<void>} feed
+ * @param {string[]} untested
+ */
+async function generate(provider, feed, untested) {
+  let complaint = ''
+  const logger = { error: (/** @type {any[]} */ ...args) => (complaint = args.map((arg) => arg?.message ?? arg).join('')) }
+  const view = Object.assign(Object.create(provider), { readCoverageFiles: feed, ctx: Object.create(provider.ctx, { logger: { value: logger } }) })
+  adapter.setUntested(view, untested)
+  return { files: filesOf(await view.generateCoverage({ allTestsRun: true })), fault: complaint }
+}
+
+/** @param {Internal} provider @param {Part[]} parts */
+function replay(provider, parts) {
+  /** @type {Map<string, Part[]>} */
+  const groups = new Map()
+  for (const part of parts) getOrMake(groups, `${part.project}\0${part.environment}`, () => []).push(part)
+  return generate(provider, async ({ onFileRead, onFinished }) => {
+    for (const group of groups.values()) {
+      const project = state.vitest.getProjectByName(group[0].project)
+      const { environment } = group[0]
+      for (const { scripts, times } of group) {
+        for (const { name } of scripts) await moduleOf(project, environment, name)
+        onFileRead(provider.instrumenter ? istanbulPayload(project, environment, scripts, times) : v8Payload(scripts, times))
+      }
+      await onFinished(project, adapter.transformModeOf(environment))
+    }
+  }, [])
+}
+
+/** @param {Script[]} scripts @param {number} times */
+function v8Payload(scripts, times) {
+  const rangesOf = (/** @type {number[]} */ spans, /** @type {number} */ offset) => Array.from({ length: spans.length / 3 }, (_, at) => (
+    { startOffset: spans[at * 3] + offset, endOffset: spans[at * 3 + 1] + offset, count: spans[at * 3 + 2] * times }
+  ))
+  return {
+    result: scripts.map(({ url, offset, units }, at) => ({
+      scriptId: String(at),
+      url,
+      startOffset: offset,
+      functions: units.map(({ kind, name, spans }) => ({ functionName: name ?? '', isBlockCoverage: kind === 'blocks', ranges: rangesOf(spans, offset) })),
+    })),
+  }
+}
+
+/** @param {Internal} project @param {string} environment @param {Script[]} scripts @param {number} times */
+function istanbulPayload(project, environment, scripts, times) {
+  return Object.fromEntries(scripts.map(({ name, units }) => {
+    const counters = countersOf(project.vite.environments[environment].pluginContainer, name)
+    if (!counters) throw new Error(`recorded hits do not fit the counters of ${name}`)
+    return [name, dataOf(counters, units, times)]
+  }))
+}
+
+/** @param {Internal} provider @param {string} file */
+async function mapUntested(provider, file) {
+  const faultOf = (/** @type {any} */ error) => String(error?.message ?? error)
+  const made = await generate(provider, async () => {}, [file]).catch((error) => ({ files: [], fault: faultOf(error) }))
+  if (!made.fault && adapter.providerParses()) return made
+  // The transform's own error names the position in the source.
+  const fault = await provider.createUncoveredFileTransformer(state.vitest)(file).then(() => made.fault, faultOf)
+  return { files: fault ? [] : made.files, fault }
+}

@@ -1,0 +1,35 @@
+// The first set-up file of every test file, in Node and in a browser. Unlike the other modules it is put outside
+// node_modules and is no .mjs file, so that Vitest runs it again for each test file that shares a worker.
+export {}
+
+const worker = /** @type {any} */ (globalThis).__vitest_worker__
+const { temp, writeSnapshots } = worker.config.vitestMcp
+
+// With `updateSnapshot: 'none'` a missing snapshot would fail its test. Stopping the write keeps Vitest's verdict.
+if (!writeSnapshots) {
+  const skip = async () => {}
+  Object.assign(worker.config.snapshotOptions.snapshotEnvironment, { saveSnapshotFile: skip, removeSnapshotFile: skip })
+}
+
+// A test that blocks its thread never reports that it began, so each one leaves its name on disk first.
+const fs = globalThis.process?.getBuiltinModule?.('node:fs')
+if (fs) {
+  const { writeSync } = fs
+  const { stringify } = JSON
+  const marker = fs.openSync(`${temp}/running/${process.env.VITEST_POOL_ID}`, 'w')
+  /** @type {any} */
+  let current
+  /** @param {any} task @returns {string[]} */
+  const namesOf = (task) => (task && task !== task.file ? [...namesOf(task.suite), task.name] : [])
+  const mark = () => writeSync(marker, `${stringify({ project: worker.config.name, file: worker.filepath, names: namesOf(current) })}\n`, 0)
+  Object.defineProperty(worker, 'current', {
+    configurable: true,
+    enumerable: true,
+    get: () => current,
+    set(task) {
+      current = task
+      mark()
+    },
+  })
+  mark()
+}

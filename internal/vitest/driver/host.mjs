@@ -1,0 +1,65 @@
+// The driver's entry point. It answers the requests of protocol.go, one JSON value a line, and ends,
+// with its workers, when the channel closes.
+import { readFileSync, rmSync } from 'node:fs'
+import { connect, Socket } from 'node:net'
+import { createInterface } from 'node:readline'
+import { admit, convert, listSources, measure } from './coverage.mjs'
+import { start } from './instance.mjs'
+import { describeModules, invalidate, outlineModules, takeNewModules } from './modules.mjs'
+import { hasObservations, observeMainProcess, takeObservations } from './observer.mjs'
+import { cancel, listSpecs, run } from './runs.mjs'
+import { prepareSpares } from './spares.mjs'
+import { state } from './state.mjs'
+
+const TEARDOWN_LIMIT_MS = 10_000
+
+/** @type {Record<string, (params: any) => unknown>} */
+const methods = {
+  start, listSpecs, listSources, admit, measure, invalidate, describeModules, outlineModules, run, convert,
+}
+/** Notices get no reply, and may arrive during a request. @type {Record<string, () => unknown>} */
+const notices = { cancel, prepareSpares }
+
+const [temp, port] = process.argv.slice(2)
+const channel = port ? connect(Number(port), '127.0.0.1').setNoDelay() : new Socket({ fd: 3 })
+if (port) channel.write(readFileSync(0))
+const exit = process.exit.bind(process)
+
+let lastReply = Date.now()
+
+state.temp = temp.replaceAll('\\', '/')
+state.send = (message) => channel.write(`${JSON.stringify(message)}\n`)
+observeMainProcess()
+
+/** @param {string} line */
+async function answer(line) {
+  const { method, params } = JSON.parse(line)
+  if (method in notices) return void notices[method]()
+  const began = hasObservations() ? lastReply : Date.now()
+  const reply = await Promise.resolve(params).then(methods[method]).then(
+    (result) => ({ result }),
+    (error) => ({ error: explain(error) }),
+  )
+  state.send({ reply: { ...reply, began, ...takeObservations(), modules: takeNewModules() } })
+  lastReply = Date.now()
+}
+
+/** @param {any} error @returns {string} */
+function explain(error) {
+  const causes = [...(error instanceof AggregateError ? error.errors : []), ...(error?.cause ? [error.cause] : [])]
+  return [String(error?.message ?? error), ...causes.map(explain)].join('\n')
+}
+
+async function end() {
+  if (state.needsTeardown) {
+    const limit = new Promise((resolve) => setTimeout(resolve, TEARDOWN_LIMIT_MS))
+    await Promise.race([state.teardown().catch(() => {}), limit])
+  }
+  for (const dir of [state.temp, ...state.vitestTemps]) rmSync(dir, { recursive: true, force: true, maxRetries: 3 })
+  // Whoever started the driver may be gone, so the driver ends its own process group. On Windows a job object does.
+  if (process.platform !== 'win32') process.kill(0, 'SIGKILL')
+  exit()
+}
+
+channel.on('error', () => {}).on('close', end)
+createInterface({ input: channel }).on('line', answer).on('error', () => {})

@@ -1,0 +1,62 @@
+// Turns Vitest's tasks and errors into the values of results.go.
+import { fileURLToPath } from 'node:url'
+import { nameSeparator } from './adapter.mjs'
+import { fileOf, slash } from './state.mjs'
+
+/** @import { Internal } from './state.mjs' */
+
+const MOST_PER_TEXT = 256 * 1024
+const MOST_CAUSES = 4
+const FRAME = /^\s*at (?:async )?(?:(.+?) \()?(.+?):(\d+):(\d+)\)?$/gm
+
+/** @param {unknown} value */
+const text = (value) => (value === undefined ? '' : String(value).slice(0, MOST_PER_TEXT).toWellFormed())
+
+/** @param {string} name */
+const pathOf = (name) => fileOf(name.startsWith('file:') ? slash(fileURLToPath(name)) : slash(name))
+
+/** @param {Internal} error */
+function framesOf({ stacks, stack, loc, id }) {
+  const parsed = () => Array.from(text(stack).matchAll(FRAME), ([, method, file, line, column]) => ({ method, file, line, column }))
+  // The error of a transform has the position in the source beside a stack inside Vite.
+  const position = loc?.line && (loc.file ?? id) ? [{ file: loc.file ?? id, line: loc.line, column: loc.column + 1 }] : []
+  return [...position, ...(stacks?.length ? stacks : parsed())]
+    .map(({ method, file, line, column }) => ({ file: pathOf(file), line: Number(line) || 0, column: Number(column) || 0, function: method }))
+}
+
+/** @param {Internal} error @param {number} depth @returns {object} */
+function describe(error, depth) {
+  if (typeof error !== 'object' || !error) return { name: 'Error', message: text(error) }
+  const cause = error.cause ?? error.errors?.[0]
+  return {
+    name: text(error.name ?? 'Error'),
+    message: text(error.message),
+    ...(error.diff && { diff: text(error.diff), expected: text(error.expected), actual: text(error.actual) }),
+    stack: framesOf(error),
+    cause: cause && depth < MOST_CAUSES ? describe(cause, depth + 1) : undefined,
+  }
+}
+
+/** An error that no test caught. @param {Internal} error */
+export const describeError = (error) => ({ ...describe(error, 0), kind: text(error?.type ?? 'Unhandled Error'), file: error?.VITEST_TEST_PATH })
+
+/** @param {Internal} file @param {RegExp | undefined} pattern */
+export function describeFile(file, pattern) {
+  const result = { tests: /** @type {object[]} */ ([]), errors: /** @type {object[]} */ ([]), filteredOut: /** @type {string[]} */ ([]) }
+  const errorsOf = (/** @type {Internal} */ task) => (task.result?.state === 'pass' ? [] : task.result?.errors ?? []).map((/** @type {Internal} */ error) => describe(error, 0))
+  /** @param {Internal} task @param {string[]} names */
+  const visit = (task, names) => {
+    const name = text(names.join(' > '))
+    if (task.tasks) {
+      result.errors.push(...errorsOf(task).map((/** @type {object} */ error) => ({ ...error, suite: name })))
+      for (const child of task.tasks) visit(child, [...names, child.name])
+    } else if (pattern && !pattern.test(names.join(nameSeparator()))) {
+      result.filteredOut.push(name)
+    } else {
+      result.tests.push({ id: task.id, name, state: task.mode === 'todo' ? 'todo' : task.result?.state ?? task.mode, errors: errorsOf(task) })
+    }
+  }
+  visit(file, [])
+  const finished = ['pass', 'fail', 'skip', 'todo'].includes(file.result?.state ?? file.mode)
+  return { project: file.projectName ?? '', file: file.filepath, ...result, finished, millis: (file.result?.duration ?? 0) + (file.collectDuration ?? 0) + (file.setupDuration ?? 0) }
+}

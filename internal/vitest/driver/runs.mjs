@@ -1,0 +1,141 @@
+// Lists and runs test files.
+import { Writable } from 'node:stream'
+import * as adapter from './adapter.mjs'
+import { filesOf, preloadProvider } from './coverage.mjs'
+import { captureLogs, logsOf, onLog, onOutput } from './logs.mjs'
+import { addLoadedScripts, observeListing } from './observer.mjs'
+import { collectRecords, prepareRecords } from './records.mjs'
+import { describeError, describeFile } from './results.mjs'
+import { noteEnvironment } from './spares.mjs'
+import { ownModule, state } from './state.mjs'
+
+/** @import { Internal } from './state.mjs' */
+/** @typedef {{ project: string, file: string }} Spec */
+/**
+ * @typedef {object} RunParams see Run in protocol.go
+ * @property {Spec[]} specs
+ * @property {Spec[]} [typeSpecs]
+ * @property {boolean} [record]
+ * @property {boolean} [coverage]
+ * @property {boolean} [writeSnapshots]
+ * @property {boolean} [logs]
+ * @property {string} [nameFilter]
+ * @property {string[]} [names]
+ */
+
+/** @type {(RunParams & { pattern?: RegExp, cancelled?: boolean, ended: Set<Internal>, running: Set<Internal>, coverageMap?: Internal }) | undefined} */
+let current
+
+export async function listSpecs() {
+  adapter.forgetTestFiles()
+  const { found, inputs } = await observeListing(() => state.vitest.globTestSpecifications())
+  const specsOf = (/** @type {boolean} */ types) => /** @type {Internal[]} */ (found)
+    .filter((spec) => (spec.pool === 'typescript') === types)
+    .map((spec) => ({ project: spec.project.name, file: spec.moduleId }))
+  return { specs: specsOf(false), typeSpecs: specsOf(true), inputs }
+}
+
+/** The config that a project's workers get for the run under way. @param {Internal} project @param {Internal} config */
+export function workerConfig(project, config) {
+  if (!current) return config
+  const records = current.record && !adapter.whyPlain(project)
+  const recorder = { enabled: true, provider: 'custom', customProviderModule: ownModule('recorder.mjs') }
+  return {
+    ...config,
+    bail: 0,
+    testNamePattern: current.pattern ?? config.testNamePattern,
+    setupFiles: [`${state.temp}/guard.js`, ...config.setupFiles],
+    coverage: { ...config.coverage, ...(records ? recorder : { enabled: Boolean(current.coverage) }) },
+    vitestMcp: {
+      temp: state.temp,
+      vitestTemps: state.vitestTemps,
+      writeSnapshots: current.writeSnapshots,
+      blocks: state.vitest.config.coverage.provider !== 'istanbul',
+    },
+  }
+}
+
+/** @param {Internal} file */
+function sendResult(file) {
+  if (!current || current.cancelled) return
+  current.ended.add(file)
+  state.send({ file: { ...describeFile(file, current.pattern), ...logsOf(file) } })
+}
+
+export const reporter = {
+  /** @param {Internal} module */
+  onTestModuleQueued(module) {
+    current?.running.add(module.task.id)
+    if (current?.coverage) preloadProvider()
+  },
+  /** @param {Internal} module */
+  onTestModuleEnd(module) {
+    current?.running.delete(module.task.id)
+    sendResult(module.task)
+    if (current?.record) void collectRecords()
+  },
+  onUserConsoleLog: onLog,
+  /** @param {Internal} coverageMap */
+  onCoverage: (coverageMap) => void (current && (current.coverageMap = coverageMap)),
+}
+
+/** Takes what Vitest and its workers write past the console. @param {'stdout' | 'stderr'} stream */
+export const outputSink = (stream) => new Writable({
+  write(chunk, _, done) {
+    onOutput(stream, chunk, current?.running.size === 1 ? [...current.running][0] : undefined)
+    done()
+  },
+  // Vitest pipes every worker's output here, so the end of one must not end the sink.
+  final: () => {},
+}).on('error', () => {})
+
+/**
+ * A filter matches as a regular expression, as Vitest's does, and also as the plain text of a full name.
+ * @param {RunParams} params
+ */
+function namePattern({ nameFilter, names }) {
+  const literal = (/** @type {string} */ name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' > ', `(?: > |${adapter.nameSeparator()})`)
+  if (names?.length) return new RegExp(`^ ?(?:${names.map(literal).join('|')})$`)
+  if (!nameFilter) return undefined
+  try {
+    return new RegExp(`${literal(nameFilter)}|${new RegExp(nameFilter).source}`)
+  } catch {
+    return new RegExp(literal(nameFilter))
+  }
+}
+
+/** @param {RunParams} params */
+export async function run(params) {
+  const { vitest } = state
+  const create = (/** @type {Spec} */ spec, /** @type {string | undefined} */ pool) => vitest.getProjectByName(spec.project).createSpecification(spec.file, undefined, pool)
+  const specs = [...params.specs.map((spec) => create(spec, undefined)), ...(params.typeSpecs ?? []).map((spec) => create(spec, 'typescript'))]
+  const owners = [vitest.getRootProject(), ...specs.map((spec) => spec.project)]
+  const hasGlobalSetup = owners.some(({ config }) => config.globalSetup.length)
+  state.needsTeardown ||= hasGlobalSetup || owners.some(({ config }) => config.browser?.enabled)
+  adapter.forgetResults()
+  captureLogs(Boolean(params.logs))
+  prepareRecords()
+  noteEnvironment(specs[0])
+  const run = current = { ...params, pattern: namePattern(params), ended: new Set(), running: new Set() }
+  try {
+    const { unhandledErrors } = await vitest.runTestSpecifications(specs, false)
+      .catch((/** @type {unknown} */ error) => ({ unhandledErrors: [error] }))
+    for (const file of vitest.state.getFiles()) if (!run.ended.has(file) || logsOf(file).logs) sendResult(file)
+    if (hasGlobalSetup && params.record) addLoadedScripts()
+    return {
+      records: params.record ? await collectRecords() : undefined,
+      unhandled: vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : unhandledErrors.map(describeError),
+      coverage: filesOf(current.coverageMap),
+      snapshotsWritten: params.writeSnapshots ? vitest.snapshot.summary.added : 0,
+    }
+  } finally {
+    current = undefined
+    process.exitCode = undefined
+  }
+}
+
+export function cancel() {
+  if (!current) return
+  current.cancelled = true
+  state.vitest.cancelCurrentRun('keyboard-input').catch(() => {})
+}

@@ -1,0 +1,52 @@
+// Starts fork workers ahead of need, so that a warm run does not wait for Node, Vitest and jsdom to load.
+import { fork } from 'node:child_process'
+import { availableParallelism } from 'node:os'
+import { environmentOf } from './modules.mjs'
+import { ownModule, state } from './state.mjs'
+
+/** @import { ChildProcess } from 'node:child_process' */
+/** @import { Internal } from './state.mjs' */
+
+const MOST_SPARES = Math.min(availableParallelism(), 4)
+
+/** @type {{ recipe: string, child: ChildProcess }[]} */
+let spares = []
+/** How Vitest started its last worker. @type {{ entrypoint: string, env: NodeJS.ProcessEnv, execArgv: string[] } | undefined} */
+let last
+let environment = 'node'
+
+const recipe = () => JSON.stringify([last, environment])
+
+/** @param {Internal} spec the first of a run, whose environment the others are taken to share */
+export function noteEnvironment(spec) {
+  try {
+    environment = environmentOf(spec.project, spec.moduleId)
+  } catch {
+    // The run reports a test file that is gone.
+  }
+}
+
+export function adoptSpares() {
+  const prototype = state.api.ForksPoolWorker?.prototype
+  if (!prototype || !Object.getOwnPropertyDescriptor(prototype, 'fork')) return
+  const { start } = prototype
+  prototype.start = function () {
+    if (this.name === 'forks') {
+      last = { entrypoint: this.entrypoint, env: this.env, execArgv: this.execArgv }
+      const at = spares.findIndex((spare) => spare.recipe === recipe() && spare.child.connected)
+      if (at >= 0) this._fork ??= spares.splice(at, 1)[0].child
+    }
+    return start.call(this)
+  }
+}
+
+export function prepareSpares() {
+  // A preloaded module of the project's could be edited while its worker waits.
+  if (!last || [...last.execArgv, last.env.NODE_OPTIONS ?? ''].some((arg) => /--(import|(experimental-)?loader|env-file)/.test(arg))) return
+  for (const spare of spares) if (spare.recipe !== recipe()) spare.child.kill('SIGKILL')
+  spares = spares.filter((spare) => spare.recipe === recipe() && spare.child.connected)
+  while (spares.length < MOST_SPARES) {
+    const child = fork(ownModule('spare.mjs'), [last.entrypoint, environment], { env: last.env, execArgv: last.execArgv, stdio: 'pipe', serialization: 'advanced' })
+    spares.push({ recipe: recipe(), child: child.on('error', () => {}) })
+  }
+}

@@ -1,0 +1,52 @@
+// What the driver's modules share: one Vitest instance, and the way back to Go.
+import { createRequire } from 'node:module'
+import { pathToFileURL } from 'node:url'
+
+/**
+ * A value of Vitest's or Vite's whose shape differs between majors, or is not public.
+ * @typedef {any} Internal
+ */
+
+export const state = {
+  /** The driver's private directory, with forward slashes. */
+  temp: '',
+  /** Directories that Vitest makes for itself in the system's temp directory. @type {string[]} */
+  vitestTemps: [],
+  /** @type {(message: object) => void} */
+  send: () => {},
+  /** The exports of `vitest/node`. @type {Internal} */
+  api: undefined,
+  /** @type {Internal} */
+  vitest: undefined,
+  /** The directory of the vitest package. */
+  install: '',
+  major: 0,
+  /** Set once a global set-up or a browser has started, which a kill would leave half done. */
+  needsTeardown: false,
+  /** @type {() => Promise<void>} */
+  teardown: async () => {},
+}
+
+/** @param {string} path */
+export const slash = (path) => (process.platform === 'win32' ? path.replaceAll('\\', '/') : path)
+
+/** The file of a module id. @param {string} id */
+export const fileOf = (id) => id.replace(/\?.*$/s, '')
+
+/** The URL of a module as Vitest itself would find it. @param {string} specifier */
+export const resolveFromVitest = (specifier) => pathToFileURL(createRequire(`${state.install}/package.json`).resolve(specifier)).href
+
+/** The path of one of the driver's own modules. @param {string} name */
+export const ownModule = (name) => `${state.temp}/node_modules/vitest-mcp/${name}`
+
+/**
+ * @template K, V
+ * @param {{ get(key: K): V | undefined, set(key: K, value: V): unknown }} map
+ * @param {K} key
+ * @param {() => V} make
+ */
+export function getOrMake(map, key, make) {
+  let value = map.get(key)
+  if (value === undefined) map.set(key, (value = make()))
+  return value
+}

@@ -1,0 +1,107 @@
+// Questions about a transformed module that need its syntax tree, which Vite's parser gives.
+import { createHash } from 'node:crypto'
+import { state } from './state.mjs'
+
+/** @import { Internal } from './state.mjs' */
+
+/** Code without a match cannot load a module that Vite's graph lacks, and need not be parsed. */
+const MAY_LOAD = /__vite_ssr_dynamic_import__\((?!"[^"]*"\))|\brequire\s*\(|createRequire|\b(mock|doMock|importActual|importMock)\s*\(|\bimport\s*\(/
+const MOCKERS = ['mock', 'doMock', 'importActual', 'importMock']
+const FUNCTIONS = new Set(['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'])
+
+/** @param {string} text */
+export const digest = (text) => createHash('sha256').update(text).digest('hex').slice(0, 16)
+
+/** @param {Internal} node @param {(node: Internal) => void} visit */
+function walk(node, visit) {
+  if (node.type) visit(node)
+  for (const key in node) if (node[key] && typeof node[key] === 'object') walk(node[key], visit)
+}
+
+/** @param {Internal} node @returns {Internal} */
+function unwrap(node) {
+  if (node.type === 'SequenceExpression') return unwrap(node.expressions.at(-1))
+  return node.type === 'ParenthesizedExpression' ? unwrap(node.expression) : node
+}
+
+/** @param {Internal} node @returns {string | undefined} */
+function constantText(node) {
+  if (node?.type === 'TemplateLiteral' && node.expressions.length === 0) return node.quasis[0].value.cooked
+  return node?.type === 'Literal' && typeof node.value === 'string' ? node.value : undefined
+}
+
+/** Whether a callee is a method of `vi`, which may be global, imported, or a property of an import. @param {Internal} callee */
+const isMocker = ({ object, property }) => MOCKERS.includes(property?.name) && ['vi', 'vitest'].includes(object.name ?? object.property?.name)
+
+/**
+ * The modules that code asks for by other means than `import`. It is opaque if a name is computed.
+ * @param {string} code
+ */
+export function hiddenLoads(code) {
+  const found = { required: /** @type {string[]} */ ([]), mocked: /** @type {string[]} */ ([]), opaque: false }
+  if (!MAY_LOAD.test(code)) return found
+  walk(state.api.parseAst(code), (node) => {
+    if (node.name === 'createRequire' || node.type === 'ImportExpression') found.opaque = true
+    if (node.type !== 'CallExpression') return
+    const callee = unwrap(node.callee)
+    const list = callee.name === 'require' ? found.required : isMocker(callee) ? found.mocked : undefined
+    if (!list && callee.name !== '__vite_ssr_dynamic_import__') return
+    const specifier = constantText(node.arguments[0])
+    if (specifier === undefined) found.opaque = true
+    else list?.push(specifier)
+  })
+  return found
+}
+
+/**
+ * A module's top level or a function's body, as the carry package reads it.
+ * @typedef {object} Region
+ * @property {number} start
+ * @property {number} end
+ * @property {string} shape a digest of its syntax, without positions, comments or the bodies of its functions
+ * @property {number[]} anchors where its nodes start and end
+ * @property {Region[]} bodies
+ */
+
+/**
+ * @param {string} code
+ * @param {(node: Internal, isBody: boolean) => string} markOf what else belongs to a node's shape
+ * @param {string} salt what else belongs to the top level's shape
+ */
+export function outline(code, markOf, salt) {
+  const top = region(state.api.parseAst(code), markOf, salt)
+  return { ...top, start: 0, end: code.length, anchors: [0, code.length, ...top.anchors.slice(2)] }
+}
+
+/** @param {Internal} root @param {(node: Internal, isBody: boolean) => string} markOf @param {string} shape @returns {Region} */
+function region(root, markOf, shape) {
+  /** @type {number[]} */
+  const anchors = []
+  /** @type {Region[]} */
+  const bodies = []
+  /** @param {Internal} node */
+  const visit = (node) => {
+    if (node.type) {
+      anchors.push(node.start, node.end)
+      shape += markOf(node, false)
+    }
+    for (const key in node) {
+      const value = node[key]
+      if (key === 'start' || key === 'end' || key === 'range' || key === 'loc' || value === false) continue
+      if (key === 'body' && FUNCTIONS.has(node.type)) {
+        const body = unwrap(value)
+        anchors.push(body.start, body.end)
+        shape += `{${markOf(body, true)}}`
+        bodies.push(region(body, markOf, ''))
+      } else if (value && typeof value === 'object') {
+        shape += `${key}(`
+        visit(value)
+        shape += ')'
+      } else if (!(key === 'expression' && FUNCTIONS.has(node.type))) {
+        shape += `${key}${value?.length}:${value}`
+      }
+    }
+  }
+  visit(root)
+  return { start: root.start, end: root.end, shape: digest(shape), anchors, bodies }
+}
