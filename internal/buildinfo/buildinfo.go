@@ -25,3 +25,6 @@ func Version() string {
 	}
 	return "dev"
 }
+
+// IsRelease reports whether the version alone says which code this is.
+func IsRelease() bool { return version != "" }

@@ -1,0 +1,242 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+)
+
+// mostAttempts is how often a question is begun, if files are saved while it is being answered.
+const mostAttempts = 3
+
+// Question asks for the coverage of a project, of targets in it, or of a change.
+type Question struct {
+	Project
+	// Targets are files and directories: absolute, or relative to Root.
+	Targets []string
+	// Changed asks about the lines that differ from Base, or from the default branch.
+	Changed bool
+	Base    string
+	// Exclude, unless nil, replaces the config's coverage.exclude.
+	Exclude           []string
+	NoDefaultExcludes bool
+	// Fresh reuses nothing.
+	Fresh bool
+	// Thresholds replace those of the config's global thresholds that they name.
+	Thresholds, PatchThresholds map[istanbul.Metric]float64
+	// PerTest also works out what each test file covers by itself.
+	PerTest bool
+	// WithoutGaps is for a report that shows counts only.
+	WithoutGaps bool
+	OnProgress  func(Progress)
+}
+
+// measured is the answer to a Question, before it is put into words.
+type measured struct {
+	*sources
+	targets  []string
+	tests    []string
+	change   *gitdiff.Change
+	files    map[string]*istanbul.File
+	visits   map[string][]*visit
+	outcome  *vitest.Outcome
+	doubtful []*vitest.FileResult
+}
+
+// Coverage answers a Question.
+func (e *Engine) Coverage(ctx context.Context, q Question) (*report.Coverage, error) {
+	start := time.Now()
+	var coverage *report.Coverage
+	err := e.measure(ctx, q, func(m *measured) error {
+		measurement, err := m.forReport(q)
+		if err != nil {
+			return err
+		}
+		measurement.Elapsed = time.Since(start)
+		coverage, err = report.NewCoverage(measurement)
+		return err
+	})
+	return coverage, err
+}
+
+// measure runs the pipeline and hands its result to use. It begins again if a file was saved meanwhile.
+func (e *Engine) measure(ctx context.Context, q Question, use func(*measured) error) error {
+	for attempt := 1; ; attempt++ {
+		again := false
+		err := e.ask(ctx, q.Project, asking{fresh: q.Fresh && attempt == 1, onProgress: q.OnProgress}, func(s *session) error {
+			m, err := s.measureCoverage(q)
+			if err == nil {
+				err = errors.Join(use(m), m.checkAtRest())
+			}
+			again = len(s.overtaken) > 0 && ctx.Err() == nil && attempt < mostAttempts
+			return err
+		})
+		if !again {
+			return err
+		}
+	}
+}
+
+// measureCoverage is the pipeline.
+func (s *session) measureCoverage(q Question) (*measured, error) {
+	m, sub, err := s.findSources(q)
+	if err != nil {
+		return nil, err
+	}
+	candidates, graph, err := m.chooseTests(sub)
+	if err != nil {
+		return nil, err
+	}
+	isScript, err := m.findScripts(graph)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := s.plan(specsOf(candidates), isScript)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.execute(plan, nil); err != nil {
+		return nil, err
+	}
+	m.outcome, m.doubtful = s.sortOut(candidates, plan.results, sub)
+	if err := m.admitLoaded(); err != nil {
+		return nil, err
+	}
+	if m.files, err = m.measureFiles(plan.results, isScript); err != nil {
+		return nil, err
+	}
+	m.visits = m.visitsOf(m.files, candidates, plan.results, graph)
+	if q.PerTest {
+		err = m.addOwnCoverage(m.visits)
+	}
+	return m, err
+}
+
+// findSources settles which files are reported, and which files the tests are chosen for.
+func (s *session) findSources(q Question) (m *measured, sub subject, err error) {
+	m = &measured{}
+	if m.targets, err = s.resolveTargets(q.Targets); err != nil {
+		return nil, sub, err
+	}
+	if q.Changed {
+		if m.change, err = gitdiff.Load(s.ctx, s.root, q.Base); err != nil {
+			return nil, sub, err
+		}
+	}
+	listing, err := s.specs()
+	if err != nil {
+		return nil, sub, err
+	}
+	if err := s.install.CheckProvider(s.ledger.Facts.Provider); err != nil {
+		return nil, sub, err
+	}
+	m.tests = filesOf(listing.Specs)
+	if m.sources, err = s.newSources(q, m.tests); err != nil {
+		return nil, sub, err
+	}
+	switch {
+	case q.Changed:
+		change := s.newChangeSet(m.change, m.targets)
+		sub, err = change.subject(m.tests), m.takeChanged(change, m.targets)
+	case len(m.targets) > 0:
+		sub, err = subject{files: m.sources.files}, m.takeTargets(m.targets)
+	default:
+		err = m.takeWholeProject()
+	}
+	s.measure(vitest.Selection{Files: slices.Collect(maps.Keys(m.sources.files)), All: m.whole, OwnExclude: m.ownExclude})
+	return m, sub, err
+}
+
+func (m *measured) chooseTests(sub subject) ([]candidate, map[string]*module, error) {
+	specs := m.ledger.Specs.Specs
+	if m.whole && len(specs) == 0 {
+		return nil, nil, m.noTests()
+	}
+	if m.whole {
+		return everySpec(specs), nil, nil
+	}
+	if len(sub.files) == 0 {
+		return nil, nil, nil
+	}
+	graph, err := m.graphOf(specs)
+	if err != nil {
+		return nil, nil, err
+	}
+	if sub.change.concernsSetup(m.ledger.Setup) {
+		return everySpec(specs), graph, nil
+	}
+	return m.choose(specs, graph, sub), graph, nil
+}
+
+// findScripts returns a test for the files whose hits count: the sources, and the built files that map to them.
+func (m *measured) findScripts(graph map[string]*module) (func(file string) bool, error) {
+	if m.whole {
+		return m.admitted, m.admitLoaded()
+	}
+	var built []string
+	for _, each := range graph {
+		if !m.sources.files[each.File] && slices.ContainsFunc(each.Sources, func(file string) bool { return m.sources.files[file] }) {
+			built = append(built, each.File)
+		}
+	}
+	if err := m.admit(built); err != nil {
+		return nil, err
+	}
+	scripts := maps.Clone(m.sources.files)
+	if built = filter(built, m.admitted); len(built) > 0 {
+		addAll(scripts, built)
+		m.session.measure(vitest.Selection{Files: slices.Collect(maps.Keys(scripts))})
+	}
+	return func(file string) bool { return scripts[file] }, nil
+}
+
+// admitLoaded has the config judge every file on record, for a question about the whole project.
+func (m *measured) admitLoaded() error {
+	if !m.whole {
+		return nil
+	}
+	files := map[string]bool{}
+	for _, load := range m.ledger.Loads {
+		files[load.File] = !strings.HasPrefix(load.File, "\x00")
+	}
+	return m.admit(filter(slices.Collect(maps.Keys(files)), func(file string) bool { return files[file] }))
+}
+
+// checkAtRest makes sure that the source which the report shows is the source that was measured.
+func (m *measured) checkAtRest() error {
+	now := m.view.Later()
+	for file := range m.files {
+		if in := inputs.File.Of(file); m.overtaken[file] || m.view.Digest(in) != now.Digest(in) {
+			m.overtaken[file] = true
+			return fmt.Errorf("%s keeps changing while its tests run: ask again once it is at rest", m.relative(file))
+		}
+	}
+	return nil
+}
+
+func specsOf(candidates []candidate) []vitest.Spec {
+	specs := make([]vitest.Spec, len(candidates))
+	for i, c := range candidates {
+		specs[i] = c.Spec
+	}
+	return specs
+}
+
+// filesOf returns the files of sorted specs, each once.
+func filesOf(specs []vitest.Spec) []string {
+	files := make([]string, len(specs))
+	for i, spec := range specs {
+		files[i] = spec.File
+	}
+	return slices.Compact(files)
+}

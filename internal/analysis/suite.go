@@ -1,0 +1,59 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+)
+
+// SuiteRequest asks for the present results of the whole suite, or of the tests of some targets.
+type SuiteRequest struct {
+	Project
+	Targets []string
+	// OnPlan is called before any test runs, and again after each pause for a direct question.
+	OnPlan func(known []*vitest.FileResult, pending []vitest.Spec)
+	OnFile func(*vitest.FileResult)
+}
+
+// Suite runs what the cache cannot answer for. It is background work: it pauses for any other question.
+func (e *Engine) Suite(ctx context.Context, request SuiteRequest) (*vitest.Outcome, error) {
+	for {
+		var outcome *vitest.Outcome
+		err := e.ask(ctx, request.Project, asking{background: true}, func(s *session) (err error) {
+			outcome, err = s.suite(request)
+			return err
+		})
+		if !errors.Is(err, errYielded) {
+			return outcome, err
+		}
+	}
+}
+
+func (s *session) suite(request SuiteRequest) (*vitest.Outcome, error) {
+	specs, _, err := s.specsFor(request.Targets)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := s.plan(specs, nil)
+	if err != nil {
+		return nil, err
+	}
+	// Someone is waiting for the first result, not for the last.
+	slices.Reverse(plan.pending)
+	if request.OnPlan != nil {
+		var known []*vitest.FileResult
+		for _, spec := range specs {
+			if r := plan.specs[spec]; r != nil {
+				known = append(known, r.FileResult)
+			}
+		}
+		request.OnPlan(known, plan.pending)
+	}
+	if err := s.execute(plan, request.OnFile); err != nil {
+		return nil, err
+	}
+	outcome, _ := s.sortOut(everySpec(specs), plan.results, subject{})
+	return outcome, nil
+}
