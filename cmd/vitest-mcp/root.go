@@ -16,6 +16,10 @@ func newRootCommand() *cobra.Command {
 	}
 	serveFrom(root)
 	root.AddCommand(
+		newCoverageCommand(),
+		newRunCommand(),
+		newListCommand(),
+		newDoctorCommand(),
 		newServeCommand(),
 		newInitCommand(),
 		newHookCommand(),

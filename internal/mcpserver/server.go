@@ -7,9 +7,11 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"sync"
 
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/buildinfo"
 	"github.com/vitest-mcp/vitest-mcp/internal/settings"
 )
@@ -25,6 +27,10 @@ type Options struct {
 	Settings *settings.Loader
 	// Log must not write to the stream that Serve answers on.
 	Log *slog.Logger
+	// Watch runs the project's suite from the start, not from the first question about it.
+	Watch bool
+	// Fresh is the default of analyze_coverage's fresh.
+	Fresh bool
 }
 
 // A Server serves one client.
@@ -32,16 +38,40 @@ type Server struct {
 	Options
 	out     *output
 	arrived arrivals
+	engine  *analysis.Engine
+	suite   watchedSuite
+	answers answers
+
+	rootMu sync.Mutex
+	root   string
 }
 
 // tools lists the tools on offer.
 func (s *Server) tools() []tool {
-	return []tool{}
+	return s.vitestTools()
+}
+
+func (s *Server) vitestTools() []tool {
+	return []tool{
+		s.setProjectRootTool(),
+		s.listTestsTool(),
+		s.runTestsTool(),
+		s.analyzeCoverageTool(),
+		s.getTestStatusTool(),
+		s.getFailingTestsTool(),
+	}
 }
 
 // Serve answers the messages of in on out until in ends or ctx does. When it returns, nothing that it started runs.
 func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) error {
 	s := &Server{Options: options, out: &output{to: out}, arrived: make(arrivals, 1)}
+	s.engine = analysis.New(analysis.Options{Warm: true, Log: s.Log})
+	defer s.engine.Close()
+	s.suite.run = s.engine.Suite
+	defer s.suite.close()
+	if s.Watch {
+		s.watchDefault()
+	}
 
 	protocol := server.NewMCPServer(buildinfo.Name, buildinfo.Version(),
 		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false))

@@ -27,6 +27,8 @@ type tool struct {
 type call struct {
 	request  mcp.CallToolRequest
 	progress *progress
+	// root is what set_project_root had chosen when the call arrived, if anything.
+	root string
 }
 
 // defineTool returns a tool that takes the given parameters only, and answers with a Reply. It is annotated as
@@ -35,7 +37,7 @@ func defineTool[Reply any](name, title, description string, options ...mcp.ToolO
 	return mcp.NewTool(name, append([]mcp.ToolOption{
 		mcp.WithDescription(description),
 		mcp.WithSchemaAdditionalProperties(false),
-		mcp.WithOutputSchema[Reply](),
+		mcp.WithRawOutputSchema(outputSchema[Reply]()),
 		mcp.WithTitleAnnotation(title),
 		mcp.WithReadOnlyHintAnnotation(true),
 		mcp.WithDestructiveHintAnnotation(false),
@@ -48,7 +50,7 @@ func (s *Server) handler(t tool) server.ToolHandlerFunc {
 	validate := newValidator(t.Tool)
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		start := time.Now()
-		c := &call{request: request}
+		c := &call{request: request, root: s.currentRoot()}
 		arrive := sync.OnceFunc(s.arrived.arrive)
 		defer arrive()
 		if !t.exclusive {

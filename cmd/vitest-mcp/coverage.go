@@ -1,0 +1,137 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+	"github.com/vitest-mcp/vitest-mcp/thresholds"
+)
+
+type coverageFlags struct {
+	projectFlags
+	outputs
+	changed, fresh, watch, noDefaultExcludes bool
+	base                                     string
+	exclude, thresholds, patchThresholds     []string
+}
+
+func newCoverageCommand() *cobra.Command {
+	var f coverageFlags
+	cmd := &cobra.Command{
+		Use:   "coverage [TARGET...]",
+		Short: "Show what is not tested, and judge the thresholds",
+		Long: `Run the tests that reach the targets, which are source files or directories, and
+show what they leave untested. With no target, measure what the Vitest config does.
+Results that no edit has affected are reused.
+
+Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.`,
+		Example: `  vitest-mcp coverage src/cart.ts
+  vitest-mcp coverage src --threshold lines=90
+  vitest-mcp coverage src/cart.ts --watch
+  vitest-mcp coverage --changed --base origin/main --patch-threshold 80`,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
+	}
+	f.add(cmd, coverageFormats...)
+	f.outputs.addFlag(cmd)
+	flags := cmd.Flags()
+	flags.BoolFunc("changed", "measure the lines changed since the base, uncommitted ones too", f.setChanged)
+	flags.StringVar(&f.base, "base", "", "the git `REF` that --changed compares with (default: the pull request's base, or the main branch)")
+	flags.StringArrayVar(&f.patchThresholds, "patch-threshold", nil, "gate the changed lines at `[METRIC=]PCT`; lines if no metric is given")
+	flags.StringArrayVar(&f.thresholds, "threshold", nil, "gate at `[METRIC=]PCT` in place of the config's; all metrics if none is given")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out this `GLOB`, in place of the config's coverage.exclude; may be repeated")
+	flags.BoolVar(&f.noDefaultExcludes, "no-default-excludes", false, "also measure stories, mocks, test helpers and the like")
+	flags.BoolVar(&f.fresh, "fresh", inCI(), "reuse no earlier result; on when CI is set")
+	flags.BoolVar(&f.watch, "watch", false, "report again after each save")
+	return cmd
+}
+
+func (f *coverageFlags) setChanged(given string) (err error) {
+	if f.changed, err = strconv.ParseBool(given); err != nil {
+		return errors.New("it takes no value; " + baseAdvice(given))
+	}
+	return nil
+}
+
+func baseAdvice(ref string) string {
+	return "to compare with a branch or commit, write: vitest-mcp coverage --changed --base " + ref
+}
+
+func (f *coverageFlags) run(ctx context.Context, args []string) error {
+	s, err := f.open(f.watch)
+	if err != nil {
+		return err
+	}
+	defer s.engine.Close()
+	question, err := f.question(s, args)
+	if err != nil {
+		return err
+	}
+	if err := f.prepare(cmp.Or(f.format, s.Settings.CoverageFormat), s.Dir); err != nil {
+		return err
+	}
+	question.PerTest = f.stdout == "html" || slices.ContainsFunc(f.files, func(file output) bool { return file.format == "html" })
+
+	for _, file := range f.files {
+		s.written = append(s.written, file.path)
+	}
+
+	var previous *report.Coverage
+	return s.answer(ctx, f.watch, func(limited context.Context) (func() error, error) {
+		coverage, err := s.engine.Coverage(limited, question)
+		return func() error {
+			coverage.Progress, previous = report.Compare(previous, coverage), coverage
+			return f.write(ctx, coverage)
+		}, err
+	})
+}
+
+func (f *coverageFlags) question(s *session, args []string) (analysis.Question, error) {
+	q := analysis.Question{
+		Project: s.selection, Changed: f.changed, Base: f.base, Exclude: s.Settings.CoverageExclude,
+		NoDefaultExcludes: f.noDefaultExcludes, Fresh: f.fresh, OnProgress: s.showProgress,
+	}
+	if f.exclude != nil {
+		q.Exclude = f.exclude
+	}
+	var err error
+	if q.Targets, err = s.locateTargets(args); err != nil {
+		return q, err
+	}
+	if q.Thresholds, err = thresholds.Parse(f.thresholds, istanbul.Metrics()...); err != nil {
+		return q, fmt.Errorf("--threshold: %w", err)
+	}
+	if !f.changed {
+		if f.base != "" || f.patchThresholds != nil {
+			return q, errors.New("--base and --patch-threshold are about changed lines; add --changed")
+		}
+		return q, nil
+	}
+	for i, arg := range args {
+		if f.base == "" && looksLikeRef(s.Dir, q.Targets[i]) {
+			return q, fmt.Errorf("%s is not a file or directory; %s", arg, baseAdvice(arg))
+		}
+	}
+	q.PatchThresholds, err = patchLimits(s.Settings, f.patchThresholds)
+	return q, err
+}
+
+// looksLikeRef tells Vitest's `--changed origin/main` from a mistyped file in a folder that exists.
+func looksLikeRef(workingDir, target string) bool {
+	missing := func(path string) bool {
+		_, err := os.Lstat(path)
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	return missing(target) && (filepath.Dir(target) == workingDir || missing(filepath.Dir(target)))
+}

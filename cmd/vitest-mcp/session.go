@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/project"
+	"github.com/vitest-mcp/vitest-mcp/internal/settings"
+)
+
+// projectFlags are the flags of every command that asks Vitest.
+type projectFlags struct {
+	cwd, config, format string
+	names               []string
+	timeout             time.Duration
+	verbose             bool
+}
+
+func (f *projectFlags) add(cmd *cobra.Command, formats ...string) {
+	flags := cmd.Flags()
+	addChoiceFlag(cmd, &f.format, "format", "`FORMAT` of the report", formats...)
+	flags.StringArrayVar(&f.names, "project", nil, "only the Vitest project of this `NAME`; may be repeated")
+	flags.StringVar(&f.cwd, "cwd", "", "work as if started in `DIR`")
+	flags.StringVar(&f.config, "vitest-config", "", "use this Vitest config `FILE`")
+	addTimeoutFlag(cmd, &f.timeout)
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "log the work on stderr, with the reason why each test file ran")
+	_ = cmd.MarkFlagDirname("cwd") // the flag exists
+}
+
+// A session is one command's use of the engine.
+type session struct {
+	project.Project
+	selection analysis.Project
+	engine    *analysis.Engine
+	timeout   time.Duration
+	bar       progressBar
+	// written are the files that answers go to. Writing them is no save.
+	written []string
+}
+
+// open finds the project. warm keeps Vitest running between questions. The caller must close the engine.
+func (f *projectFlags) open(warm bool) (*session, error) {
+	p, err := project.Open(new(settings.Loader), cmp.Or(f.cwd, "."))
+	if err != nil {
+		return nil, err
+	}
+	config, err := p.Locate(f.config)
+	if err != nil {
+		return nil, err
+	}
+	return &session{
+		Project:   p,
+		selection: analysis.Project{Root: p.Root, Config: config, Names: f.names, SkipOwnConfig: inCI()},
+		engine:    analysis.New(analysis.Options{Warm: warm, Log: newLog(f.verbose || p.Settings.Verbose)}),
+		timeout:   cmp.Or(f.timeout, p.Settings.Timeout),
+	}, nil
+}
+
+func (s *session) locateTargets(args []string) ([]string, error) {
+	var targets []string
+	for _, arg := range args {
+		if arg == "" { // an unset shell variable must not widen the question to the whole project
+			return nil, errors.New(`a target is empty; give a file or directory, or "." for the working directory`)
+		}
+		target, err := s.Locate(arg)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, target)
+	}
+	return targets, nil
+}
+
+func (s *session) showProgress(p analysis.Progress) { s.bar.show(p.Phase, p.Done, p.Total) }
+
+func (s *session) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, s.timeout)
+}
+
+// A question asks the engine, and returns how to print the answer. That returns an exitCode unless the answer is a pass.
+type question func(context.Context) (printAnswer func() error, err error)
+
+// ask asks within the time limit, and returns how to print the answer or the lack of one.
+func (s *session) ask(ctx context.Context, q question) func() error {
+	ctx, cancel := s.limit(ctx)
+	defer cancel()
+	defer s.bar.clear()
+	printAnswer, err := q(ctx)
+	switch {
+	case err == nil:
+		return printAnswer
+	case errors.Is(ctx.Err(), context.Canceled):
+		err = errors.New("interrupted")
+	}
+	return func() error { return err }
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/live"
+)
+
+const clearScreen = "\x1b[H\x1b[2J\x1b[3J"
+
+// answer answers a question once or, with watch, again after each save until ctx ends.
+func (s *session) answer(ctx context.Context, watch bool, q question) error {
+	if !watch {
+		return s.ask(ctx, q)()
+	}
+	saves, err := live.WatchSaves(s.Root, s.written...)
+	if err != nil {
+		return err
+	}
+	defer saves.Close()
+
+	var printAnswer func() error
+	saves.Repeat(ctx, live.Pass{
+		Run: func(ctx context.Context, _ uint64) { printAnswer = s.ask(ctx, q) },
+		Settled: func(uint64, string) {
+			if canDraw(os.Stdout) {
+				fmt.Print(clearScreen)
+			}
+			err := printAnswer()
+			if _, answered := errors.AsType[exitCode](err); err != nil && !answered {
+				printError(err)
+			}
+			fmt.Fprint(os.Stderr, "Watching for changes. Press Ctrl-C to stop.\n\n")
+		},
+	})
+	return nil
+}
