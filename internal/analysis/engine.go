@@ -27,6 +27,8 @@ type Options struct {
 	// Warm is for a process that will ask again: it starts workers ahead of need, and saves the cache when idle.
 	Warm bool
 	Log  *slog.Logger
+	// CacheDir replaces the user's cache directory.
+	CacheDir string
 }
 
 // Progress tells how far a question has come. Total is zero if the phase has no steps.
@@ -51,7 +53,7 @@ func New(options Options) *Engine {
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
-	return &Engine{options: options, store: cache.Open()}
+	return &Engine{options: options, store: cache.Open(options.CacheDir)}
 }
 
 // Close waits for the questions under way, saves the cache and ends every driver.

@@ -3,6 +3,7 @@ package cache
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/binary"
 	"encoding/gob"
@@ -36,10 +37,9 @@ type Store struct {
 	maxBytes int64
 }
 
-// Open returns the user's store. It touches no disk.
-func Open() *Store {
-	dir := os.Getenv(DirVariable)
-	if dir == "" {
+// Open returns the store in dir or, if that is empty, the user's. It touches no disk.
+func Open(dir string) *Store {
+	if dir = cmp.Or(dir, os.Getenv(DirVariable)); dir == "" {
 		if base, err := os.UserCacheDir(); err == nil {
 			dir = filepath.Join(base, "vitest-mcp", "results")
 		}
@@ -53,7 +53,7 @@ func (s *Store) Dir() string { return s.dir }
 // Key returns a secret that is made once for each store. If it cannot be kept, every call gives another.
 func (s *Store) Key() []byte {
 	path := filepath.Join(s.dir, "key")
-	if key, err := os.ReadFile(path); err == nil && len(key) == keySize {
+	if key, err := os.ReadFile(path); s.dir != "" && err == nil && len(key) == keySize {
 		return key
 	}
 	key := make([]byte, keySize)
