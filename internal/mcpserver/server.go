@@ -48,7 +48,7 @@ type Server struct {
 
 // tools lists the tools on offer.
 func (s *Server) tools() []tool {
-	return s.vitestTools()
+	return append(s.vitestTools(), s.swiftTools()...)
 }
 
 func (s *Server) vitestTools() []tool {
