@@ -24,6 +24,7 @@ func (r *reader) armMiss(branch istanbul.Branch, index int) *miss {
 		m.rank = rankLast
 	case branch.Type == istanbul.Logical && r.isLogical(r.outside(first)):
 		r.readOperand(m, r.outside(first))
+		m.to = max(m.to, min(r.at(r.rightOf(m.operator)).to, r.span(branch.Loc).to)) // istanbul flattens a && (b || c)
 	case branch.Type == istanbul.Switch && r.isCase(first):
 		r.readCase(m, first)
 	case branch.Type == istanbul.DefaultArg && r.is(r.outside(first), "="):
@@ -53,6 +54,9 @@ func (r *reader) readIf(m *miss, branch istanbul.Branch, index int) {
 		return
 	}
 	r.readCondition(m, keyword, index == 0)
+	if index > 0 {
+		m.resumes = whole.to
+	}
 	switch body := r.endOfHeader(keyword) + 1; {
 	case index == 0: // istanbul gives this arm the range of the whole statement
 		m.span = span{r.at(body).from, max(r.at(body).from, whole.to)}
@@ -67,7 +71,6 @@ func (r *reader) readIf(m *miss, branch istanbul.Branch, index int) {
 		}
 	default:
 		m.span, m.rank = span{whole.from, whole.from}, rankLast
-		m.resumes = whole.to
 	}
 }
 

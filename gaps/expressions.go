@@ -169,6 +169,6 @@ func (t *tokens) isCase(i int) bool {
 // Istanbul starts a declaration at its value.
 func (t *tokens) statementStart(i int) int {
 	return t.backUntil(i-1, func(j int) bool {
-		return t.is(j, ";", "else") || t.endsStatement(j) || t.is(j, ":") && t.startsLine(j+1)
+		return t.is(j, ";", "else") || t.is(j, "}") && t.startsLine(j+1) && t.isName(j+1) || t.endsStatement(j) || t.is(j, ":") && t.startsLine(j+1)
 	})
 }

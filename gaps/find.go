@@ -131,12 +131,10 @@ func (r *reader) gap(m *miss) Gap {
 	}
 	shown := m.shown
 	switch {
-	case m.resumes > 0 && m.empty(): // no code belongs to the missing else
+	case m.condition != nil && m.empty(): // no code belongs to the missing else
 		shown = r.between(m.condition.first-2, m.condition.last+1)
 	case shown.empty():
 		shown = r.inner(m.span)
-	case m.gain.Size() > 1:
-		shown.to = max(shown.to, r.at(r.findLast(m.to)-1).to)
 	}
 	if m.condition != nil && strings.Contains(r.phrase(m.condition.first-2, m.condition.last+1), budget.Ellipsis) {
 		shown.from = min(shown.from, m.cause)
@@ -172,13 +170,27 @@ func (r *reader) readLines(m *miss) {
 		m.from = min(m.from, r.at(first).from)
 		m.cause = m.from
 	}
-	switch keyword := r.bodyOwner(first); {
+	switch keyword, previous := r.bodyOwner(first), r.previousStatement(first); {
+	case r.isField(first):
+		m.words = func() string { return "the field " + r.fieldName(first) + " was never initialised" }
 	case m.kind == Lines && keyword != none:
 		m.cause = r.at(keyword).from
 		m.words = func() string { return r.wordBody(keyword) }
-	case first > 0 && r.startsLine(first) && (r.is(first-1, ";") || r.endsStatement(first-1)) && !r.isMarkup(first-1):
-		m.words = func() string { return "nothing ran after " + r.quoteLine(r.statementStart(r.opener(first-1))) }
+	case previous != none && r.startsLine(first):
+		m.words = func() string { return "nothing ran after " + r.quoteLine(previous) }
 	default:
 		m.words = func() string { return r.quoteLine(first) + " never ran" }
 	}
+}
+
+// previousStatement returns the first token of the last statement that ran before a token, in its block, or none.
+func (r *reader) previousStatement(next int) int {
+	block := r.at(next).parent
+	end, _ := slices.BinarySearch(r.ran, r.at(next).from)
+	for _, offset := range slices.Backward(r.ran[max(end-maxWalk, 0):end]) {
+		if first := r.find(offset); first > block && r.at(first).parent == block && !r.isMarkup(first) && !r.is(first, "}") {
+			return r.statementStart(first)
+		}
+	}
+	return none
 }

@@ -49,13 +49,13 @@ func (r *reader) placeFunction(f istanbul.Function) *function {
 	switch {
 	case r.isMarkup(first) || placed.synthetic():
 	case f.Decl == f.Loc: // V8's own range, which takes in the header
-		placed.params = r.paramsAfter(first)
+		placed.params = r.paramsAfter(first, r.findLast(body.to))
 		if start := r.bodyAfter(placed.params); start != none && body.holds(r.at(start).from) {
 			placed.body.from = r.at(start).from
 		}
 	default:
 		if placed.params = r.paramsBefore(first); placed.params == none {
-			placed.params = r.paramsAfter(r.find(r.span(f.Decl).from))
+			placed.params = r.paramsAfter(r.statementStart(r.find(r.span(f.Decl).from)), first)
 		}
 		if placed.params != none {
 			placed.whole.from = min(body.from, r.at(placed.params).from)
@@ -80,7 +80,7 @@ func (t *tokens) paramsBefore(body int) int {
 	default:
 		return none
 	}
-	if t.is(end, ")") {
+	if t.is(end, ")") && t.holdsParameters(t.opener(end)) {
 		return t.opener(end)
 	}
 	depth := 0
@@ -97,10 +97,15 @@ func (t *tokens) paramsBefore(body int) int {
 	return none
 }
 
-// paramsAfter finds the parameters of the function whose header begins at a token.
-func (t *tokens) paramsAfter(header int) int {
+// holdsParameters tells a list of parameters from a type in parentheses.
+func (t *tokens) holdsParameters(list int) bool {
+	return !t.is(list+1, "(") && !t.is(list+2, "|", "&", "<") && !t.is(list-1, "|", "&")
+}
+
+// paramsAfter finds the parameters of the function whose header begins at a token, looking as far as last.
+func (t *tokens) paramsAfter(header, last int) int {
 	depth := 0
-	for i := header; i < header+maxWalk && i < len(t.list) && !t.is(i, ";"); i++ {
+	for i := header; i <= min(last, header+maxWalk) && !t.is(i, ";"); i++ {
 		if depth += t.angles(i); depth <= 0 && (t.is(i, "(") || t.isName(i) && t.is(i+1, "=>")) {
 			return i
 		}

@@ -25,7 +25,7 @@ type miss struct {
 	condition *condition // of an arm of an if or a ternary
 	operator  int        // of the right side of a logical operator
 	labels    []int      // of cases
-	// resumes is where the code goes on after an if whose missing else was never taken.
+	// resumes is where the code goes on after an if whose else, written or not, was never taken.
 	resumes int
 }
 
@@ -43,6 +43,9 @@ type condition struct {
 }
 
 func (m *miss) absorb(inner *miss) {
+	if inner.from >= m.to && !m.shown.empty() {
+		m.shown.to = inner.to
+	}
 	m.to = max(m.to, inner.to)
 	m.gain = m.gain.add(inner.gain)
 }
@@ -83,6 +86,8 @@ func (r *reader) statementMisses() []*miss {
 			if last := r.at(r.findLast(m.to)); r.byLine && m.contains(last.span) {
 				// A line belongs to the range of V8 that holds its end; its indentation may lie outside.
 				m.from, m.rank = last.from, rankLast
+			} else if f := r.methodIn(m.span); f != nil {
+				m.from, m.rank = f.whole.from, rankLast
 			}
 			if uncovered[statement.Start.Line] {
 				m.gain.Lines, uncovered[statement.Start.Line] = 1, false
@@ -91,6 +96,19 @@ func (r *reader) statementMisses() []*miss {
 		}
 	}
 	return misses
+}
+
+// methodIn returns the uncalled function that a statement makes a field of a class, or nil.
+// The v8 provider counts such a statement with the function's calls.
+func (r *reader) methodIn(statement span) *function {
+	f := r.functionAt(r.at(r.findLast(statement.to) - 1).from)
+	for f != nil && f.outer != nil && statement.holds(f.outer.whole.from) {
+		f = f.outer
+	}
+	if f == nil || f.Covered() || !statement.holds(f.whole.from) || !r.isField(f.params) {
+		return nil
+	}
+	return f
 }
 
 // countsByLine reports whether the file is from Vitest 3's v8 provider, for which each line is a statement.
@@ -111,7 +129,9 @@ func (r *reader) outermost(misses []*miss) []*miss {
 		case m.kind == Lines && resuming[r.statementStart(r.find(m.from))] != nil:
 			start := r.statementStart(r.find(m.from))
 			open = resuming[start]
-			open.from = r.at(start).from
+			if open.empty() {
+				open.from = r.at(start).from
+			}
 			open.absorb(m)
 		default:
 			open, roots = m, append(roots, m)
@@ -143,8 +163,10 @@ func (r *reader) continues(open, next *miss) bool {
 		// V8 splits a range that never ran around the blocks inside it.
 		touches := r.find(min(next.from, next.cause)) <= r.find(open.to)
 		return open.kind != Function && len(next.labels) == 0 && (open.holds(next.cause) || touches && next.words == nil && next.kind == open.kind)
-	case next.kind == Lines && (open.kind == Lines || open.resumes > 0 && !open.empty()):
-		return !r.isMarkup(first) && r.at(first).parent == r.at(r.find(open.from)).parent && !r.ranBetween(open.to, next.from)
+	case next.kind == Lines && r.isField(first): // methods may stand between two fields
+		return open.kind == Lines && r.statementStart(first) <= r.find(open.to)+1
+	case next.kind == Lines && (open.kind == Lines || open.resumes > 0 && open.to > open.resumes):
+		return !r.isMarkup(first) && r.at(first).parent == r.at(r.findLast(open.to)).parent && !r.ranBetween(open.to, next.from)
 	}
 	return false
 }

@@ -25,10 +25,13 @@ func (r *reader) signature(f *function) string {
 		}
 	default:
 		var name string
-		if name, f.named = r.name(f); !f.named {
-			name += " "
+		name, f.named = r.name(f)
+		f.signature = budget.Cut(name, 2*quoteBytes)
+		if parameters := r.parameterNames(f.params); f.named {
+			f.signature += "(" + parameters + ")"
+		} else if parameters != "" {
+			f.signature += " (" + parameters + ")"
 		}
-		f.signature = budget.Cut(name, quoteBytes) + "(" + r.parameterNames(f.params) + ")"
 	}
 	return f.signature
 }
@@ -43,6 +46,9 @@ func (r *reader) name(f *function) (name string, named bool) {
 		before--
 	}
 	for r.is(before, "(") && !r.isCall(before) {
+		if r.is(r.closer(before)+1, "(") {
+			return "an immediately called function", false
+		}
 		before--
 	}
 	switch list := r.at(before + 1).parent; {
@@ -100,9 +106,9 @@ func (t *tokens) callbackName(arguments int) string {
 	}
 	name := t.phrase(t.opener(callee), callee)
 	if t.at(arguments+1).kind == js.StringToken {
-		name += " " + t.phrase(arguments+1, arguments+1)
+		name += "(" + t.phrase(arguments+1, arguments+1) + ")"
 	}
-	return "the " + name + " callback"
+	return "the `" + name + "` callback"
 }
 
 // assignedName returns what is given a value by an equals sign, without its type.
@@ -157,11 +163,8 @@ func (t *tokens) ownerOf(brace int) string {
 		}
 		return ""
 	}
-	header := t.backUntil(brace-1, func(i int) bool {
-		return t.is(i, "class", ";", "=>", "function") || t.is(i, "}") && t.startsLine(i+1) && !t.is(i+1, ">", ",")
-	})
-	switch {
-	case !t.is(header-1, "class"):
+	switch header := t.classOf(brace) + 1; {
+	case header-1 == none:
 		return ""
 	case header < brace && !t.is(header, "extends", "implements", "<"):
 		return t.phrase(header, header)
@@ -169,6 +172,27 @@ func (t *tokens) ownerOf(brace int) string {
 		return t.phrase(header-3, header-3)
 	}
 	return ""
+}
+
+// classOf returns the class keyword that a brace opens the body of, or none.
+func (t *tokens) classOf(brace int) int {
+	keyword := t.backUntil(brace-1, func(i int) bool {
+		return t.is(i, "class", ";", "=>", "function") || t.is(i, "}") && t.startsLine(i+1) && !t.is(i+1, ">", ",")
+	}) - 1
+	if !t.is(brace, "{") || !t.is(keyword, "class") {
+		return none
+	}
+	return keyword
+}
+
+// isField reports whether a token stands directly in the body of a class.
+func (t *tokens) isField(i int) bool { return t.classOf(t.at(i).parent) != none }
+
+func (t *tokens) fieldName(first int) string {
+	for t.isModifier(first) {
+		first++
+	}
+	return t.memberName(first, t.closer(first))
 }
 
 // parameterNames lists parameters, or the members of a pattern, without types and defaults.
