@@ -111,6 +111,7 @@ func (r *reader) readCase(m *miss, keyword int) {
 // readBlock works out what a range of V8 is. Its start falls on the last token that has a mapping: that is the
 // brace before an else or a catch, and the operand before an operator.
 func (r *reader) readBlock(m *miss, first int) {
+	m.rank = rankLast // V8 can repeat a function as a range
 	operator := first
 	if !r.isLogical(first) && !r.is(first, "?", ":") {
 		for operator++; r.is(operator, ")", "]", "!") || r.is(operator, "(") && r.is(operator+1, ")"); {
@@ -130,6 +131,8 @@ func (r *reader) readBlock(m *miss, first int) {
 	case inRange && r.is(operator, ":") && r.questionOf(operator) != none:
 		r.readTernary(m, r.questionOf(operator), false)
 		m.shown = span{r.at(operator + 1).from, m.to}
+	case inRange && r.is(operator, "?.") && r.onUntil(operator, func(i int) bool { return r.isLogical(i) || r.endsExpression(i) }) >= r.findLast(m.to)-1:
+		m.words = func() string { return r.quote(r.chainBefore(operator), operator-1) + " was always null or undefined" }
 	case r.header(first-1) != none:
 		r.readBody(m, r.header(first-1))
 	default:

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tdewolff/parse/v2/js"
+	"github.com/vitest-mcp/vitest-mcp/internal/jslex"
 )
 
 func truth(value bool) string { return strconv.FormatBool(value) }
@@ -12,7 +12,7 @@ func truth(value bool) string { return strconv.FormatBool(value) }
 // endsExpression reports whether no operand of a condition reaches across a token.
 func (t *tokens) endsExpression(i int) bool {
 	text := t.text(i)
-	assigns := js.IsOperator(t.at(i).kind) && strings.HasSuffix(text, "=") && !t.is(i, "==", "===", "!=", "!==", "<=", ">=")
+	assigns := t.at(i).kind == jslex.Punctuation && strings.HasSuffix(text, "=") && !t.is(i, "==", "===", "!=", "!==", "<=", ">=")
 	return assigns || t.is(i, "?", ":", ",", ";", "=>", "...") ||
 		t.is(i, "return", "throw", "yield", "case", "else", "default", "const", "let", "var") && !t.is(i-1, ".", "?.")
 }
@@ -23,8 +23,8 @@ func (t *tokens) endsStatement(i int) bool {
 	if t.header(i) != none {
 		return true
 	}
-	continues := func(kind js.TokenType) bool { return js.IsOperator(kind) || js.IsPunctuator(kind) }
-	return t.startsLine(i+1) && (t.is(i, ")", "]", "}") || !continues(t.at(i).kind)) && !continues(t.at(i+1).kind)
+	continues := func(i int) bool { return t.at(i).kind == jslex.Punctuation }
+	return t.startsLine(i+1) && (t.is(i, ")", "]", "}") || !continues(i)) && !continues(i+1)
 }
 
 // header returns the keyword of the if, loop or catch whose parentheses a token closes, or none.
@@ -48,6 +48,13 @@ func (t *tokens) leftOf(operator int) int {
 			return false
 		}
 		return t.endsExpression(i) || i < operator-1 && t.endsStatement(i) || t.is(operator, "&&") && t.is(i, "||", "??")
+	})
+}
+
+// chainBefore returns the first token of the member accesses and calls before a dot.
+func (t *tokens) chainBefore(dot int) int {
+	return t.backUntil(dot-1, func(i int) bool {
+		return !t.is(i, ".", "?.") && !t.is(i+1, ".", "?.", "(", "[") || t.endsExpression(i) || t.isLogical(i)
 	})
 }
 

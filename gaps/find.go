@@ -153,8 +153,11 @@ func (r *reader) readFunction(m *miss) {
 	f := m.function
 	m.cause, m.shown = f.whole.from, r.inner(f.body)
 	m.words = func() string { return r.signature(f) + " was never called" }
-	if r.isMarkup(r.find(f.body.from)) {
+	switch first := r.find(f.body.from); {
+	case r.isMarkup(first):
 		m.words = func() string { return r.wordMarkup(f.body.from) }
+	case f.synthetic() && r.isField(first) && r.ownerOf(r.at(first).parent) != "":
+		m.words = func() string { return "the fields of " + r.ownerOf(r.at(first).parent) + " were never initialised" }
 	}
 }
 
@@ -176,6 +179,11 @@ func (r *reader) readLines(m *miss) {
 	case m.kind == Lines && keyword != none:
 		m.cause = r.at(keyword).from
 		m.words = func() string { return r.wordBody(keyword) }
+	case r.byLine && r.is(first-1, "{") && r.is(first-2, "=>"): // V8 lists only the functions that have a name
+		m.words = func() string {
+			body := r.between(first-1, r.closer(first-1))
+			return r.signature(&function{params: r.paramsBefore(first - 1), body: body, outer: r.functionAt(m.cause)}) + " was never called"
+		}
 	case previous != none && r.startsLine(first):
 		m.words = func() string { return "nothing ran after " + r.quoteLine(previous) }
 	default:

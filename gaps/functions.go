@@ -37,7 +37,9 @@ func (r *reader) placeFunctions() []*function {
 		for open != nil && !open.whole.holds(f.whole.from) {
 			open = open.outer
 		}
-		f.outer, open = open, f
+		if f.outer = open; !f.synthetic() {
+			open = f
+		}
 	}
 	return functions
 }

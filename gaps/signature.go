@@ -3,9 +3,8 @@ package gaps
 import (
 	"strings"
 
-	"github.com/tdewolff/parse/v2/js"
-
 	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/jslex"
 )
 
 // signature returns a function's name and the names of its parameters: "total(items, coupon)".
@@ -73,14 +72,14 @@ func (r *reader) name(f *function) (name string, named bool) {
 
 // isKey reports whether a token ends the name of a function or method.
 func (t *tokens) isKey(i int) bool {
-	return t.is(i, "]") || t.at(i).kind == js.StringToken ||
+	return t.is(i, "]") || t.at(i).kind == jslex.String ||
 		t.isName(i) && !t.is(i, "function", "async") && (!t.is(i, "return", "default", "await", "yield") || t.is(i-1, "async", ",", "}"))
 }
 
 // isCall reports whether a token opens the arguments of a call.
 func (t *tokens) isCall(i int) bool {
 	callee := t.beforeTypeArguments(i - 1)
-	return t.is(i, "(") && (t.is(callee, ")", "]", "?.") || js.IsIdentifier(t.at(callee).kind) || t.is(callee-1, ".", "?.") || t.is(callee, "super"))
+	return t.is(i, "(") && (t.is(callee, ")", "]", "?.") || t.at(callee).kind == jslex.Name || t.is(callee, "super"))
 }
 
 // beforeTypeArguments skips the <…> that ends at a token, if there is one.
@@ -105,7 +104,7 @@ func (t *tokens) callbackName(arguments int) string {
 		callee--
 	}
 	name := t.phrase(t.opener(callee), callee)
-	if t.at(arguments+1).kind == js.StringToken {
+	if t.at(arguments+1).kind == jslex.String {
 		name += "(" + t.phrase(arguments+1, arguments+1) + ")"
 	}
 	return "the `" + name + "` callback"
@@ -216,10 +215,13 @@ func (t *tokens) parameterNames(list int) string {
 }
 
 func (t *tokens) parameterName(first, list int) string {
-	for t.isModifier(first) || strings.HasPrefix(t.text(first), "@") {
-		if first++; t.is(first, "(") {
+	for t.is(first, "@") { // a decorator
+		if first += 2; t.is(first, "(") {
 			first = t.closer(first) + 1
 		}
+	}
+	for t.isModifier(first) {
+		first++
 	}
 	switch pattern := t.is(first, "{", "[") && t.closer(first) > first; {
 	case pattern && t.is(list, "{", "["):

@@ -1,27 +1,24 @@
 package gaps
 
 import (
-	"bytes"
 	"path"
+	"slices"
 	"sort"
 	"strings"
 
-	"github.com/tdewolff/parse/v2"
-	"github.com/tdewolff/parse/v2/js"
+	"github.com/vitest-mcp/vitest-mcp/internal/jslex"
 )
 
 // none is the index of no token. The methods of tokens accept it, and any other index out of range.
 const none = -1
 
-// opaque is the kind of a token that stands for a stretch that was not lexed, such as a component's markup.
-const opaque = js.ErrorToken
-
-// maxLexErrors bounds the time spent on text that is no JavaScript: the lexer reads the whole file for each error.
-const maxLexErrors = 200
-
 type token struct {
 	span
-	kind js.TokenType
+	kind jslex.Kind
+	// markup marks a token that stands for all of a component between two scripts.
+	markup bool
+	// bracket is the character of a bracket. A template's first and last stretch count as ` and ´.
+	bracket rune
 	// partner is the matching bracket, and parent the opening bracket around the token.
 	partner, parent int
 }
@@ -37,11 +34,11 @@ func lex(file string, source *Source) *tokens {
 	t := &tokens{source: source, list: make([]token, 0, len(source.text)/6)}
 	done := 0
 	for _, script := range scripts(file, source.text) {
-		t.add(span{done, script.from}, opaque)
-		t.lexScript(script)
+		t.addMarkup(span{done, script.from})
+		t.addScript(script, path.Ext(file))
 		done = script.to
 	}
-	t.add(span{done, len(source.text)}, opaque)
+	t.addMarkup(span{done, len(source.text)})
 	t.pairBrackets()
 	return t
 }
@@ -64,93 +61,78 @@ func scripts(file, text string) []span {
 	}
 }
 
-func (t *tokens) add(at span, kind js.TokenType) {
+func (t *tokens) addMarkup(at span) {
 	if !at.empty() {
-		t.list = append(t.list, token{at, kind, none, none})
+		t.list = append(t.list, token{span: at, kind: jslex.Comment, markup: true, partner: none})
 	}
 }
 
-func (t *tokens) lexScript(script span) {
-	text := lexable(t.source.text[script.from:script.to])
-	input := parse.NewInputBytes(text)
-	lexer := js.NewLexer(input)
-	for failures := 0; input.Offset() < len(text) && failures < maxLexErrors; {
-		from := input.Offset()
-		last := t.at(len(t.list) - 1)
-		if text[from] == '\'' && last.kind == js.IdentifierToken && last.to == script.from+from {
-			text[from] = '_' // an apostrophe in the text of JSX
-		}
-		kind, _ := lexer.Next()
-		if (kind == js.DivToken || kind == js.DivEqToken) && startsRegExp(last.kind) {
-			kind, _ = lexer.RegExp()
-		}
-		switch kind {
-		case js.WhitespaceToken, js.LineTerminatorToken, js.CommentToken, js.CommentLineTerminatorToken:
-		case js.ErrorToken:
-			failures++
-			input.Move(from + 1 - input.Offset())
-			input.Skip()
-			t.add(span{script.from + from, script.from + from + 1}, js.IdentifierToken)
-		default:
-			t.add(span{script.from + from, script.from + min(input.Offset(), len(text))}, kind)
+func (t *tokens) addScript(script span, extension string) {
+	text := t.source.text[script.from:script.to]
+	if extension == ".jsx" || extension == ".tsx" {
+		text = withoutApostrophes(text)
+	}
+	for lexed := range jslex.Tokens(text) {
+		if lexed.Kind != jslex.Comment {
+			at := span{script.from + lexed.Offset, script.from + lexed.End()}
+			t.list = append(t.list, token{span: at, kind: lexed.Kind, bracket: bracketOf(lexed), partner: none})
 		}
 	}
-	t.add(span{script.from + input.Offset(), script.to}, opaque)
 }
 
-// lexable returns a copy in which what the lexer would refuse in decorators and JSX text is part of a name.
-// The spare byte is for the lexer's end mark.
-func lexable(script string) []byte {
-	text := append(make([]byte, 0, len(script)+1), script...)
-	if bytes.HasPrefix(text, []byte("#!")) {
-		copy(text, "//")
-	}
-	for i, c := range text {
-		if c >= 0x80 || c == '@' || c == '#' || c == 0 {
-			text[i] = '_'
+// withoutApostrophes keeps the "don't" of a JSX text from opening a string.
+func withoutApostrophes(text string) string {
+	isLetter := func(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+	plain := []byte(text)
+	for i := 1; i+1 < len(plain); i++ {
+		if plain[i] == '\'' && isLetter(plain[i-1]) && isLetter(plain[i+1]) {
+			plain[i] = '_'
 		}
 	}
-	return text
+	return string(plain)
 }
 
-// startsRegExp reports whether a slash after a token of this kind is no division, and no part of a JSX tag.
-func startsRegExp(after js.TokenType) bool {
-	switch after {
-	case js.CloseParenToken, js.CloseBracketToken, js.CloseBraceToken, js.LtToken, js.GtToken, js.IncrToken, js.DecrToken, js.ThisToken:
-		return false
-	case js.TemplateStartToken, js.TemplateMiddleToken, opaque:
-		return true
+const (
+	openers = "([{`"
+	// betweenSubstitutions is the bracket of a template's stretch from one substitution to the next.
+	betweenSubstitutions = '$'
+)
+
+func bracketOf(t jslex.Token) rune {
+	starts, resumes, opens := strings.HasPrefix(t.Text, "`"), strings.HasPrefix(t.Text, "}"), strings.HasSuffix(t.Text, "${")
+	switch {
+	case t.Kind == jslex.Punctuation && len(t.Text) == 1 && strings.Contains("()[]{}", t.Text):
+		return rune(t.Text[0])
+	case t.Kind != jslex.String:
+		return 0
+	case starts && opens:
+		return '`'
+	case resumes && opens:
+		return betweenSubstitutions
+	case resumes:
+		return '´'
 	}
-	return js.IsPunctuator(after) || js.IsOperator(after) || js.IsReservedWord(after)
+	return 0
+}
+
+func (t token) opens() bool { return t.bracket != 0 && strings.ContainsRune(openers, t.bracket) }
+
+func (t token) closes(open token) bool {
+	return t.bracket == []rune{')', ']', '}', '´'}[strings.IndexRune(openers, open.bracket)]
 }
 
 func (t *tokens) pairBrackets() {
 	open := none
 	for i := range t.list {
 		current := &t.list[i]
-		if open != none && current.kind == closerOf(t.list[open].kind) && current.kind != opaque {
+		if open != none && current.closes(t.list[open]) {
 			current.partner, t.list[open].partner = open, i
 			open = t.list[open].parent
 		}
 		current.parent = open
-		if closerOf(current.kind) != opaque {
+		if current.opens() {
 			open = i
 		}
-	}
-}
-
-func closerOf(kind js.TokenType) js.TokenType {
-	switch kind {
-	case js.OpenParenToken:
-		return js.CloseParenToken
-	case js.OpenBracketToken:
-		return js.CloseBracketToken
-	case js.OpenBraceToken:
-		return js.CloseBraceToken
-	case js.TemplateStartToken:
-		return js.TemplateEndToken
-	default:
-		return opaque
 	}
 }
 
@@ -174,17 +156,13 @@ func (t *tokens) findLast(offset int) int {
 func (t *tokens) text(i int) string { return t.source.text[t.at(i).from:t.at(i).to] }
 
 func (t *tokens) is(i int, texts ...string) bool {
-	text := t.text(i)
-	for _, wanted := range texts {
-		if text == wanted {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(texts, t.text(i))
 }
 
-func (t *tokens) isName(i int) bool   { return js.IsIdentifierName(t.at(i).kind) }
-func (t *tokens) isMarkup(i int) bool { return t.at(i).kind == opaque && !t.at(i).empty() }
+func (t *tokens) isName(i int) bool {
+	return t.at(i).kind == jslex.Name || t.at(i).kind == jslex.Keyword
+}
+func (t *tokens) isMarkup(i int) bool { return t.at(i).markup }
 func (t *tokens) line(i int) int      { return t.source.lineAt(t.at(i).from) }
 
 // startsLine reports whether the token is the first on its line.
@@ -211,7 +189,7 @@ func (t *tokens) backUntil(last int, stop func(i int) bool) int {
 	first := last + 1
 	for range maxWalk {
 		i := first - 1
-		if i < 0 || closerOf(t.at(i).kind) != opaque || t.isDivider(i) || stop(i) {
+		if i < 0 || t.at(i).opens() || t.isDivider(i) || stop(i) {
 			break
 		}
 		first = t.opener(i)
@@ -233,7 +211,7 @@ func (t *tokens) onUntil(first int, stop func(i int) bool) int {
 }
 
 func (t *tokens) isDivider(i int) bool {
-	return t.isMarkup(i) || t.at(i).kind == js.TemplateMiddleToken
+	return t.isMarkup(i) || t.at(i).bracket == betweenSubstitutions
 }
 
 // angles returns how many type brackets a token opens, or closes if negative.

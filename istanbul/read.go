@@ -25,12 +25,14 @@ const (
 
 // Read decodes a coverage-final.json and hands each file to each, in the order of the JSON, holding one at a time.
 // It stops at the first error from each, and returns it as it is. Input of another kind is named for what it is.
-func Read(r io.Reader, each func(*File) error) error {
+func Read(r io.Reader, each func(*File) error) error { return read(r, MaxFileBytes, each) }
+
+func read(r io.Reader, limit int64, each func(*File) error) error {
 	buffered := bufio.NewReaderSize(r, 64<<10)
 	if err := checkHead(buffered); err != nil {
 		return err
 	}
-	limited := &io.LimitedReader{R: buffered, N: MaxFileBytes}
+	limited := &io.LimitedReader{R: buffered, N: limit}
 	d := newDecoder(limited)
 	for key := range d.members() {
 		name := string(key)
@@ -41,11 +43,11 @@ func Read(r io.Reader, each func(*File) error) error {
 		if err := each(file); err != nil {
 			return err
 		}
-		limited.N = MaxFileBytes
+		limited.N = limit
 	}
 	switch {
 	case d.err != nil && limited.N == 0:
-		return fmt.Errorf("the coverage of one file is over the limit of %d MiB; leave generated code out with coverage.exclude", MaxFileBytes>>20)
+		return fmt.Errorf("the coverage of one file is over the limit of %d MiB; leave generated code out with coverage.exclude", limit>>20)
 	case d.err != nil:
 		return explain(d.err)
 	}

@@ -1,0 +1,30 @@
+package thresholds_test
+
+import (
+	"fmt"
+
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+	"github.com/vitest-mcp/vitest-mcp/thresholds"
+)
+
+func ExampleCheck() {
+	files := map[string]istanbul.Summary{
+		"src/cart.ts": {Lines: istanbul.Count{Covered: 10, Total: 12}, Branches: istanbul.Count{Covered: 3, Total: 6}},
+		"src/tax.ts":  {Lines: istanbul.Count{Covered: 8, Total: 8}},
+	}
+	rules := []thresholds.Rule{
+		{Limits: map[istanbul.Metric]float64{istanbul.Lines: 90, istanbul.Branches: 80}},
+		{PerFile: true, Limits: map[istanbul.Metric]float64{istanbul.Lines: -1}},
+	}
+	for _, violation := range thresholds.Check(rules, files) {
+		fmt.Println(violation)
+	}
+	// Output:
+	// branches 50% of 80%; 2 more would meet it
+	// lines 2 uncovered, at most 1 allowed in src/cart.ts; 1 more would meet it
+}
+
+func ExampleParse() {
+	fmt.Println(thresholds.Parse([]string{"80", "branches=-3"}, istanbul.Lines))
+	// Output: map[branches:-3 lines:80] <nil>
+}
