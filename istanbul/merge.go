@@ -67,11 +67,12 @@ func (b Branch) plus(o Branch) Branch {
 }
 
 func (b Branch) withHitsOf(o Branch) Branch {
-	arms := slices.Clone(o.Arms)
-	for i := range min(len(arms), len(b.Arms)) {
-		arms[i].Range = b.Arms[i].Range
+	hits := make([]int64, len(o.Arms))
+	for i, arm := range o.Arms {
+		hits[i] = arm.Hits
 	}
-	b.Arms = arms
+	b.Arms = slices.Clone(b.Arms)
+	b.setHits(hits)
 	return b
 }
 

@@ -4,7 +4,9 @@ import { createApp } from 'vue'
 import * as arms from '../src/arms'
 import Badge from '../src/Badge.vue'
 import { middleware, names, Queue } from '../src/names'
+import { Panel } from '../src/Panel'
 import * as saved from '../src/saved.js'
+import { allowed, find, Store } from '../src/typed'
 import * as wide from '../src/wide.js'
 
 test('arms', () => {
@@ -32,4 +34,14 @@ test('a component', () => {
   const root = document.createElement('div')
   createApp(Badge, { count: 1, tags: [] }).mount(root)
   expect(root.textContent).toContain('1')
+})
+
+test('JSX', () => {
+  expect(Panel({ title: 'a', open: false }).tag).toBe('section')
+})
+
+test('typed', () => {
+  expect(new Store().name).toBe('store')
+  expect(find(['a'], 'a', { on() {} })).toBe('found the first')
+  expect(allowed({ admin: false, age: 1, name: '' })).toBe(false)
 })
