@@ -153,11 +153,11 @@ func (r *reader) readFunction(m *miss) {
 	f := m.function
 	m.cause, m.shown = f.whole.from, r.inner(f.body)
 	m.words = func() string { return r.signature(f) + " was never called" }
-	switch first := r.find(f.body.from); {
-	case r.isMarkup(first):
+	switch class := r.ownerOf(r.classEnding(f.body)); {
+	case r.isMarkup(r.find(f.body.from)):
 		m.words = func() string { return r.wordMarkup(f.body.from) }
-	case f.synthetic() && r.isField(first) && r.ownerOf(r.at(first).parent) != "":
-		m.words = func() string { return "the fields of " + r.ownerOf(r.at(first).parent) + " were never initialised" }
+	case f.synthetic && class != "":
+		m.words = func() string { return "the fields of " + class + " were never initialised" }
 	}
 }
 

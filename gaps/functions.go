@@ -18,10 +18,9 @@ type function struct {
 	outer       *function
 	signature   string // worked out on first use
 	named       bool
+	// synthetic is set if V8 or a transform made the function up, to initialise the fields of a class.
+	synthetic bool
 }
-
-// synthetic reports whether V8 made the function up, for the field initialisers of a class.
-func (f *function) synthetic() bool { return strings.HasPrefix(f.Name, "<") }
 
 // placeFunctions returns the functions in source order, each linked to the one around it.
 func (r *reader) placeFunctions() []*function {
@@ -37,7 +36,7 @@ func (r *reader) placeFunctions() []*function {
 		for open != nil && !open.whole.holds(f.whole.from) {
 			open = open.outer
 		}
-		if f.outer = open; !f.synthetic() {
+		if f.outer = open; !f.synthetic {
 			open = f
 		}
 	}
@@ -46,10 +45,10 @@ func (r *reader) placeFunctions() []*function {
 
 func (r *reader) placeFunction(f istanbul.Function) *function {
 	body := r.span(f.Loc)
-	placed := &function{Function: f, params: none, whole: body, body: body}
+	placed := &function{Function: f, params: none, whole: body, body: body, synthetic: strings.HasPrefix(f.Name, "<")}
 	first := r.find(body.from)
 	switch {
-	case r.isMarkup(first) || placed.synthetic():
+	case r.isMarkup(first) || placed.synthetic:
 	case f.Decl == f.Loc: // V8's own range, which takes in the header
 		placed.params = r.paramsAfter(first, r.findLast(body.to))
 		if start := r.bodyAfter(placed.params); start != none && body.holds(r.at(start).from) {
@@ -63,7 +62,19 @@ func (r *reader) placeFunction(f istanbul.Function) *function {
 			placed.whole.from = min(body.from, r.at(placed.params).from)
 		}
 	}
+	placed.synthetic = placed.synthetic || placed.params == none && r.classEnding(body) != none
 	return placed
+}
+
+// classEnding returns the brace of the class in whose body a part of the source ends, or none.
+func (t *tokens) classEnding(part span) int {
+	last := t.findLast(part.to)
+	for _, brace := range []int{t.opener(last), t.at(last).parent} {
+		if t.classOf(brace) != none {
+			return brace
+		}
+	}
+	return none
 }
 
 // paramsBefore finds the parameters of the function whose body begins at a token.
@@ -135,7 +146,7 @@ func (r *reader) functionAt(offset int) *function {
 		return nil
 	}
 	f := r.functions[after-1]
-	for f != nil && (f.synthetic() || !f.whole.holds(offset)) {
+	for f != nil && (f.synthetic || !f.whole.holds(offset)) {
 		f = f.outer
 	}
 	return f

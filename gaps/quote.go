@@ -88,6 +88,9 @@ func (t *tokens) inner(part span) span {
 	if closer := t.closer(first); t.is(first, "{") && closer > first+1 && t.line(closer) >= t.line(last) {
 		first, last = first+1, closer-1
 	}
+	for last > first && t.is(last, "}") && t.opener(last) < first {
+		last--
+	}
 	return t.between(first, last)
 }
 

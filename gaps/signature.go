@@ -15,7 +15,7 @@ func (r *reader) signature(f *function) string {
 	switch {
 	case r.isMarkup(r.find(f.body.from)):
 		f.signature = "`" + r.directiveAt(f.body.from) + "`"
-	case f.synthetic():
+	case f.synthetic:
 		f.signature = "the initialiser of a class's fields"
 	case f.params == none:
 		f.signature = "a function"

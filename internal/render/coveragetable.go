@@ -19,9 +19,6 @@ const (
 // writeTable writes a row for each file that has code, and one for the totals.
 func writeTable(out *strings.Builder, c *report.Coverage, files []*report.File, style Style) {
 	rows := [][]string{{"File", "", "Lines", "", "Branches", "Functions", "Statements", "Uncovered lines"}}
-	for i, title := range rows[0] {
-		rows[0][i] = style.dim(title)
-	}
 	for _, file := range files {
 		if file.Statements.Total+file.Uncovered() == 0 {
 			continue

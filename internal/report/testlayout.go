@@ -22,9 +22,11 @@ type convention struct {
 	folder string
 	// places counts the tests in each folder below it, if it is one central folder.
 	// It is empty if each source folder has a test folder of its own.
-	places     map[string]int
-	suffix     string
-	extensions map[string]int
+	places map[string]int
+	// besideSource is set if other packages keep that folder beside their src, not in it.
+	besideSource bool
+	suffix       string
+	extensions   map[string]int
 }
 
 func newTestLayout(tests []string) *testLayout {
@@ -48,6 +50,9 @@ func (l *testLayout) pathFor(source string) (test string, isNew bool) {
 	}
 	stem := strings.TrimSuffix(name, path.Ext(name))
 	folder := path.Join(dir, found.folder)
+	if pkg, _, inSource := strings.Cut("/"+dir, "/src/"); inSource && found.besideSource {
+		folder = path.Join(strings.TrimPrefix(pkg, "/"), found.folder)
+	}
 	if len(found.places) > 0 {
 		inner := withoutSourceFolder(strings.TrimPrefix(dir, home))
 		place := found.placeFor(inner)
@@ -79,7 +84,7 @@ func (l *testLayout) conventionOf(folder string) *convention {
 
 func learnConvention(tests []string, atRoot bool) *convention {
 	styles, suffixes, extensions := map[string]int{}, map[string]int{}, map[string]int{}
-	places := map[string]map[string]int{}
+	places, outside := map[string]map[string]int{}, 0
 	for _, test := range tests {
 		name, folders := splitTestName(test), strings.Split(path.Dir(test), "/")
 		style := ""
@@ -94,6 +99,7 @@ func learnConvention(tests []string, atRoot bool) *convention {
 			places[style][path.Join(folders[1:]...)]++
 		case at >= 0:
 			style = folders[at]
+			outside += rank(style != "__tests__" && !slices.Contains(folders[:at], "src"))
 		}
 		styles[style]++
 		suffixes[name.suffix]++
@@ -103,7 +109,7 @@ func learnConvention(tests []string, atRoot bool) *convention {
 		return nil
 	}
 	style := commonest(styles)
-	return &convention{strings.TrimSuffix(style, "/"), places[style], commonest(suffixes), extensions}
+	return &convention{strings.TrimSuffix(style, "/"), places[style], style != "" && 2*outside > styles[style], commonest(suffixes), extensions}
 }
 
 // placeFor returns the folder, inside a central test folder, for the tests of a source folder.

@@ -1,0 +1,193 @@
+package report_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/recorded"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
+	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+	"github.com/vitest-mcp/vitest-mcp/thresholds"
+)
+
+// measured returns one file of the recorded project, after a run in which a test passed.
+func measured(t *testing.T, run, path string) report.Measurement {
+	t.Helper()
+	root := t.TempDir()
+	testenv.WriteFiles(t, root, map[string]string{path: recorded.Project()[path]})
+	return report.Measurement{
+		Root: root, Targets: []string{path},
+		Files:   slices.DeleteFunc(recorded.Files(t, run), func(f *istanbul.File) bool { return f.Path != path }),
+		Outcome: &vitest.Outcome{Ran: 1, Files: []*vitest.FileResult{{Tests: []vitest.Test{{State: vitest.Pass}}}}},
+	}
+}
+
+func mustCover(t *testing.T, m report.Measurement) *report.Coverage {
+	t.Helper()
+	c, err := report.NewCoverage(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestCoverageVerdict(t *testing.T) {
+	failed := &vitest.FileResult{Spec: vitest.Spec{File: "doubt.test.ts"}, Tests: []vitest.Test{{State: vitest.Fail}}}
+	missed := []thresholds.Rule{{Limits: map[istanbul.Metric]float64{istanbul.Lines: 90}}}
+	for name, test := range map[string]struct {
+		change func(*report.Measurement)
+		want   report.Verdict
+		says   string
+	}{
+		"no thresholds":      {func(*report.Measurement) {}, report.Passed, "1 test passed; ran 1 test file, reused 0."},
+		"a missed threshold": {func(m *report.Measurement) { m.Rules = missed }, report.ThresholdMissed, "judged on the target's files"},
+		"a failed test too": {func(m *report.Measurement) {
+			m.Rules, m.Outcome.Files = missed, append(m.Outcome.Files, failed)
+		}, report.TestsFailed, `"summary":"1 test failed`},
+		"an unhandled error": {func(m *report.Measurement) { m.Outcome.Unhandled = []vitest.Error{{Message: "late"}} }, report.TestsFailed, "late"},
+		"a failure in doubt": {func(m *report.Measurement) { m.Doubtful = []*vitest.FileResult{failed} }, report.Passed, "does not count: doubt.test.ts"},
+		"default excludes":   {func(m *report.Measurement) { m.DefaultExcluded = []string{"a", "b", "c", "d"} }, report.Passed, "left out 4 files (a, b, c and 1 more)"},
+		"no run":             {func(m *report.Measurement) { m.Outcome = nil }, report.Passed, `functions 3/4."`},
+	} {
+		m := measured(t, "vitest4-v8", "src/cart.ts")
+		test.change(&m)
+		c := mustCover(t, m)
+		if text := string(budget.JSON(c)); c.Verdict() != test.want || c.Success != (test.want == report.Passed) || !strings.Contains(text, test.says) {
+			t.Errorf("%s: got verdict %d and %s", name, c.Verdict(), text)
+		}
+	}
+}
+
+func TestAFileThatNoTestReachesIsSaidToBe(t *testing.T) {
+	for _, run := range recorded.Runs {
+		c := mustCover(t, measured(t, run, "src/unloaded.ts"))
+		if file := c.Files[0]; !strings.HasPrefix(c.Summary, "no test reaches src/unloaded.ts: 0%") || !file.Unreached || !file.NewTestFile {
+			t.Errorf("%s: got %s", run, budget.JSON(c))
+		}
+	}
+}
+
+func TestASourceThatIsGoneOrChangedKeepsItsCountsAndShowsNoCode(t *testing.T) {
+	for _, spoil := range []func(string) error{os.Remove, func(path string) error { return os.Truncate(path, 100) }} {
+		m := measured(t, "vitest4-v8", "src/cart.ts")
+		if err := spoil(filepath.Join(m.Root, "src", "cart.ts")); err != nil {
+			t.Fatal(err)
+		}
+		c := mustCover(t, m)
+		if c.Totals.Lines.Total != 17 || len(c.Files[0].Gaps) > 0 || !strings.Contains(strings.Join(c.Notes, ""), "No gaps are shown for src/cart.ts") {
+			t.Errorf("got %s", budget.JSON(c))
+		}
+	}
+}
+
+func TestPathForANewTestFollowsTheProject(t *testing.T) {
+	for _, test := range []struct{ source, tests, want string }{
+		{"src/a/tax.ts", "", "src/a/tax.test.ts"},
+		{"src/a/tax.ts", "src/b/cart.spec.ts src/main.ts", "src/a/tax.spec.ts"},
+		{"src/a/tax.ts", "src/b/__tests__/cart.ts", "src/a/__tests__/tax.ts"},
+		{"src/a/tax.ts", "src/__tests__/cart.test.ts", "src/a/__tests__/tax.test.ts"},
+		{"src/a/tax.ts", "test/cart.test.ts test/user.test.ts", "test/tax.test.ts"},
+		{"src/a/index.ts", "test/cart.test.ts", "test/a.test.ts"},
+		{"src/a/tax.ts", "tests/b/cart.test.ts tests/c/user.test.ts", "tests/a/tax.test.ts"},
+		{"src/a/tax.ts", "test/unit/a/cart.test.ts test/e2e/x.test.ts test/e2e/y.test.ts", "test/unit/a/tax.test.ts"},
+		{"src/a/tax.ts", "test/unit/cart.test.ts", "test/unit/tax.test.ts"},
+		{"src/Tax.vue", "src/cart.test.js", "src/Tax.test.js"},
+		{"src/Tax.tsx", "src/a.test.ts src/b.test.ts src/C.test.tsx", "src/Tax.test.tsx"},
+		{"pkg/b/src/tax.ts", "pkg/a/src/x.spec.ts pkg/a/src/y.spec.ts pkg/b/test/z.test.ts", "pkg/b/test/tax.test.ts"},
+		{"pkg/b/src/tax.ts", "pkg/a/test/x.test.ts", "pkg/b/test/tax.test.ts"},
+	} {
+		m := measured(t, "vitest4-v8", "src/unloaded.ts")
+		m.Files[0].Path, m.AllTests = test.source, strings.Fields(test.tests)
+		if file := mustCover(t, m).Files[0]; file.TestFile != test.want || !file.NewTestFile {
+			t.Errorf("%s among %s: got %s, want %s", test.source, test.tests, file.TestFile, test.want)
+		}
+	}
+}
+
+func TestTheTestFileToExtend(t *testing.T) {
+	m := measured(t, "vitest4-v8", "src/cart.ts")
+	calling := func(test string, direct bool, names ...string) report.Reach {
+		own := &istanbul.File{}
+		for _, function := range m.Files[0].Functions {
+			if slices.Contains(names, function.Name) {
+				own.Functions = append(own.Functions, function)
+			}
+		}
+		return report.Reach{Test: test, Direct: direct, Coverage: own}
+	}
+	for name, test := range map[string]struct {
+		reaching             []report.Reach
+		forFile, forShipping string
+	}{
+		"the nearest namesake": {
+			[]report.Reach{{Test: "a.test.ts", Direct: true}, {Test: "legacy/cart.test.ts"}, {Test: "test/Cart.spec.ts"}},
+			"test/Cart.spec.ts", "test/Cart.spec.ts",
+		},
+		"a direct import": {[]report.Reach{{Test: "a.test.ts"}, {Test: "b.test.ts", Direct: true}}, "b.test.ts", "b.test.ts"},
+		"the one that calls the gap's function": {
+			[]report.Reach{calling("a.test.ts", true, "shipping"), calling("b.test.ts", true, "total", "parse")},
+			"b.test.ts", "a.test.ts",
+		},
+		"none that merely loads it": {[]report.Reach{calling("a.test.ts", false)}, "src/cart.test.ts", "src/cart.test.ts"},
+	} {
+		m.Reaching = map[string][]report.Reach{"src/cart.ts": test.reaching}
+		file := mustCover(t, m).Files[0]
+		gap := file.Gaps[slices.IndexFunc(file.Gaps, func(gap report.Gap) bool { return strings.HasPrefix(gap.Function, "shipping") })]
+		if file.TestFile != test.forFile || gap.TestFile != test.forShipping {
+			t.Errorf("%s: got %s and %s", name, file.TestFile, gap.TestFile)
+		}
+	}
+}
+
+func shiftDown(file *istanbul.File, lines int) {
+	shift := func(r *istanbul.Range) {
+		if r.Located() {
+			r.Start.Line, r.End.Line = r.Start.Line+lines, r.End.Line+lines
+		}
+	}
+	for i := range file.Statements {
+		shift(&file.Statements[i].Range)
+	}
+	for i := range file.Functions {
+		shift(&file.Functions[i].Decl)
+		shift(&file.Functions[i].Loc)
+	}
+	for i := range file.Branches {
+		shift(&file.Branches[i].Loc)
+		for j := range file.Branches[i].Arms {
+			shift(&file.Branches[i].Arms[j].Range)
+		}
+	}
+}
+
+func TestCompare(t *testing.T) {
+	const path = "src/cart.ts"
+	before := mustCover(t, measured(t, "vitest4-v8", path))
+	if report.Compare(nil, before) != nil {
+		t.Error("a first answer has progress")
+	}
+
+	m := measured(t, "vitest4-v8", path)
+	file := m.Files[0]
+	testenv.WriteFiles(t, m.Root, map[string]string{path: "// one\n// two\n" + recorded.Project()[path]})
+	shiftDown(file, 2)
+	if got := report.Compare(before, mustCover(t, m)).Text; got != "no change" {
+		t.Errorf("after lines shifted: got %q", got)
+	}
+
+	// A test calls refund, with an order that was paid.
+	const line = 27 + 2
+	file.Functions[1].Hits = 1
+	file.Statements[slices.IndexFunc(file.Statements, func(s istanbul.Statement) bool { return s.Start.Line == line })].Hits = 1
+	file.Branches[slices.IndexFunc(file.Branches, func(b istanbul.Branch) bool { return b.Loc.Start.Line == line })].Arms[0].Hits = 1
+	const want = "lines 11 → 12 of 17, branches 6 → 7 of 15, functions 3 → 4 of 4, 1 gap closed, 1 new"
+	if got := report.Compare(before, mustCover(t, m)).Text; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
