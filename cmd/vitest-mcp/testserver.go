@@ -62,7 +62,7 @@ func testServer(cmd *cobra.Command, suites []string, format string, options serv
 	switch {
 	case err != nil || report.Success:
 		return err
-	case report.NotRun > 0 && report.Failed == 0:
+	case report.NotRun > 0:
 		return exitNoAnswer
 	default:
 		return exitTestsFailed

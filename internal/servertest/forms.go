@@ -43,6 +43,7 @@ func readTypedTest(n node) test {
 	t.timeout = n.get("timeout").milliseconds()
 	t.expectation = readExpectation(n, kind, t.name)
 	t.listed = listed
+	t.snapshot.nameAfterTest(n, t.name)
 	return t
 }
 

@@ -21,6 +21,8 @@ type document struct {
 	path string
 	text []byte
 	err  error
+	// snapshots are the names that tests have been given for theirs.
+	snapshots map[string]bool
 }
 
 // A node is a value in a document, under the name that errors call it. A key that is not there

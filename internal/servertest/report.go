@@ -112,10 +112,13 @@ func newReport(suites []SuiteResult, duration Milliseconds) *Report {
 	for _, part := range []struct {
 		count int
 		what  string
-	}{{r.Failed, "failed"}, {r.Skipped, "skipped"}, {r.NotRun, "not run"}, {faults, "server fault(s)"}} {
+	}{{r.Failed, "failed"}, {r.Skipped, "skipped"}, {r.NotRun, "not run"}} {
 		if part.count > 0 {
 			r.Summary += fmt.Sprintf(", %d %s", part.count, part.what)
 		}
+	}
+	if faults > 0 {
+		r.Summary += fmt.Sprintf("; the server was at fault in %d of %d suites", faults, len(suites))
 	}
 	return r
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/servertest/expr"
 	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
 )
@@ -99,16 +100,36 @@ func (s *snapshot) nameFor(r reply) string {
 	}
 	subject := s.subject
 	if r.uri != "" {
-		subject = strings.Map(func(r rune) rune {
-			if r == '-' || r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
-				return r
-			}
-			return '_'
-		}, r.uri)
+		subject = portable(r.uri)
 	}
-	base := s.kind + "-" + subject
-	sum := md5.Sum([]byte(base))
-	return fmt.Sprintf("%s-%x", base, sum[:4])
+	return s.kind + "-" + subject + hashSuffix(s.kind+"-"+subject)
+}
+
+// nameAfterTest names the snapshot of a typed test, of which several may ask about the same thing.
+func (s *snapshot) nameAfterTest(n node, test string) {
+	if s == nil || s.name != "" {
+		return
+	}
+	full := strings.TrimSuffix(filepath.Base(n.doc.path), ".json") + "-" + test
+	s.name = portable(budget.Cut(full, 100)) + hashSuffix(full)
+	if n.doc.snapshots[s.name] {
+		n.fail("another test named %q has a snapshot too; give each a name of its own", test)
+	}
+	n.doc.snapshots[s.name] = true
+}
+
+func portable(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '_'
+	}, name)
+}
+
+func hashSuffix(name string) string {
+	sum := md5.Sum([]byte(name))
+	return fmt.Sprintf("-%x", sum[:4])
 }
 
 func loadSnapshot(path string) (any, error) {

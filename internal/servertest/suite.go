@@ -76,7 +76,7 @@ func parse(path string, text []byte) (*suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc := &document{path: path, text: text}
+	doc := &document{path: path, text: text, snapshots: map[string]bool{}}
 	root := node{doc, "the suite", &value}
 	root.rejectRepeatedKeys()
 	root.allow("name", "description", "server", "tests", "timeout", "$schema")

@@ -16,6 +16,7 @@ func withServer(server string) string {
 }
 
 var badSuites = map[string]string{
+	withTests(`[{"type": "tools", "snapshot": true}, {"type": "tools", "snapshot": true}]`): `s.json:2:48: another test named "tools"`,
 	`[]`:                                             `s.json:1:1: the suite is []; make it an object`,
 	`{"server": {"command": "node"}}`:                `s.json:1:1: "tests" is missing`,
 	`{"tests": [{"type": "tools"}]}`:                 `s.json:1:1: "server" is missing`,

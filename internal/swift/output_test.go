@@ -127,10 +127,11 @@ func TestFilesOfOneNameAreToldApartOrLeftUnresolved(t *testing.T) {
 }
 
 func TestALongLogCannotPushOutTheFailures(t *testing.T) {
-	noise := strings.Repeat("[1/2] Compiling \"é\"\n", 20_000) + strings.Repeat("x", 1<<20) + "\n"
+	var logged strings.Builder
 	for i := range 1000 {
-		noise += fmt.Sprintf("error: logged by a test %d\n", i)
+		fmt.Fprintf(&logged, "error: logged by a test %d\n", i)
 	}
+	noise := strings.Repeat("[1/2] Compiling \"é\"\n", 20_000) + strings.Repeat("x", 1<<20) + "\n" + logged.String()
 	r := resultOf(calc(t), noise+recording(t, "failures")+noise+"the end", 1).Fit(budget.Reply)
 	if !strings.HasSuffix(r.Text(), "the end\n") || r.OmittedOutputBytes == 0 || r.Omitted == "" {
 		t.Errorf("want the end of the output, and a word on the rest:\n%s", r.Text())
