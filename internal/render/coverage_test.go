@@ -121,7 +121,7 @@ func TestAReplyFitsTheBudgetAndAccountsForTheRest(t *testing.T) {
 		whole := reportOf(t, m)
 		for _, format := range []render.Format{render.Summary, render.Detailed, render.JSON} {
 			text, reply := render.CoverageReply(whole, format, 0)
-			if len(text) > budget.Reply || budget.JSONSize(reply) > budget.Reply || len(text) < budget.Reply*3/4 {
+			if len(text) > budget.Reply || budget.JSONSize(reply) > budget.Reply || budget.JSONSize(reply) < budget.Reply*3/4 {
 				t.Errorf("%v %s: %d bytes of text, %d of JSON", size, format, len(text), budget.JSONSize(reply))
 			}
 			if !strings.Contains(text, "Left out: ") || !strings.Contains(text, "module0000.ts") {
