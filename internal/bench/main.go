@@ -40,6 +40,10 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newCoverageCommand(),
 		newHookCommand(),
+		newRepliesCommand(),
+		newRunTestsCommand(),
+		newSaveCommand(),
+		newStartUpCommand(),
 		newTestServerCommand(),
 	)
 	return root
