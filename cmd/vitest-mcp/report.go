@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/settings"
@@ -20,10 +22,11 @@ import (
 )
 
 type reportFlags struct {
-	outputs
-	cwd, format, base, baseline                     string
-	changed, failOnDecrease, noDefaultExcludes      bool
-	exclude, writtenIn, thresholds, patchThresholds []string
+	outputs                     outputs
+	checkout                    shards.Checkout
+	cwd, format, base, baseline string
+	changed, failOnDecrease     bool
+	thresholds, patchThresholds []string
 }
 
 func newReportCommand() *cobra.Command {
@@ -51,9 +54,9 @@ Exit code: 0 all is well, 2 no answer, 3 a threshold is missed.`,
 	flags.StringArrayVar(&f.thresholds, "threshold", nil, "gate the totals at `[METRIC=]PCT`; all metrics if none is given")
 	flags.StringVar(&f.baseline, "baseline", "", "compare with the coverage in this `FILE`, made at the base")
 	flags.BoolVar(&f.failOnDecrease, "fail-on-decrease", false, "gate each total at the baseline's")
-	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out the files that match this `GLOB`; may be repeated")
-	flags.BoolVar(&f.noDefaultExcludes, "no-default-excludes", false, "also count changes to stories, mocks, test helpers and the like")
-	flags.StringArrayVar(&f.writtenIn, "written-in", nil, "the project's `DIR` where the files were written, if their paths do not tell; may be repeated")
+	flags.StringArrayVar(&f.checkout.Exclude, "exclude", nil, "leave out the files that match this `GLOB`; may be repeated")
+	flags.BoolVar(&f.checkout.NoDefaultExcludes, "no-default-excludes", false, "also count changes to stories, mocks, test helpers and the like")
+	flags.StringArrayVar(&f.checkout.WrittenIn, "written-in", nil, "the project's `DIR` where the files were written, if their paths do not tell; may be repeated")
 	_ = cmd.MarkFlagDirname("cwd") // the flag exists
 	return cmd
 }
@@ -69,7 +72,7 @@ func (f *reportFlags) check(args []string) error {
 	case f.failOnDecrease && f.baseline == "":
 		return errors.New("--fail-on-decrease needs earlier coverage to compare with; add --baseline FILE")
 	}
-	for _, glob := range f.exclude {
+	for _, glob := range f.checkout.Exclude {
 		if !doublestar.ValidatePattern(glob) {
 			return fmt.Errorf("--exclude %q is not a glob; close its brackets, or escape them with a backslash", glob)
 		}
@@ -81,25 +84,17 @@ func (f *reportFlags) run(ctx context.Context, args []string) error {
 	if err := f.check(args); err != nil {
 		return err
 	}
-	dir, err := filepath.Abs(f.cwd)
+	// Nearly all that is read stays in use and holds few pointers, so collecting often saves much memory and costs little.
+	debug.SetGCPercent(25)
+
+	dir, options, err := f.open()
 	if err != nil {
 		return err
-	}
-	root, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return err
-	}
-	options, err := settings.Load(root)
-	if err != nil {
-		return err
-	}
-	if f.exclude == nil {
-		f.exclude = options.CoverageExclude
 	}
 	if err := f.outputs.prepare(cmp.Or(f.format, options.CoverageFormat), dir); err != nil {
 		return err
 	}
-	m := report.Measurement{Root: root}
+	m := report.Measurement{Root: f.checkout.Root}
 	if err := f.setLimits(&m, options); err != nil {
 		return err
 	}
@@ -111,6 +106,23 @@ func (f *reportFlags) run(ctx context.Context, args []string) error {
 		return err
 	}
 	return f.outputs.write(ctx, coverage)
+}
+
+// open returns the directory that relative paths start at. Outside a project, that is the root too.
+func (f *reportFlags) open() (dir string, options settings.Settings, err error) {
+	if dir, err = filepath.Abs(f.cwd); err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return "", options, fmt.Errorf("%w; give --cwd a directory", err)
+	}
+	root, _ := analysis.FindRoot(dir)
+	f.checkout.Root = cmp.Or(root, dir)
+	options, err = settings.Load(f.checkout.Root)
+	if f.checkout.Exclude == nil {
+		f.checkout.Exclude = options.CoverageExclude
+	}
+	return dir, options, err
 }
 
 func (f *reportFlags) setLimits(m *report.Measurement, options settings.Settings) error {
@@ -126,7 +138,10 @@ func (f *reportFlags) setLimits(m *report.Measurement, options settings.Settings
 }
 
 func (f *reportFlags) measure(ctx context.Context, m *report.Measurement, dir string, args []string) (err error) {
-	if m.Files, err = f.load(ctx, m.Root, dir, args); err != nil {
+	if m.Files, err = f.checkout.Load(ctx, dir, args); err != nil {
+		if errors.Is(err, shards.ErrNoReport) && f.changed && f.base == "" {
+			return fmt.Errorf("%w. To compare with a branch or commit, write --changed --base REF", err)
+		}
 		return err
 	}
 	m.WithoutGaps = len(m.Files) > 1 && !f.outputs.showGaps()
@@ -139,43 +154,13 @@ func (f *reportFlags) measure(ctx context.Context, m *report.Measurement, dir st
 	}
 	if f.changed {
 		m.Change = change
-		f.sortChangedSource(m)
+		m.Unmeasured, m.DefaultExcluded = f.checkout.SortChange(change, m.Files)
 	}
 	if f.baseline != "" {
 		m.Earlier = &report.Earlier{Change: change, FailOnDecrease: f.failOnDecrease}
-		if m.Earlier.Files, err = f.load(ctx, m.Root, dir, []string{f.baseline}); err != nil {
+		if m.Earlier.Files, err = f.checkout.Load(ctx, dir, []string{f.baseline}); err != nil {
 			return fmt.Errorf("--baseline: %w", err)
 		}
 	}
 	return nil
-}
-
-func (f *reportFlags) load(ctx context.Context, root, dir string, args []string) ([]*istanbul.File, error) {
-	files, err := shards.Checkout{Root: root, WrittenIn: f.writtenIn}.Load(ctx, dir, args)
-	if err != nil {
-		return nil, err
-	}
-	if files = slices.DeleteFunc(files, func(file *istanbul.File) bool { return f.excludes(file.Path) }); len(files) == 0 {
-		return nil, fmt.Errorf("the excludes %q leave no file; narrow them", f.exclude)
-	}
-	return files, nil
-}
-
-// excludes also matches the files below a folder that a glob names.
-func (f *reportFlags) excludes(path string) bool {
-	return slices.ContainsFunc(f.exclude, func(glob string) bool {
-		glob = filepath.ToSlash(filepath.Clean(glob))
-		return glob == path || doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
-	})
-}
-
-func (f *reportFlags) sortChangedSource(m *report.Measurement) {
-	measured, unmeasured := shards.ChangedSource(m.Change, m.Files)
-	unmeasured = slices.DeleteFunc(unmeasured, f.excludes)
-	if !f.noDefaultExcludes {
-		isSource := func(path string) bool { return !shards.IsTestSupport(path) }
-		m.DefaultExcluded = slices.DeleteFunc(slices.Concat(measured, unmeasured), isSource)
-		unmeasured = slices.DeleteFunc(unmeasured, shards.IsTestSupport)
-	}
-	m.Unmeasured = slices.DeleteFunc(unmeasured, shards.IsTest)
 }

@@ -45,6 +45,7 @@ func newRootCommand() *cobra.Command {
 		newSaveCommand(),
 		newStartUpCommand(),
 		newTestServerCommand(),
+		newReportCommand(),
 	)
 	return root
 }

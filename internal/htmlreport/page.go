@@ -25,9 +25,6 @@ var (
 	script string
 )
 
-// filesOpened is how many of the worst files show their source from the start.
-const filesOpened = 1
-
 // page writes to a bufio.Writer, which keeps its first error for Flush.
 type page struct {
 	*bufio.Writer
@@ -173,7 +170,7 @@ func (p page) urgency(file *report.File) int {
 
 func (p page) file(index int, file *report.File) {
 	open := ""
-	if index < filesOpened {
+	if len(p.c.Files) == 1 {
 		open = " open"
 	}
 	p.printf(`<details%s><summary class="row %s"><span class="path">%s</span>`, open, grade(file.Lines), file.Path)

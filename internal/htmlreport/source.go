@@ -10,6 +10,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/jslex"
 	"github.com/vitest-mcp/vitest-mcp/internal/patch"
+	"github.com/vitest-mcp/vitest-mcp/internal/render"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -43,11 +44,19 @@ func (p page) source(index int, file *report.File) {
 		code.write(from, from+len(source.Line(number)))
 		p.WriteString("</code>")
 		for _, words := range line.gaps {
-			p.printf(`<p class="gap">%s</p>`, words)
+			p.gap(words)
 		}
 		p.WriteString("</div>\n")
 	}
 	p.WriteString("</div></div>")
+}
+
+func (p page) gap(words string) {
+	p.WriteString(`<p class="gap">`)
+	for i, part := range render.SplitAtCode(words) {
+		p.printf([]string{"%s", "<samp>%s</samp>"}[i%2], part)
+	}
+	p.WriteString("</p>")
 }
 
 // describeLines is indexed by line number.

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
@@ -14,6 +13,7 @@ func (m *measurer) addBranches(file *File) {
 		file.Branches.Total = min(len(file.Lines), len(m.coverage.Branches))
 		return
 	}
+	partial := map[int]bool{}
 	for _, branch := range m.coverage.Branches {
 		condition := m.changedCondition(branch)
 		for _, arm := range branch.Arms {
@@ -27,16 +27,16 @@ func (m *measurer) addBranches(file *File) {
 			case arm.Covered():
 				file.Branches.Covered++
 			default:
-				file.Untaken = append(file.Untaken, line)
+				partial[line] = true
+				file.Untaken = append(file.Untaken, branch.Loc.Start.Line, arm.Start.Line)
 			}
 			file.Branches.Total++
 		}
 	}
 	slices.Sort(file.Untaken)
 	file.Untaken = slices.Compact(file.Untaken)
-	for _, number := range file.Untaken {
-		i, found := slices.BinarySearchFunc(file.Lines, number, func(line Line, number int) int { return cmp.Compare(line.Number, number) })
-		if found && file.Lines[i].State == Covered {
+	for i, line := range file.Lines {
+		if line.State == Covered && partial[line.Number] {
 			file.Lines[i].State = Partial
 		}
 	}

@@ -30,7 +30,7 @@ type Line struct {
 type File struct {
 	Lines    []Line // in order
 	Branches istanbul.Count
-	// Untaken holds, in order, the changed lines that have an untaken arm. Some may not count as lines.
+	// Untaken holds, in order, the lines on which the untaken ones of the Branches, and their conditions, start.
 	Untaken []int
 	// Hidden counts the changed lines of code that an ignore hint takes out of coverage.
 	Hidden int

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
+	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/outline"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
@@ -16,7 +17,7 @@ import (
 // Istanbul's JSON holds no hash of the source, so an edit that moves no statement goes unseen.
 func StaleLine(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.File) int {
 	m := newMeasurer(coverage, source, changed)
-	isComponent := outline.IsComponent(changed.Path) // its compiler maps generated code onto any place in it
+	isComponent := filekind.IsComponent(changed.Path) // its compiler maps generated code onto any place in it
 	for _, statement := range coverage.Statements {
 		if statement.Start.Line > source.LineCount()+1 || !isComponent && !m.standsOnCode(statement) {
 			return statement.Start.Line
@@ -25,11 +26,16 @@ func StaleLine(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.Fi
 	if isComponent {
 		return 0
 	}
-	for _, function := range coverage.Functions {
-		m.lineHits[function.Decl.Start.Line] = function.Covered()
+	// Code that was added at the end moves nothing.
+	last := 0
+	for _, statement := range coverage.Statements {
+		last = max(last, statement.End.Line)
 	}
-	for number := 1; number <= source.LineCount(); number++ {
-		if changed.Touches(number) && m.lacksDefinition(number) {
+	for _, function := range coverage.Functions {
+		last = max(last, function.Loc.End.Line)
+	}
+	for number := last + 1; number <= source.LineCount(); number++ {
+		if changed.Touches(number) && m.startsDefinition(number) {
 			return number
 		}
 	}
@@ -53,10 +59,8 @@ var definition = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(export )?(default )?((async )?function\b.*\)[^;]* \{$|(const|let|var) \w+ = [^/])`)
 })
 
-func (m *measurer) lacksDefinition(number int) bool {
-	_, here := m.lineHits[number]
-	_, next := m.lineHits[number+1]
-	if here || next || !definition().MatchString(m.source.Line(number)) {
+func (m *measurer) startsDefinition(number int) bool {
+	if !definition().MatchString(m.source.Line(number)) {
 		return false
 	}
 	offset := m.source.Offset(istanbul.Position{Line: number, Column: istanbul.EndOfLine}) - 1

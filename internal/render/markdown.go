@@ -19,13 +19,14 @@ const (
 
 // Markdown returns the report for a pull request's comment or a step summary.
 func Markdown(c *report.Coverage) string {
-	failures := Failures(report.Failures{Causes: c.Failures.Fit(MarkdownBytes / 4).Causes}, Style{})
+	fitted := c.Failures.Fit(MarkdownBytes / 4)
+	failures := Failures(report.Failures{Causes: fitted.Causes}, Style{})
 	write := func(items int) string {
 		page := markdown{c: c, items: items}
 		page.verdict()
 		if failures != "" {
 			fmt.Fprintf(&page, "\n### Failures\n\n%s", fenced(strings.TrimSpace(failures), "text"))
-			page.leftOut(c.Failures.Fit(MarkdownBytes/4).CausesOmitted, "more cause")
+			page.leftOut(fitted.CausesOmitted, "more cause")
 		}
 		page.totals()
 		page.files()
@@ -68,7 +69,7 @@ func (m *markdown) verdict() {
 	}
 	fmt.Fprintf(m, "## %s %s\n\n", mark, title)
 	if c.Patch != nil {
-		fmt.Fprintf(m, "- Compared with %s.\n", codeSpan(c.Patch.Against()))
+		fmt.Fprintf(m, "- Compared with %s.\n", prose(c.Patch.Against()))
 	}
 	if c.Tests != nil {
 		fmt.Fprintf(m, "- Tests: %s. %s.\n", c.Tests.Results(), c.Tests.Work())
@@ -205,7 +206,7 @@ func (m *markdown) gaps() {
 func (m *markdown) gap(file string, gap report.Gap) {
 	fmt.Fprintf(m, "\n%s", codeSpan(fmt.Sprintf("%s:%d", file, gap.Line)))
 	if gap.Function != "" {
-		fmt.Fprintf(m, " in %s", codeSpan(gap.Function))
+		fmt.Fprintf(m, " in %s", prose(gap.Function))
 	}
 	fmt.Fprintf(m, ": %s.", proseWithCode(gap.Text))
 	if gap.TestFile != "" {

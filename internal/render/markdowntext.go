@@ -17,12 +17,17 @@ var markdownEscaper = sync.OnceValue(func() *strings.Replacer {
 // prose returns text that Markdown shows as it is, anywhere but at the start of a line.
 func prose(text string) string { return markdownEscaper().Replace(inert(text)) }
 
-// proseWithCode is prose that keeps the `quoted code` in a gap's words.
-func proseWithCode(text string) string {
-	parts := strings.Split(text, "`")
-	if len(parts)%2 == 0 || strings.Contains(text, "``") {
-		return prose(text)
+// SplitAtCode splits a gap's words so that every second part is `quoted code`. It leaves them whole if
+// the code has backticks of its own that make this unclear.
+func SplitAtCode(words string) []string {
+	if strings.Count(words, "`")%2 == 1 || strings.Contains(words, "``") {
+		return []string{words}
 	}
+	return strings.Split(words, "`")
+}
+
+func proseWithCode(words string) string {
+	parts := SplitAtCode(words)
 	for i, part := range parts {
 		if parts[i] = prose(part); i%2 == 1 {
 			parts[i] = codeSpan(part)

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
-	"github.com/vitest-mcp/vitest-mcp/internal/outline"
+	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -50,7 +50,7 @@ func (f *File) Sourceless() bool { return f.sourceless }
 // Source reads a source file of the project. A report keeps none, so that its size follows its gaps.
 func (c *Coverage) Source(path string) (*gaps.Source, error) {
 	// Coverage that was read from a file can name any path, such as .env, whose text would end up in a comment.
-	if m := c.Measurement; m.Outcome == nil && !outline.IsCode(path) && (m.Change == nil || m.Change.Find(path) == nil) {
+	if m := c.Measurement; m.Outcome == nil && !filekind.IsCode(path) && (m.Change == nil || m.Change.Find(path) == nil) {
 		return nil, fs.ErrNotExist
 	}
 	text, err := textfile.Read(filepath.Join(c.Measurement.Root, filepath.FromSlash(path)), MaxSourceBytes)

@@ -83,8 +83,14 @@ func (c *Coverage) notes() []string {
 		notes = append(notes, "Thresholds were judged on the target's files, not the whole project.")
 	}
 	if len(m.DefaultExcluded) > 0 {
-		notes = append(notes, fmt.Sprintf("The default excludes left out %s (%s); name one as the target to measure it.",
-			Plural(len(m.DefaultExcluded), "file"), someOf(m.DefaultExcluded)))
+		noun, advice := "file", "name one as the target to measure it"
+		if m.Change != nil {
+			noun = "changed file"
+		}
+		if m.Outcome == nil {
+			advice = "--no-default-excludes counts them"
+		}
+		notes = append(notes, fmt.Sprintf("The default excludes left out %s (%s); %s.", Plural(len(m.DefaultExcluded), noun), someOf(m.DefaultExcluded), advice))
 	}
 	if sourceless := c.pathsOf(func(f *File) bool { return f.sourceless }); len(sourceless) > 0 {
 		notes = append(notes, "No gaps are shown for "+someOf(sourceless)+": the source is missing, or is not the one that was measured.")

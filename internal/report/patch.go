@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
-	"github.com/vitest-mcp/vitest-mcp/internal/outline"
 	"github.com/vitest-mcp/vitest-mcp/internal/patch"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
@@ -151,7 +151,7 @@ func (c *Coverage) patchFile(changed *gitdiff.File) (*PatchFile, error) {
 func (c *Coverage) patchFileWithoutCoverage(changed *gitdiff.File) (*PatchFile, error) {
 	m := c.Measurement
 	_, unmeasured := slices.BinarySearch(m.Unmeasured, changed.Path)
-	if !unmeasured && (!outline.IsCode(changed.Path) || !underAny(m.Targets, changed.Path)) {
+	if !unmeasured && (!filekind.IsCode(changed.Path) || !underAny(m.Targets, changed.Path)) {
 		return nil, nil
 	}
 	source, err := c.Source(changed.Path)

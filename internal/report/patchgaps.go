@@ -25,17 +25,11 @@ func gapsInChange(all []Gap, measured patch.File, source *gaps.Source) []Gap {
 	for _, line := range uncovered {
 		linesOf[owners[line]] = append(linesOf[owners[line]], line)
 	}
-	chosen := map[int]bool{}
-	for _, line := range measured.Untaken {
-		if line < len(owners) {
-			chosen[owners[line]] = true
-		}
-	}
 	var inside []Gap
 	for i, gap := range all {
 		_, startsAtAnArm := slices.BinarySearch(measured.Untaken, gap.Line)
 		_, startsUncovered := slices.BinarySearch(uncovered, gap.Line)
-		if chosen[i] || len(linesOf[i]) > 0 || startsAtAnArm || startsUncovered {
+		if len(linesOf[i]) > 0 || startsAtAnArm || startsUncovered {
 			inside = append(inside, showing(gap, linesOf[i], source))
 		}
 	}

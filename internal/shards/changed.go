@@ -6,44 +6,41 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
-	"github.com/vitest-mcp/vitest-mcp/internal/outline"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
-// ChangedSource returns the changed files that are source, as far as their names tell: no Vitest is there to ask.
-// Those that the reports hold are source whatever their name. The result is sorted.
-func ChangedSource(change *gitdiff.Change, files []*istanbul.File) (measured, unmeasured []string) {
+// SortChange finds the changed source that the merged files lack, and the changed files that the default excludes
+// leave out. With no Vitest to ask what is source, the names decide. Both results are sorted.
+func (c Checkout) SortChange(change *gitdiff.Change, files []*istanbul.File) (unmeasured, defaultExcluded []string) {
 	for _, changed := range change.Files {
-		_, found := slices.BinarySearchFunc(files, changed.Path, func(f *istanbul.File, path string) int { return cmp.Compare(f.Path, path) })
+		name := changed.Path
+		_, measured := slices.BinarySearchFunc(files, name, func(f *istanbul.File, name string) int { return cmp.Compare(f.Path, name) })
+		isHelper := filekind.IsStory(name) || filekind.HelperFolder(name) != "" || !measured && servesTests(name)
 		switch {
-		case !changed.HasLines():
-		case found:
-			measured = append(measured, changed.Path)
-		case outline.IsCode(changed.Path) && !isTooling(changed.Path):
-			unmeasured = append(unmeasured, changed.Path)
+		case !changed.HasLines() || filekind.GlobFor(c.Exclude, name) != "":
+		case !measured && (!filekind.IsCode(name) || filekind.IsTest(name) || isTooling(name)):
+		case !c.NoDefaultExcludes && (isHelper || filekind.IsTest(name)):
+			defaultExcluded = append(defaultExcluded, name)
+		case !measured:
+			unmeasured = append(unmeasured, name)
 		}
 	}
-	return measured, unmeasured
+	return unmeasured, defaultExcluded
+}
+
+// servesTests stands in for the config's lists of test and set-up files.
+func servesTests(file string) bool {
+	return filekind.GlobFor([]string{"**/{test,tests,__tests__}", "**/{setupTests,test-setup,*.setup,*.bench}.*"}, file) != ""
 }
 
 // isTooling matches what lies outside the project, and its dot files, type declarations and tools' configs.
 // Deeper down, a name such as app.config.ts is source.
 func isTooling(file string) bool {
-	folder, name := path.Split(strings.TrimSuffix(file, path.Ext(file)))
-	tool, _, qualified := strings.Cut(name, ".")
-	return strings.HasPrefix(folder, ".") || tool == "" || strings.HasSuffix(name, ".d") ||
-		qualified && (tool == "vite" || tool == "vitest") || folder == "" && strings.HasSuffix(name, ".config")
-}
-
-// IsTest matches a test file.
-func IsTest(file string) bool {
-	return doublestar.MatchUnvalidated("**/*.{test,spec,bench,test-d,spec-d}.*", file)
-}
-
-// IsTestSupport matches the default excludes.
-func IsTestSupport(file string) bool {
-	return IsTest(file) || doublestar.MatchUnvalidated("{**/*.stories.*,**/{test,tests,__tests__,e2e,mocks,__mocks__,test-utils}/**}", file)
+	folder, name := path.Split(file)
+	tool, _, _ := strings.Cut(name, ".")
+	mark := filekind.Mark(name)
+	return strings.HasPrefix(folder, ".") || tool == "" || mark == ".d" ||
+		mark != "" && (tool == "vite" || tool == "vitest") || folder == "" && mark == ".config"
 }

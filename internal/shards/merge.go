@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/outline"
 	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
@@ -75,7 +76,7 @@ func hasHits(file *istanbul.File) bool {
 
 // firstConflict returns a line on which two maps differ by more than two transforms of one source can, or 0.
 func (m *merger) firstConflict(a, b *istanbul.File) int {
-	if outline.IsComponent(a.Path) {
+	if filekind.IsComponent(a.Path) {
 		return firstMovedFunction(a, b)
 	}
 	lines := differingLines(landmarks(a), landmarks(b))

@@ -14,9 +14,13 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
+
+// ErrNoReport is wrapped by the error for a path at which there is nothing to read.
+var ErrNoReport = errors.New("found no coverage")
 
 // Checkout is the project that reports are mapped onto.
 type Checkout struct {
@@ -24,6 +28,9 @@ type Checkout struct {
 	// WrittenIn are the folders that stood for Root where the reports were written.
 	// A report that lies under none of them is mapped by the files that it names.
 	WrittenIn []string
+	// Exclude holds the globs of files to leave out.
+	Exclude           []string
+	NoDefaultExcludes bool
 }
 
 // Load merges the reports at the given paths: files, globs, or folders to search for coverage-final.json.
@@ -34,16 +41,22 @@ func (c Checkout) Load(ctx context.Context, dir string, paths []string) ([]*ista
 		return nil, err
 	}
 	merged := merger{root: c.Root, files: map[string]mergedFile{}}
+	excludedBy := ""
 	for _, report := range reports {
 		files, err := c.read(ctx, inDir(dir, report))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", report, err)
 		}
 		for _, file := range files {
-			if err := merged.add(report, file); err != nil {
+			if glob := filekind.GlobFor(c.Exclude, file.Path); glob != "" {
+				excludedBy = glob
+			} else if err := merged.add(report, file); err != nil {
 				return nil, err
 			}
 		}
+	}
+	if len(merged.files) == 0 && excludedBy != "" {
+		return nil, fmt.Errorf("the exclude patterns, %q among them, leave no file; narrow them", excludedBy)
 	}
 	if len(merged.files) == 0 {
 		return nil, fmt.Errorf("%s holds the coverage of no file; check that coverage.include matches the source, and that tests ran", reports[0])
@@ -88,7 +101,7 @@ func expand(dir string, paths []string) ([]string, error) {
 		}
 		found, _ := doublestar.Glob(os.DirFS(inDir(dir, folder)), pattern, doublestar.WithFilesOnly()) // a bad pattern matches nothing
 		if len(found) == 0 {
-			return nil, fmt.Errorf("found no coverage at %s; check the path, or write it with `vitest run --coverage.enabled --coverage.reporter=json`", path)
+			return nil, fmt.Errorf("%w at %s; check the path, or write it with `vitest run --coverage.enabled --coverage.reporter=json`", ErrNoReport, path)
 		}
 		for _, name := range found {
 			reports = append(reports, filepath.Join(folder, name))
