@@ -1,0 +1,62 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
+)
+
+func readDoc(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile("../../docs/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestWorkflowsInTheDocsPassActionlint(t *testing.T) {
+	t.Parallel()
+	workflows := regexp.MustCompile("(?s)```yaml\n(name: .*?)```").FindAllStringSubmatch(readDoc(t, "ci.md"), -1)
+	if len(workflows) != 2 {
+		t.Fatalf("found %d workflows, want 2", len(workflows))
+	}
+	for _, workflow := range workflows {
+		lint := exec.CommandContext(t.Context(), testenv.Must(t, testenv.Actionlint), "-")
+		lint.Stdin = strings.NewReader(workflow[1])
+		if out, err := lint.CombinedOutput(); err != nil {
+			t.Errorf("%v\n%s", err, out)
+		}
+	}
+}
+
+func TestCommandsInTheRecipesParse(t *testing.T) {
+	t.Parallel()
+	text := strings.ReplaceAll(readDoc(t, "ci.md")+readDoc(t, "formats.md"), "\\\n", "")
+	lines := regexp.MustCompile(`(?m)vitest-mcp ((?:coverage|report) .*)$`).FindAllStringSubmatch(text, -1)
+	if len(lines) < 5 {
+		t.Fatalf("found %d commands", len(lines))
+	}
+	for _, line := range lines {
+		cmd, args, err := newRootCommand().Find(strings.Fields(line[1]))
+		if err == nil {
+			err = cmd.ParseFlags(args)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", line[0], err)
+		}
+	}
+}
+
+func TestEveryFormatIsDocumented(t *testing.T) {
+	t.Parallel()
+	for _, format := range coverageFormats {
+		if !strings.Contains(readDoc(t, "formats.md"), "\n| `"+format+"` |") {
+			t.Errorf("docs/formats.md has no row for %s", format)
+		}
+	}
+}
