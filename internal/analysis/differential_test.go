@@ -6,11 +6,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/diff"
-	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
@@ -33,24 +33,11 @@ func TestDifferential(t *testing.T) {
 		differ(t, newEditor(t, *realProject, rand.New(rand.NewPCG(*editSeed, 0)), sourceEdits), []string{*realTarget}, false)
 		return
 	}
-	archive, err := txtar.ParseFile("testdata/depot.txtar")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, major := range testenv.Majors {
-		for _, provider := range []string{"v8", "istanbul"} {
-			t.Run(fmt.Sprint("vitest", major, "-", provider), func(t *testing.T) {
-				t.Parallel()
-				files := map[string]string{}
-				for _, file := range archive.Files {
-					files[file.Name] = strings.ReplaceAll(string(file.Data), "PROVIDER", provider)
-				}
-				random := rand.New(rand.NewPCG(*editSeed, uint64(major*100+len(provider))))
-				editor := newEditor(t, testenv.Project(t, major, files), random, append(projectEdits, sourceEdits...))
-				differ(t, editor, []string{"src", "src", "src/parcel.ts", "src/shelf.ts", ""}, true)
-			})
-		}
-	}
+	onEveryVitest(t, func(t *testing.T, major int, provider string) { //nolint:thelper // This is the test.
+		random := rand.New(rand.NewPCG(*editSeed, uint64(major*100+len(provider))))
+		editor := newEditor(t, projectFrom(t, "depot", major, provider), random, slices.Concat(projectEdits, sourceEdits))
+		differ(t, editor, []string{"src", "src", "src/parcel.ts", "src/shelf.ts", ""}, true)
+	})
 }
 
 func differ(t *testing.T, editor *editor, targets []string, exactHits bool) {
@@ -58,8 +45,7 @@ func differ(t *testing.T, editor *editor, targets []string, exactHits bool) {
 	cacheDir := t.TempDir()
 	cached := analysis.New(analysis.Options{Warm: true, CacheDir: cacheDir})
 	defer func() { cached.Close() }()
-	fresh := analysis.New(analysis.Options{CacheDir: t.TempDir()})
-	defer fresh.Close()
+	fresh := newEngine(t, analysis.Options{})
 	ask := func(engine *analysis.Engine, target string, isFresh bool) (*report.Coverage, string) {
 		q := analysis.Question{Project: analysis.Project{Root: editor.root}, Targets: strings.Fields(target), Fresh: isFresh}
 		coverage, err := engine.Coverage(t.Context(), q)

@@ -1,5 +1,6 @@
 // Turns Vitest's tasks and errors into the values of results.go.
 import { fileURLToPath } from 'node:url'
+import { inspect } from 'node:util'
 import { nameSeparator } from './adapter.mjs'
 import { fileOf, slash } from './state.mjs'
 
@@ -11,6 +12,9 @@ const FRAME = /^\s*at (?:async )?(?:(.+?) \()?(.+?):(\d+):(\d+)\)?$/gm
 
 /** @param {unknown} value */
 const text = (value) => (value === undefined ? '' : String(value).slice(0, MOST_PER_TEXT).toWellFormed())
+
+/** Vitest prints the two values only where it makes a diff of them. @param {unknown} value */
+const printed = (value) => text(typeof value === 'object' ? inspect(value, { depth: 6, breakLength: Infinity }) : value)
 
 /** @param {string} name */
 const pathOf = (name) => fileOf(name.startsWith('file:') ? slash(fileURLToPath(name)) : slash(name))
@@ -31,7 +35,9 @@ function describe(error, depth) {
   return {
     name: text(error.name ?? 'Error'),
     message: text(error.message),
-    ...(error.diff && { diff: text(error.diff), expected: text(error.expected), actual: text(error.actual) }),
+    diff: text(error.diff),
+    expected: printed(error.expected),
+    actual: printed(error.actual),
     stack: framesOf(error),
     cause: cause && depth < MOST_CAUSES ? describe(cause, depth + 1) : undefined,
   }
