@@ -1,7 +1,10 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/buildinfo"
 )
@@ -10,11 +13,21 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           buildinfo.Name,
 		Short:         "What in a Vitest project is not tested, and whether it passes the gate",
+		Long: `Tells what in a Vitest project is not tested, and whether it passes the gate.
+With no command, it serves MCP on stdin and stdout.`,
+		Example: `  vitest-mcp coverage src/cart.ts                       the gaps in a file, with their code
+  vitest-mcp coverage --changed --patch-threshold 80    gate the lines that a branch changes
+  vitest-mcp run --watch                                run the tests that each save affects
+  vitest-mcp init claude-code                           give a coding agent the tools`,
 		Version:       buildinfo.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	serveFrom(root)
+	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true }) // the help of serve has them
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())
+	})
 	root.AddCommand(
 		newCoverageCommand(),
 		newRunCommand(),

@@ -26,7 +26,7 @@ func stdoutStyle() render.Style {
 
 // printReport prints a report, and returns the exit code as an error.
 func printReport(text string, code exitCode) error {
-	if _, err := os.Stdout.WriteString(text); err != nil && !errors.Is(err, syscall.EPIPE) { // `| head` changes no verdict
+	if _, err := os.Stdout.WriteString(forLog(text, render.WithoutCommands)); err != nil && !errors.Is(err, syscall.EPIPE) { // `| head` changes no verdict
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 	if code == 0 {

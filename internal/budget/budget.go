@@ -79,5 +79,9 @@ func JSON(value any) []byte {
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }
 
-// JSONSize returns the length of [JSON].
-func JSONSize(value any) int { return len(JSON(value)) }
+// JSONSize returns the length of [JSON] on the wire, where mcp-go writes each <, > and & as a six-byte escape.
+func JSONSize(value any) int {
+	var escaped bytes.Buffer
+	json.HTMLEscape(&escaped, JSON(value))
+	return escaped.Len()
+}

@@ -49,7 +49,7 @@ func TestMostFindsTheLargestCountWithoutTryingHugeOnes(t *testing.T) {
 }
 
 func TestItems(t *testing.T) {
-	if got := string(JSON(Items([]string{"a>b", "c", "d"}, 11))); got != `["a>b","c"]` {
+	if got := string(JSON(Items([]string{"a>b", "c", "d"}, 16))); got != `["a>b","c"]` {
 		t.Errorf("got %s", got)
 	}
 }

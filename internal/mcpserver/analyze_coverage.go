@@ -53,9 +53,12 @@ func (s *Server) coverageQuestion(c *call, p project.Project) (analysis.Question
 		Project:    c.selection(p),
 		Changed:    c.request.GetBool("changed", false),
 		Base:       c.request.GetString("base", ""),
-		Exclude:    c.request.GetStringSlice("exclude", p.Settings.CoverageExclude),
+		Exclude:    p.Settings.CoverageExclude,
 		Fresh:      c.request.GetBool("fresh", s.Fresh),
 		OnProgress: c.engineProgress,
+	}
+	if exclude := c.request.GetStringSlice("exclude", nil); len(exclude) > 0 { // models fill in [] for a list that they do not need
+		question.Exclude = exclude
 	}
 	target := c.request.GetString("target", "")
 	switch {

@@ -16,13 +16,31 @@ import (
 
 // output is the stream to the client. Each Write is one whole message.
 type output struct {
-	mu sync.Mutex
-	to io.Writer
+	writing sync.Mutex
+	to      io.Writer
+	// open has each request that awaits its reply, and whether the client has cancelled it. The protocol wants no
+	// reply to a cancelled request, but mcp-go writes one.
+	open sync.Map
+}
+
+// note follows the client's requests and cancellations.
+func (o *output) note(sent envelope) {
+	switch {
+	case sent.Method == mcp.MethodNotificationCancelled:
+		o.open.CompareAndSwap(sent.Params.RequestID.String(), false, true)
+	case sent.Method != "" && !sent.ID.IsNil():
+		o.open.Store(sent.ID.String(), false)
+	}
 }
 
 func (o *output) Write(message []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
+	if reply := envelopeOf(message); reply.Method == "" {
+		if cancelled, _ := o.open.LoadAndDelete(reply.ID.String()); cancelled == true {
+			return len(message), nil
+		}
+	}
+	o.writing.Lock()
+	defer o.writing.Unlock()
 	return o.to.Write(message)
 }
 
@@ -41,7 +59,9 @@ func (s *Server) screen(in io.Reader, isTool func(name string) bool) io.Reader {
 			case message.excess != "":
 				s.refuse(message)
 			case len(bytes.TrimSpace(message.text)) > 0:
-				s.arrived.inOrder(isTool(calledTool(message.text)), func() {
+				sent := envelopeOf(message.text)
+				s.out.note(sent)
+				s.arrived.inOrder(sent.Method == mcp.MethodToolsCall && isTool(sent.Params.Name), func() {
 					_, _ = to.Write(message.text) // it fails only once this goroutine has closed the pipe
 				})
 			}
@@ -55,26 +75,23 @@ func (s *Server) screen(in io.Reader, isTool func(name string) bool) io.Reader {
 }
 
 func (s *Server) refuse(m message) {
-	var request struct {
-		ID mcp.RequestId `json:"id"`
-	}
-	_ = json.Unmarshal(m.outline, &request) // without an id, the refusal goes to null, as JSON-RPC asks
 	reason := fmt.Sprintf("the message %s; send a smaller one", m.excess)
-	s.out.send(mcp.NewJSONRPCError(request.ID, mcp.INVALID_REQUEST, reason, nil))
+	s.out.send(mcp.NewJSONRPCError(envelopeOf(m.outline).ID, mcp.INVALID_REQUEST, reason, nil))
 }
 
-// calledTool returns the name of the tool that a message calls, if it calls one.
-func calledTool(text []byte) string {
-	var request struct {
-		Method mcp.MCPMethod `json:"method"`
-		Params struct {
-			Name string `json:"name"`
-		} `json:"params"`
-	}
-	if json.Unmarshal(text, &request) != nil || request.Method != mcp.MethodToolsCall {
-		return ""
-	}
-	return request.Params.Name
+// An envelope is what the transport needs to know of a message. Malformed members stay empty.
+type envelope struct {
+	ID     mcp.RequestId `json:"id"`
+	Method mcp.MCPMethod `json:"method"`
+	Params struct {
+		Name      string        `json:"name"`
+		RequestID mcp.RequestId `json:"requestId"`
+	} `json:"params"`
+}
+
+func envelopeOf(text []byte) (e envelope) {
+	_ = json.Unmarshal(text, &e) // the protocol layer says what is wrong
+	return e
 }
 
 // arrivals makes calls start in the order in which they were sent, although they run side by side. Otherwise a call
