@@ -122,7 +122,7 @@ func (r *reader) gap(m *miss) Gap {
 	case m.words == nil:
 		r.readLines(m)
 	}
-	gap.Text = m.words()
+	gap.Text, gap.Entry = m.words(), r.entry(cmp.Or(m.function, within))
 	if within != nil {
 		gap.Within = within.Loc
 		if context := r.context(within); !strings.HasPrefix(gap.Text, context) {

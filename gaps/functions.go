@@ -165,3 +165,12 @@ func (r *reader) context(f *function) string {
 	}
 	return signature
 }
+
+func (r *reader) entry(f *function) (name string) {
+	for steps := 0; f != nil && steps < maxWalk; f, steps = f.outer, steps+1 {
+		if signature := r.signature(f); f.named {
+			name, _, _ = strings.Cut(signature, "(")
+		}
+	}
+	return name[strings.LastIndexAny(name, " .")+1:]
+}

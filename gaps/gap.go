@@ -40,6 +40,8 @@ type Gap struct {
 
 	// Within is the Loc of the function around the gap, or the zero Range.
 	Within istanbul.Range `json:"-"`
+	// Entry is the bare name of the outermost named function that holds the gap: the one that a test would call.
+	Entry string `json:"-"`
 }
 
 // Gain is what running all of a gap would add to the file's counts.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/jslex"
 )
@@ -68,10 +69,7 @@ func (t *tokens) addMarkup(at span) {
 }
 
 func (t *tokens) addScript(script span, extension string) {
-	text := t.source.text[script.from:script.to]
-	if extension == ".jsx" || extension == ".tsx" {
-		text = withoutApostrophes(text)
-	}
+	text := plainText(t.source.text[script.from:script.to], extension == ".jsx" || extension == ".tsx")
 	for lexed := range jslex.Tokens(text) {
 		if lexed.Kind != jslex.Comment {
 			at := span{script.from + lexed.Offset, script.from + lexed.End()}
@@ -80,12 +78,13 @@ func (t *tokens) addScript(script span, extension string) {
 	}
 }
 
-// withoutApostrophes keeps the "don't" of a JSX text from opening a string.
-func withoutApostrophes(text string) string {
-	isLetter := func(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+// plainText makes prose read as names, keeping each offset. The lexer would take the "don't" of a JSX text for the
+// start of a string, and is slow to refuse punctuation outside ASCII.
+func plainText(text string, isJSX bool) string {
+	isLetter := func(i int) bool { return 0 <= i && i < len(text) && 'a' <= text[i]|0x20 && text[i]|0x20 <= 'z' }
 	plain := []byte(text)
-	for i := 1; i+1 < len(plain); i++ {
-		if plain[i] == '\'' && isLetter(plain[i-1]) && isLetter(plain[i+1]) {
+	for i, c := range plain {
+		if c >= utf8.RuneSelf || isJSX && c == '\'' && isLetter(i-1) && isLetter(i+1) {
 			plain[i] = '_'
 		}
 	}
@@ -101,7 +100,7 @@ const (
 func bracketOf(t jslex.Token) rune {
 	starts, resumes, opens := strings.HasPrefix(t.Text, "`"), strings.HasPrefix(t.Text, "}"), strings.HasSuffix(t.Text, "${")
 	switch {
-	case t.Kind == jslex.Punctuation && len(t.Text) == 1 && strings.Contains("()[]{}", t.Text):
+	case t.Kind == jslex.Punctuation && strings.ContainsAny(t.Text, "()[]{}"):
 		return rune(t.Text[0])
 	case t.Kind != jslex.String:
 		return 0

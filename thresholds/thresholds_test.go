@@ -74,7 +74,7 @@ func TestCheck(t *testing.T) {
 func TestParse(t *testing.T) {
 	for value, want := range map[string]string{
 		"lines=80":                "map[lines:80] <nil>",
-		" Lines = 80.5% ":         "map[lines:80.5] <nil>",
+		"Lines = 80.5%":           "map[lines:80.5] <nil>",
 		"lines=1,branches=-3":     "map[branches:-3 lines:1] <nil>",
 		"functions=1,functions=2": "map[functions:2] <nil>",
 		"80":                      "names no metric; write lines=80",

@@ -131,13 +131,13 @@ func NewCoverage(m Measurement) (*Coverage, error) {
 }
 
 func (c *Coverage) measureFiles() error {
-	layout := newTestLayout(c.Measurement.AllTests)
+	layout, calls := newTestLayout(c.Measurement.AllTests), &testCalls{root: c.Measurement.Root}
 	var group errgroup.Group
 	workers := min(runtime.GOMAXPROCS(0), len(c.Files))
 	for worker := range workers {
 		group.Go(func() (err error) {
 			for i := worker; i < len(c.Files) && err == nil; i += workers {
-				c.Files[i], err = c.newFile(c.Measurement.Files[i], layout)
+				c.Files[i], err = c.newFile(c.Measurement.Files[i], layout, calls)
 			}
 			return err
 		})

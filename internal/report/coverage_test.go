@@ -121,6 +121,7 @@ func TestTheTestFileToExtend(t *testing.T) {
 		}
 		return report.Reach{Test: test, Direct: direct, Coverage: own}
 	}
+	testenv.WriteFiles(t, m.Root, map[string]string{"c.test.ts": "total([]); total([], {}); freeshipping()", "d.test.ts": "expect(shipping('DE'))"})
 	for name, test := range map[string]struct {
 		reaching             []report.Reach
 		forFile, forShipping string
@@ -134,7 +135,8 @@ func TestTheTestFileToExtend(t *testing.T) {
 			[]report.Reach{calling("a.test.ts", true, "shipping"), calling("b.test.ts", true, "total", "parse")},
 			"b.test.ts", "a.test.ts",
 		},
-		"none that merely loads it": {[]report.Reach{calling("a.test.ts", false)}, "src/cart.test.ts", "src/cart.test.ts"},
+		"the one whose text calls it": {[]report.Reach{{Test: "a.test.ts"}, {Test: "c.test.ts"}, {Test: "d.test.ts"}}, "c.test.ts", "d.test.ts"},
+		"none that merely loads it":   {[]report.Reach{calling("a.test.ts", false)}, "src/cart.test.ts", "src/cart.test.ts"},
 	} {
 		m.Reaching = map[string][]report.Reach{"src/cart.ts": test.reaching}
 		file := mustCover(t, m).Files[0]

@@ -60,7 +60,7 @@ func (c *Coverage) Source(path string) (*gaps.Source, error) {
 	return gaps.NewSource(string(text)), nil
 }
 
-func (c *Coverage) newFile(coverage *istanbul.File, layout *testLayout) (*File, error) {
+func (c *Coverage) newFile(coverage *istanbul.File, layout *testLayout, calls *testCalls) (*File, error) {
 	m := c.Measurement
 	file := &File{Path: coverage.Path, Metrics: NewMetrics(coverage.Summary()), UncoveredLines: [][2]int{}, Coverage: coverage}
 	if file.Uncovered() == 0 {
@@ -74,7 +74,7 @@ func (c *Coverage) newFile(coverage *istanbul.File, layout *testLayout) (*File, 
 	}
 	if m.Outcome != nil {
 		file.Unreached = len(m.Reaching[file.Path]) == 0 && file.Statements.Covered == 0
-		file.chooseTests(m.Reaching[file.Path], layout)
+		file.chooseTests(m.Reaching[file.Path], layout, calls)
 	}
 	return file, nil
 }

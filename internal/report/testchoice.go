@@ -29,7 +29,7 @@ type candidate struct {
 }
 
 // chooseTests names the test file to extend, for the file and for each gap.
-func (f *File) chooseTests(reaching []Reach, layout *testLayout) {
+func (f *File) chooseTests(reaching []Reach, layout *testLayout, calls *testCalls) {
 	candidates := rankCandidates(f.Path, reaching)
 	if len(candidates) == 0 || !f.isTestedBy(candidates[0]) {
 		f.TestFile, f.NewTestFile = layout.pathFor(f.Path)
@@ -42,8 +42,35 @@ func (f *File) chooseTests(reaching []Reach, layout *testLayout) {
 		callers = bestCallers(candidates)
 	}
 	for i, gap := range f.Gaps {
-		f.Gaps[i].TestFile = cmp.Or(callers[gap.Within], f.TestFile)
+		f.Gaps[i].TestFile = callers[gap.Within]
 	}
+	if len(candidates) > 1 && candidates[0].kinship != namesake && candidates[0].Coverage == nil {
+		f.followCallsInText(candidates[:min(len(candidates), testsToRead)], calls)
+	}
+	for i, gap := range f.Gaps {
+		f.Gaps[i].TestFile = cmp.Or(gap.TestFile, f.TestFile)
+	}
+}
+
+// testsToRead bounds the work for a source file that most of a suite loads.
+const testsToRead = 50
+
+// followCallsInText serves when the tests' own hits are not known. Each gap gets the test whose text calls its
+// function most often, and the file the test that most gaps got.
+func (f *File) followCallsInText(candidates []candidate, calls *testCalls) {
+	votes := map[string]int{}
+	for i, gap := range f.Gaps {
+		most := 0
+		for _, c := range candidates {
+			if count := calls.in(c.Test)[gap.Entry]; count > most && c.kinship == candidates[0].kinship {
+				f.Gaps[i].TestFile, most = c.Test, count
+			}
+		}
+		if most > 0 {
+			votes[f.Gaps[i].TestFile]++
+		}
+	}
+	f.TestFile = cmp.Or(commonest(votes), f.TestFile)
 }
 
 // isTestedBy is false for a test that merely loads the file on its way elsewhere, as through an index file.
