@@ -10,7 +10,7 @@ import (
 )
 
 // maxEntries bounds the search for a filter's files, so that the hook stays quick in a large project.
-const maxEntries = 4000
+const maxEntries = 10_000
 
 // findTargets turns Vitest's filters, given in dir, into the tools' targets: paths relative to root.
 func findTargets(r request, dir, root string) ([]string, bool) {
