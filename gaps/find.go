@@ -40,7 +40,7 @@ type reader struct {
 }
 
 func newReader(file *istanbul.File, source *Source) *reader {
-	r := &reader{tokens: lex(file.Path, source), file: file, byLine: countsByLine(file)}
+	r := &reader{tokens: lex(file.Path, source), file: file, byLine: file.CountsLines()}
 	without := r.alignedOnFirstLine()
 	r.markCounted = true
 	r.markCounted = r.alignedOnFirstLine() > without

@@ -3,8 +3,6 @@ package gaps
 import (
 	"cmp"
 	"slices"
-
-	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
 // miss is one statement, function or arm that never ran. The outermost ones absorb the rest, and become gaps.
@@ -109,12 +107,6 @@ func (r *reader) methodIn(statement span) *function {
 		return nil
 	}
 	return f
-}
-
-// countsByLine reports whether the file is from Vitest 3's v8 provider, for which each line is a statement.
-func countsByLine(file *istanbul.File) bool {
-	return !slices.ContainsFunc(file.Statements, func(s istanbul.Statement) bool { return s.Start.Column > 0 || s.End.Line > s.Start.Line }) &&
-		!slices.ContainsFunc(file.Branches, func(b istanbul.Branch) bool { return b.Type != istanbul.Block })
 }
 
 // outermost folds each miss into the one that it lies in, or that it follows for the same reason.

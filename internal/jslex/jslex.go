@@ -47,9 +47,8 @@ func Tokens(text string) iter.Seq[Token] {
 				class, data = lexer.RegExp()
 			}
 			size := len(data)
-			if class == js.ErrorToken {
-				// A new lexer, since an old one reads from its start to locate each error.
-				_, size = utf8.DecodeRuneInString(text[offset:])
+			if class, size = mended(class, size, previous, text, offset); size != len(data) || class == js.ErrorToken {
+				// After an error too, since an old lexer reads from its start to locate each one.
 				lexer = js.NewLexer(parse.NewInputBytes(buffer[offset+size:]))
 			}
 			token := Token{kindOf(class), text[offset : offset+size], offset}
@@ -68,6 +67,21 @@ func Tokens(text string) iter.Seq[Token] {
 			}
 		}
 	}
+}
+
+// mended corrects the class and size of a token that was read in markup.
+func mended(class js.TokenType, size int, previous Token, text string, offset int) (js.TokenType, int) {
+	rest := text[offset:]
+	isGlob := previous.Kind == Name && previous.End() == offset && (strings.HasPrefix(rest, "/*.") || strings.HasPrefix(rest, "/*<"))
+	if class == js.ErrorToken || isGlob {
+		_, size = utf8.DecodeRuneInString(rest)
+		return js.ErrorToken, size
+	}
+	if strings.HasPrefix(rest, "<!--") { // JavaScript's own form of it ends with the line
+		inside, _, _ := strings.Cut(rest, "-->")
+		return class, min(len(inside)+len("-->"), len(rest))
+	}
+	return class, size
 }
 
 // lexable copies text with a spare byte, which saves each lexer a copy, and without invalid UTF-8,

@@ -13,6 +13,8 @@ func TestTokens(t *testing.T) {
 		"`a // ${/x/} b` /* c\n */": "s:`a // ${ r:/x/ s:} b` c:/* c\n */",
 		"<b>It's</b>\n// d":         "< n:b > n:It ' n:s < / n:b > c:// d",
 		"<a @x='1' /> 2px":          "< n:a @ n:x = s:'1' / > 0:2 p n:x",
+		"<!-- a\nb --> c":           "c:<!-- a\nb --> n:c",
+		"<p>src/*.ts</p> /**/":      "< n:p > n:src / * . n:ts < / n:p > c:/**/",
 		"map.delete(n! / 2)":        "n:map . n:delete ( n:n ! / 0:2 )",
 	} {
 		var got []string

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -25,7 +26,7 @@ func patchText(c *report.Coverage, detailed bool, style Style) string {
 	files := p.WorstFirst()
 	for _, file := range files {
 		fmt.Fprintln(&out, " ", strings.TrimSpace(fmt.Sprintf("%s  lines %s  branches %s  %s",
-			inert(file.Path), style.ratio(file.Lines), style.ratio(file.Branches), patchWords(file, rangesInALine))))
+			inert(file.Path), style.ratio(file.Lines), style.ratio(file.Branches), patchWords(file, budget.Unlimited))))
 	}
 	if c.Tests == nil { // coverage that was read from a file is the whole project's
 		fmt.Fprintf(&out, "All %s  lines %s (%v%%)  branches %s  functions %s\n", report.Plural(len(c.Measurement.Files), "file"),

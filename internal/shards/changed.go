@@ -3,6 +3,7 @@ package shards
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ func (c Checkout) SortChange(change *gitdiff.Change, files []*istanbul.File) (un
 		isHelper := filekind.IsStory(name) || filekind.HelperFolder(name) != "" || !measured && servesTests(name)
 		switch {
 		case !changed.HasLines() || filekind.GlobFor(c.Exclude, name) != "":
-		case !measured && (!filekind.IsCode(name) || filekind.IsTest(name) || isTooling(name)):
+		case !measured && (!filekind.IsCode(name) || filekind.IsTest(name) || c.isTooling(name)):
 		case !c.NoDefaultExcludes && (isHelper || filekind.IsTest(name)):
 			defaultExcluded = append(defaultExcluded, name)
 		case !measured:
@@ -36,11 +37,11 @@ func servesTests(file string) bool {
 }
 
 // isTooling matches what lies outside the project, and its dot files, type declarations and tools' configs.
-// Deeper down, a name such as app.config.ts is source.
-func isTooling(file string) bool {
+// Away from a package.json, a name such as app.config.ts is source.
+func (c Checkout) isTooling(file string) bool {
 	folder, name := path.Split(file)
 	tool, _, _ := strings.Cut(name, ".")
 	mark := filekind.Mark(name)
 	return strings.HasPrefix(folder, ".") || tool == "" || mark == ".d" ||
-		mark != "" && (tool == "vite" || tool == "vitest") || folder == "" && mark == ".config"
+		mark != "" && (tool == "vite" || tool == "vitest") || mark == ".config" && (folder == "" || isFile(filepath.Join(c.Root, folder, "package.json")))
 }
