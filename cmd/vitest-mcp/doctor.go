@@ -23,14 +23,11 @@ Exit code: 0 no fault, 2 a fault.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			checkUp := examine(cmd.Context(), &f)
-			text, code := render.CheckUp(checkUp, stdoutStyle()), exitCode(0)
-			if f.format == "json" {
-				text = render.IndentedJSON(checkUp)
-			}
+			var code exitCode
 			if !checkUp.Success {
 				code = exitNoAnswer
 			}
-			return printReport(text, code)
+			return printReport(checkUp, f.format, render.CheckUp, code)
 		},
 	}
 	f.add(cmd, "summary", "detailed", "json")

@@ -47,10 +47,6 @@ func (f *listFlags) run(ctx context.Context, path string) error {
 			return nil, err
 		}
 		list := report.NewList(report.Listing{Root: s.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport})
-		text := render.List(list, stdoutStyle())
-		if f.format == "json" {
-			text = render.IndentedJSON(list)
-		}
-		return func() error { return printReport(text, 0) }, nil
+		return func() error { return printReport(list, f.format, render.List, 0) }, nil
 	})
 }

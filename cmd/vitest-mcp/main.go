@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/render"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
 
@@ -44,4 +45,6 @@ func run() int {
 }
 
 // printError prints an error as plain text: it may quote what a config or a test threw.
-func printError(err error) { fmt.Fprintln(os.Stderr, "vitest-mcp:", report.Plain(err.Error())) }
+func printError(err error) {
+	fmt.Fprintln(os.Stderr, "vitest-mcp:", forLog(report.Plain(err.Error()), render.WithoutCommands))
+}

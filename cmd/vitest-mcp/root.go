@@ -11,10 +11,10 @@ import (
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           buildinfo.Name,
-		Short:         "What in a Vitest project is not tested, and whether it passes the gate",
+		Use:   buildinfo.Name,
+		Short: "What in a Vitest project is not tested, and whether it passes the gate",
 		Long: `Tells what in a Vitest project is not tested, and whether it passes the gate.
-With no command, it serves MCP on stdin and stdout.`,
+With no command, it serves MCP on stdin and stdout, and takes the flags of "serve".`,
 		Example: `  vitest-mcp coverage src/cart.ts                       the gaps in a file, with their code
   vitest-mcp coverage --changed --patch-threshold 80    gate the lines that a branch changes
   vitest-mcp run --watch                                run the tests that each save affects

@@ -68,7 +68,11 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 			return nil, err
 		}
 		run := report.NewRun(s.Root, outcome, report.RunDetailOf(format), time.Since(start))
-		return func() error { return printRun(run, format) }, nil
+		var code exitCode
+		if !run.Success {
+			code = exitTestsFailed
+		}
+		return func() error { return printReport(run, format, render.Run, code) }, nil
 	})
 }
 
@@ -90,15 +94,4 @@ func (f *runFlags) outcome(ctx context.Context, s *session, targets []string) (*
 			s.showProgress(progress)
 		},
 	})
-}
-
-func printRun(run *report.Run, format string) error {
-	var code exitCode
-	if !run.Success {
-		code = exitTestsFailed
-	}
-	if format == "json" {
-		return printReport(render.IndentedJSON(run), code)
-	}
-	return printReport(render.Run(run, stdoutStyle()), code)
 }

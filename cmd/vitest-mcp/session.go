@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -53,10 +54,12 @@ func (f *projectFlags) open(warm bool) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
+	verbose := f.verbose || p.Settings.Verbose
 	return &session{
 		Project:   p,
 		selection: analysis.Project{Root: p.Root, Config: config, Names: f.names, SkipOwnConfig: inCI()},
-		engine:    analysis.New(analysis.Options{Warm: warm, Log: newLog(f.verbose || p.Settings.Verbose)}),
+		engine:    analysis.New(analysis.Options{Warm: warm, Log: newLog(verbose)}),
+		bar:       progressBar{visible: canDraw(os.Stderr) && !verbose}, // the log would break into it
 		timeout:   cmp.Or(f.timeout, p.Settings.Timeout),
 	}, nil
 }

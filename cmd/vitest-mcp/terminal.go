@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -24,9 +25,15 @@ func stdoutStyle() render.Style {
 	return render.Style{Color: canDraw(os.Stdout) && os.Getenv("NO_COLOR") == ""}
 }
 
-// printReport prints a report, and returns the exit code as an error.
-func printReport(text string, code exitCode) error {
-	if _, err := os.Stdout.WriteString(forLog(text, render.WithoutCommands)); err != nil && !errors.Is(err, syscall.EPIPE) { // `| head` changes no verdict
+// printReport prints a report as JSON or as write words it, and returns the exit code as an error.
+func printReport[Report any](report Report, format string, write func(Report, render.Style) string, code exitCode) error {
+	var text string
+	if format == "json" {
+		text = forLog(render.IndentedJSON(report), strings.NewReplacer("##[", `##\u005b`).Replace)
+	} else {
+		text = forLog(write(report, stdoutStyle()), render.WithoutCommands)
+	}
+	if _, err := os.Stdout.WriteString(text); err != nil && !errors.Is(err, syscall.EPIPE) { // `| head` changes no verdict
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 	if code == 0 {
@@ -35,8 +42,10 @@ func printReport(text string, code exitCode) error {
 	return code
 }
 
-// A progressBar shows on stderr how far the work is, if that is a terminal.
+// A progressBar shows on stderr how far the work is.
 type progressBar struct {
+	visible bool
+
 	mu    sync.Mutex
 	bar   *progressbar.ProgressBar
 	phase string
@@ -45,7 +54,7 @@ type progressBar struct {
 
 // show draws a bar for a phase whose total is known, and a spinner for one whose total is 0.
 func (p *progressBar) show(phase string, done, total int) {
-	if !canDraw(os.Stderr) {
+	if !p.visible {
 		return
 	}
 	p.mu.Lock()

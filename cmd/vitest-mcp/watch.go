@@ -23,7 +23,7 @@ func (s *session) answer(ctx context.Context, watch bool, q question) error {
 	defer saves.Close()
 
 	var printAnswer func() error
-	saves.Repeat(ctx, live.Pass{
+	return saves.Repeat(ctx, live.Pass{
 		Run: func(ctx context.Context, _ uint64) { printAnswer = s.ask(ctx, q) },
 		Settled: func(uint64, string) {
 			if canDraw(os.Stdout) {
@@ -36,5 +36,4 @@ func (s *session) answer(ctx context.Context, watch bool, q question) error {
 			fmt.Fprint(os.Stderr, "Watching for changes. Press Ctrl-C to stop.\n\n")
 		},
 	})
-	return nil
 }

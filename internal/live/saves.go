@@ -4,6 +4,7 @@ package live
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"io"
 	"maps"
 	"os"
@@ -72,16 +73,33 @@ func isEditorScratch(name string) bool {
 		slices.Contains([]string{".swp", ".swo", ".swx"}, filepath.Ext(name))
 }
 
-// Repeat runs a pass now and after each save, until ctx ends.
-func (s *Saves) Repeat(ctx context.Context, pass Pass) {
+// blind reports whether the watcher has lost sight of a directory. Its generation then rises with every call,
+// which events are far too slow to do.
+func (s *Saves) blind() bool {
+	const calls = 1000
+	first := s.Generation()
+	for range calls {
+		s.Generation()
+	}
+	return s.Generation() > first+calls
+}
+
+var errBlind = errors.New("a new directory cannot be watched, so saves would be missed; raise the system's limit on " +
+	"watches (fs.inotify.max_user_watches on Linux, ulimit -n on macOS)")
+
+// Repeat runs a pass now and after each save, until ctx ends or saves can no longer be seen.
+func (s *Saves) Repeat(ctx context.Context, pass Pass) error {
 	for {
 		generation, written := s.untilSettled(ctx, pass)
 		if ctx.Err() != nil {
-			return
+			return nil //nolint:nilerr // this is how watching ends
+		}
+		if s.blind() {
+			return errBlind
 		}
 		pass.Settled(generation, written)
 		if !s.awaitChange(ctx, generation) {
-			return
+			return nil
 		}
 	}
 }
@@ -94,7 +112,7 @@ func (s *Saves) untilSettled(ctx context.Context, pass Pass) (generation uint64,
 	for grace, echoes := firstGrace, 0; ctx.Err() == nil; grace = min(4*grace, time.Hour) {
 		ended := s.runOnce(ctx, pass, generation, grace)
 		before := generation
-		if generation = s.Generation(); generation == before {
+		if generation = s.Generation(); generation == before || s.blind() {
 			break
 		}
 		switch paths, edited := s.takeChanges(); {

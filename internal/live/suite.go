@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,8 +64,7 @@ func (s *Suite) follow(ctx context.Context) error {
 	}
 	defer saves.Close()
 	s.update(func() { s.saves, s.generation = saves, saves.Generation() })
-	saves.Repeat(ctx, Pass{Run: s.runPass, Settled: s.settle})
-	return errors.New("the project root has changed; ask again")
+	return cmp.Or(saves.Repeat(ctx, Pass{Run: s.runPass, Settled: s.settle}), errors.New("the project root has changed; ask again"))
 }
 
 // Close stops the tests and the watching.

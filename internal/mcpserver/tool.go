@@ -11,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/settings"
 )
 
@@ -66,7 +67,7 @@ func (s *Server) handler(t tool) server.ToolHandlerFunc {
 		}
 		s.Log.Info("call", "tool", t.Name, "took", time.Since(start), "error", err)
 		if err != nil {
-			return mcp.NewToolResultError(fitError(err.Error())), nil
+			return mcp.NewToolResultError(fitError(report.Plain(err.Error()))), nil
 		}
 		return result, nil
 	}
@@ -89,9 +90,9 @@ func answer(text string, structured any) *mcp.CallToolResult {
 // fitAnswer returns the fullest answer in which both forms fit the budget. fit must fit the JSON to its limit.
 func fitAnswer[Report any](fit func(limit int) Report, write func(Report) string) *mcp.CallToolResult {
 	for limit := budget.Reply; ; limit = limit * 9 / 10 {
-		report := fit(limit)
-		if text := write(report); len(text) <= budget.Reply || limit == 0 {
-			return answer(budget.Cut(text, budget.Reply), report)
+		fitted := fit(limit)
+		if text := write(fitted); len(text) <= budget.Reply || limit == 0 {
+			return answer(budget.Cut(text, budget.Reply), fitted)
 		}
 	}
 }
