@@ -143,7 +143,7 @@ func (d *decoder) branch() Branch {
 	for name := range d.members() {
 		switch string(name) {
 		case "type":
-			b.Type = string(d.unquoted())
+			b.Type = branchType(d.unquoted())
 		case "loc":
 			b.Loc = d.location()
 		case "locations":
@@ -155,6 +155,16 @@ func (d *decoder) branch() Branch {
 		}
 	}
 	return b
+}
+
+// branchType saves a string for each branch of a known type.
+func branchType(name []byte) string {
+	for _, known := range []string{If, Logical, Ternary, Block, Switch, DefaultArg} {
+		if string(name) == known {
+			return known
+		}
+	}
+	return string(name)
 }
 
 func (d *decoder) location() (r Range) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 
@@ -31,21 +32,38 @@ func writeTable(out *strings.Builder, c *report.Coverage, files []*report.File, 
 	}
 	rows = append(rows, countCells(style.bold("All "+report.Plural(len(c.Measurement.Files), "file")), c.Totals, "", style))
 
+	writeRows(out, rows)
+}
+
+// writeRows streams the rows, since a table that holds thousands of them takes more memory than their coverage.
+func writeRows(out *strings.Builder, rows [][]string) {
+	const gutter = "  "
+	widths := tw.NewMapper[int, int]()
+	for _, row := range rows {
+		for column, cell := range row {
+			widths[column] = max(widths[column], twwidth.Width(cell)+len(gutter))
+		}
+	}
 	var text strings.Builder
 	table := tablewriter.NewTable(&text,
+		tablewriter.WithStreaming(tw.StreamConfig{Enable: true}),
+		tablewriter.WithColumnWidths(widths),
 		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
 			Borders:  tw.BorderNone,
 			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
 		})),
-		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
+		tablewriter.WithPadding(tw.Padding{Right: gutter, Overwrite: true}),
 		tablewriter.WithRowAutoWrap(tw.WrapNone),
 		tablewriter.WithRowAlignmentConfig(tw.CellAlignment{PerColumn: []tw.Align{
 			tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignLeft,
 		}}),
 	)
 	// Rows of strings, written to memory, cannot fail.
-	_ = table.Bulk(rows)
-	_ = table.Render()
+	_ = table.Start()
+	for _, row := range rows {
+		_ = table.Append(row)
+	}
+	_ = table.Close()
 	for line := range strings.Lines(text.String()) {
 		fmt.Fprintln(out, strings.TrimRight(line, " \n"))
 	}
