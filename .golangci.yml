@@ -26,6 +26,11 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions: # Flush returns the first error.
+        - (*bufio.Writer).Write
+        - (*bufio.Writer).WriteByte
+        - (*bufio.Writer).WriteString
     exhaustive:
       default-signifies-exhaustive: true
     gocognit:

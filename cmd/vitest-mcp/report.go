@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
@@ -23,6 +24,7 @@ import (
 
 type reportFlags struct {
 	outputs                     outputs
+	timeout                     time.Duration
 	checkout                    shards.Checkout
 	cwd, format, base, baseline string
 	changed, failOnDecrease     bool
@@ -48,6 +50,7 @@ Exit code: 0 all is well, 2 no answer, 3 a threshold is missed.`,
 	addChoiceFlag(cmd, &f.format, "format", "`FORMAT` of the report", coverageFormats...)
 	f.outputs.addFlag(cmd)
 	flags.StringVar(&f.cwd, "cwd", "", "work as if started in `DIR`")
+	addTimeoutFlag(cmd, &f.timeout)
 	flags.BoolVar(&f.changed, "changed", false, "also measure the lines changed since the base, uncommitted ones too")
 	flags.StringVar(&f.base, "base", "", "the git `REF` that --changed and --baseline compare with (default: the pull request's base, or the main branch)")
 	flags.StringArrayVar(&f.patchThresholds, "patch-threshold", nil, "gate the changed lines at `[METRIC=]PCT`; lines if no metric is given")
@@ -93,6 +96,11 @@ func (f *reportFlags) run(ctx context.Context, args []string) error {
 	}
 	if err := f.outputs.prepare(cmp.Or(f.format, options.CoverageFormat), dir); err != nil {
 		return err
+	}
+	if limit := cmp.Or(f.timeout, options.Timeout); limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("the time limit of %s has passed; --timeout raises it", limit))
+		defer cancel()
 	}
 	m := report.Measurement{Root: f.checkout.Root}
 	if err := f.setLimits(&m, options); err != nil {

@@ -32,6 +32,7 @@ type clone struct {
 }
 
 func newClone(t *testing.T, files ...string) clone {
+	t.Helper()
 	c := clone{t, t.TempDir()}
 	c.git("init", "-qb", "main")
 	for _, name := range files {

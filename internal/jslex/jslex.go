@@ -4,6 +4,7 @@ package jslex
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -51,13 +52,10 @@ func Tokens(text string) iter.Seq[Token] {
 				// After an error too, since an old lexer reads from its start to locate each one.
 				lexer = js.NewLexer(parse.NewInputBytes(buffer[offset+size:]))
 			}
-			token := Token{kindOf(class), text[offset : offset+size], offset}
+			token := Token{kindOf(class, previous), text[offset : offset+size], offset}
 			offset += size
 			if class == js.WhitespaceToken || class == js.LineTerminatorToken {
 				continue
-			}
-			if token.Kind == Keyword && (previous.Text == "." || previous.Text == "?.") {
-				token.Kind = Name
 			}
 			if token.Kind != Comment {
 				previous = token
@@ -111,25 +109,22 @@ func startsRegExp(previous Token, rest string) bool {
 			return len(rest) > 1 && rest[1] != ' '
 		}
 		return true
+	default:
+		return false
 	}
-	return false
 }
 
-func kindOf(class js.TokenType) Kind {
-	switch class {
-	case js.CommentToken, js.CommentLineTerminatorToken:
-		return Comment
-	case js.StringToken, js.TemplateToken, js.TemplateStartToken, js.TemplateMiddleToken, js.TemplateEndToken:
-		return String
-	case js.RegExpToken:
-		return RegExp
-	case js.PrivateIdentifierToken:
-		return Name
-	}
+func kindOf(class js.TokenType, previous Token) Kind {
 	switch {
-	case js.IsReservedWord(class):
+	case class == js.CommentToken || class == js.CommentLineTerminatorToken:
+		return Comment
+	case slices.Contains([]js.TokenType{js.StringToken, js.TemplateToken, js.TemplateStartToken, js.TemplateMiddleToken, js.TemplateEndToken}, class):
+		return String
+	case class == js.RegExpToken:
+		return RegExp
+	case js.IsReservedWord(class) && previous.Text != "." && previous.Text != "?.":
 		return Keyword
-	case js.IsIdentifier(class):
+	case js.IsIdentifierName(class) || class == js.PrivateIdentifierToken:
 		return Name
 	case js.IsNumeric(class):
 		return Number

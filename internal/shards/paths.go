@@ -40,12 +40,11 @@ func slashed(name string) string {
 func asPrefix(folder string) string { return strings.TrimSuffix(slashed(folder), "/") + "/" }
 
 func relativeTo(prefix, name string) string {
-	up := ""
-	for !strings.HasPrefix(name, prefix) {
+	up := 0
+	for ; !strings.HasPrefix(name, prefix); up++ {
 		prefix = prefix[:strings.LastIndex(prefix[:len(prefix)-1], "/")+1]
-		up += "../"
 	}
-	return up + name[len(prefix):]
+	return strings.Repeat("../", up) + name[len(prefix):]
 }
 
 // prefixOf finds what stood for the root where the report was written: the start of its paths that,

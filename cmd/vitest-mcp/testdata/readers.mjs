@@ -44,9 +44,10 @@ for (const [format, parse] of [
   })
 }
 
+const isCommand = (line) => line.trim().startsWith('::')
+
 test('the log of GitHub Actions holds our commands and no other', () => {
   const lines = readFileSync('out/log', 'utf8').split('\n')
-  const isCommand = (line) => line.trim().startsWith('::')
   assert.deepEqual(lines.filter(isCommand), read('github').trimEnd().split('\n'))
   assert.deepEqual(lines.filter((line) => !isCommand(line) && line.includes('##[')), [])
 
@@ -121,11 +122,12 @@ test('html by keyboard', async () => {
   assert.deepEqual(trouble, [])
 })
 
+async function brightness(colorScheme) {
+  const { page } = await openPage({ colorScheme })
+  return Number(await page.evaluate(() => getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]))
+}
+
 test('html in light and dark', async () => {
-  const brightness = async (colorScheme) => {
-    const { page } = await openPage({ colorScheme })
-    return Number(await page.evaluate(() => getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]))
-  }
   assert.ok(await brightness('light') > 200)
   assert.ok(await brightness('dark') < 50)
 })
