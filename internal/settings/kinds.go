@@ -48,9 +48,8 @@ var (
 	}
 	timeoutKind = kind{
 		name: "duration", want: `milliseconds, 1 or more, or a duration such as "90s"`,
-		schema: `{"type": ["number", "string"], "minimum": 1, "pattern": "^([0-9.]+(ms|s|m|h))+$"}`,
+		schema: `{"type": ["number", "string"], "minimum": 1, "pattern": "^([0-9.]+(ms|s|m|h))+$|^[0-9]+$"}`,
 		read:   func(raw any, _ string) (any, bool) { return readTimeout(raw) },
-		decode: decodeNumber,
 	}
 	numberKind    = numbers("a number", `{"type": "number"}`, math.Inf(-1), math.Inf(1))
 	percentKind   = numbers("a percentage from 0 to 100", `{"type": "number", "minimum": 0, "maximum": 100}`, 0, 100)
@@ -108,7 +107,7 @@ func (k *kind) fromText(text string) any {
 
 // ParseTimeout parses the value of a --timeout flag, in which a bare number is milliseconds.
 func ParseTimeout(text string) (time.Duration, error) {
-	timeout, ok := readTimeout(timeoutKind.fromText(text))
+	timeout, ok := readTimeout(text)
 	if !ok {
 		return 0, fmt.Errorf("give %s", timeoutKind.want)
 	}
@@ -117,6 +116,9 @@ func ParseTimeout(text string) (time.Duration, error) {
 
 func readTimeout(raw any) (time.Duration, bool) {
 	if text, ok := raw.(string); ok {
+		if ms, err := decodeNumber(text); err == nil {
+			return readTimeout(ms)
+		}
 		timeout, err := time.ParseDuration(text)
 		return timeout, err == nil && timeout >= time.Millisecond
 	}

@@ -65,13 +65,13 @@ func wantError(t *testing.T, err error, parts ...string) {
 func TestPrecedence(t *testing.T) {
 	sandbox(t, map[string]string{
 		"home/.vitest-mcp.json": `{"testDefaults": {"timeout": 1, "format": "detailed"}, "patch": {"thresholds": {"lines": 1, "branches": 2}}}`,
-		"app/.vitest-mcp.json":  `{"testDefaults": {"timeout": 2, "format": null}, "patch": {"thresholds": {"lines": 0}}}`,
+		"app/.vitest-mcp.json":  `{"testDefaults": {"timeout": "2", "format": null}, "patch": {"thresholds": {"lines": 0}}}`,
 		"start/named.json":      `{"testDefaults": {"timeout": "3ms"}}`,
 	})
 	want := Settings{TestFormat: "detailed", MaxFiles: 100, PatchThresholds: map[string]float64{"lines": 1, "branches": 2}}
-	expect := func(ms time.Duration, root string, args ...string) {
+	expect := func(ms int, root string, args ...string) {
 		t.Helper()
-		want.Timeout = ms * time.Millisecond
+		want.Timeout = time.Duration(ms) * time.Millisecond
 		wantSettings(t, want, root, args...)
 	}
 	expect(1, "")
@@ -123,7 +123,7 @@ var badFiles = map[string]string{
 	`{"safety.maxFiles": 1}`:                              `:1: "safety.maxFiles" is not a setting`,
 	`{"testDefaults": {"format": "long"}}`:                `:1: testDefaults.format is "long"; give "summary" or "detailed"`,
 	`{"testDefaults": {"format": ["summary"]}}`:           `:1: testDefaults.format is ["summary"]`,
-	`{"testDefaults": {"timeout": "60000"}}`:              `:1: testDefaults.timeout is "60000"; give milliseconds`,
+	`{"testDefaults": {"timeout": "1 min"}}`:              `:1: testDefaults.timeout is "1 min"; give milliseconds`,
 	`{"testDefaults": {"timeout": 0}}`:                    `:1: testDefaults.timeout is 0`,
 	`{"safety": {"maxFiles": 1.5}}`:                       `:1: safety.maxFiles is 1.5; give a whole number`,
 	`{"safety": {"maxFiles": 1e999}}`:                     `:1: safety.maxFiles is out of range`,
