@@ -50,9 +50,10 @@ func narrowestGaps(all []Gap, lineCount int) []int {
 	return owners
 }
 
-// showing gives a long gap the changed lines as its code, if its own ends before the first of them.
+// showing gives a long gap the changed lines as its code, if it is changed in part and its own code shows none of them.
 func showing(gap Gap, changed []int, source *gaps.Source) Gap {
-	if len(changed) == 0 || len(gap.Code) > 0 && changed[0] <= gap.Code[len(gap.Code)-1].Line {
+	isChanged := func(line gaps.CodeLine) bool { return slices.Contains(changed, line.Line) }
+	if len(changed) == 0 || len(gap.Code) > 0 && len(changed) >= gap.Gain.Lines || slices.ContainsFunc(gap.Code, isChanged) {
 		return gap
 	}
 	shown := changed[:min(len(changed), changedLinesInAGap)]
