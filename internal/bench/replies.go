@@ -32,13 +32,13 @@ func newRepliesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer server.close()
+			defer server.Close()
 			var rows [][]string
 			for _, c := range replyCases {
 				if err := p.write(p.test, cartTest+c[1]); err != nil {
 					return err
 				}
-				reply, err := server.call("run_tests", map[string]any{"target": p.test, "showLogs": true})
+				reply, err := server.call(cmd.Context(), "run_tests", map[string]any{"target": p.test, "showLogs": true})
 				if err != nil {
 					return err
 				}
@@ -46,7 +46,7 @@ func newRepliesCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				rows = append(rows, []string{c[0], strconv.Itoa(len(reply.text())), strconv.Itoa(len(reply.StructuredContent)), strconv.Itoa(theirs)})
+				rows = append(rows, []string{c[0], strconv.Itoa(len(reply.text)), strconv.Itoa(len(reply.structured)), strconv.Itoa(theirs)})
 			}
 			return printTable(cmd.OutOrStdout(), []string{"run", "text, bytes", "JSON, bytes", "agent reporter, bytes"}, rows)
 		},

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"context"
+	"time"
+
 	"github.com/spf13/cobra"
 )
 
@@ -18,8 +21,11 @@ func newRunTestsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer server.close()
-			ours := server.timeCall("run_tests", map[string]any{"target": p.test})
+			defer server.Close()
+			ours := func(ctx context.Context) (time.Duration, error) {
+				reply, err := server.call(ctx, "run_tests", map[string]any{"target": p.test})
+				return reply.took, err
+			}
 			first, err := ours(cmd.Context())
 			if err != nil {
 				return err

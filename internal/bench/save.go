@@ -16,9 +16,6 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/proc"
 )
 
-// thinkingTime comes before each save, as it does for a person or an agent.
-const thinkingTime = time.Second
-
 func newSaveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "save [PROJECT TEST_FILE]",
@@ -79,15 +76,15 @@ func (p *agentProject) timeOurWatch(ctx context.Context) (time.Duration, error) 
 	if err != nil {
 		return 0, err
 	}
-	defer server.close()
+	defer server.Close()
 	await := func(text string) error {
 		for {
-			reply, err := server.call("get_failing_tests", nil)
-			if err != nil || strings.Contains(reply.text(), text) {
+			reply, err := server.call(ctx, "get_failing_tests", nil)
+			if err != nil || strings.Contains(reply.text, text) {
 				return err
 			}
-			if !strings.HasPrefix(reply.text(), "Status discovering") {
-				return fmt.Errorf("get_failing_tests does not say %q: %s", text, reply.text())
+			if !strings.HasPrefix(reply.text, "Status discovering") {
+				return fmt.Errorf("get_failing_tests does not say %q: %s", text, reply.text)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
@@ -41,7 +42,7 @@ func (c command) timeToolList(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer server.close()
-	err = server.request("tools/list", struct{}{}, new(struct{}))
+	defer server.Close()
+	_, err = server.ListTools(ctx, mcp.ListToolsRequest{})
 	return time.Since(start), err
 }

@@ -10,7 +10,11 @@ import (
 // Status returns the status of a watched suite as text.
 func Status(status *report.Status) string {
 	var out strings.Builder
-	writeStanding(&out, status.Standing, status.Summary.Tests().Results())
+	results := status.Summary.Tests().Results()
+	if status.Status == report.Discovering && status.Summary == (report.Counts{}) {
+		results = "no result yet"
+	}
+	writeStanding(&out, status.Standing, results)
 	for _, path := range status.Order {
 		writeLine(&out, fileResults(report.Relative(status.Root, path), status.Files[path].Tests(), Style{}))
 	}
