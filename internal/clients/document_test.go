@@ -32,6 +32,7 @@ func FuzzAddServer(f *testing.F) {
 		f.Add([]byte(before))
 	}
 	f.Add([]byte(`{"mcpServers": {"vitest": {"url": "x"}, "b": {"command": "npx", "args": ["vitest-mcp", "-v"]},}}`))
+	f.Add([]byte(`{"mcpServers": {"a": {"command": "vitest-mcp"}, "a": {"command": "other"}}}`))
 	f.Fuzz(func(t *testing.T, before []byte) {
 		first := Edit{Path: "mcp.json", before: before}
 		if ClaudeCode.addServer(&first, "/opt/tool") != nil {

@@ -46,7 +46,7 @@ func findServer(doc *document, key, command string) (name string, entry server, 
 			name, isMember := names[i].(string)
 			args, ok := candidate.argsOf(program, command)
 			switch {
-			case !ok || !isMember:
+			case !ok || !isMember || doc.find(key, name) != value: // a later entry of the same name hides this one
 			case program == buildinfo.Name: // @djankies/vitest-mcp too, whose flags we take
 				return name, candidate, args
 			default: // @uplinq/mcp-vitest, which watches from the start

@@ -117,7 +117,7 @@ var passed = []string{
 	"npm test -w web", "pnpm -r test", "pnpm --filter web test", "npm run utc", "DEBUG=app npx vitest", "source .env && npm test",
 	`npx vitest "$FILE"`, "cd $DIR && npm test", "for i in 1 2; do npm test; done", "npx vitest {1..99999999999}", "npx vitest 'open",
 	"BYPASS_VITEST_HOOK=1 npm test", "export BYPASS_VITEST_HOOK=1; npm test", "env BYPASS_VITEST_HOOK=1 npx vitest",
-	"BYPASS_VITEST_HOOK=1 cd web && npm test", strings.Repeat("(", 500_000),
+	"BYPASS_VITEST_HOOK=1 cd web && npm test", strings.Repeat("(", 500_000), "ls" + strings.Repeat(" */*", maxGlobDirs) + "; npm test",
 }
 
 func TestRedirects(t *testing.T) {
@@ -162,9 +162,6 @@ func FuzzRedirect(f *testing.F) {
 	}
 	dir := project(f)
 	f.Fuzz(func(t *testing.T, command string) {
-		if strings.Contains(command, "/*") {
-			return // a glob that could search the whole disk
-		}
 		ask(t, "Bash", command, dir)
 		if got := ask(t, "Bash", bypassVariable+"=1 "+command, dir); got != "" {
 			t.Errorf("refused in spite of the bypass: %s", got)

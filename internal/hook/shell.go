@@ -10,10 +10,12 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Past these limits a command is let through. They bound the parser's recursion and scripts that call each other.
+// Past these limits a command is let through. They bound the parser's recursion, scripts that call each
+// other, and globs.
 const (
 	maxSourceSize = 16 << 10
 	maxSources    = 16
+	maxGlobDirs   = 32
 )
 
 // A trace is what a shell command would do, as far as its text and the package scripts tell.
@@ -22,6 +24,7 @@ type trace struct {
 	otherSteps []string
 	opaque     bool // something in the command could change how Vitest runs, or needs its raw output
 	sources    int
+	globDirs   int
 }
 
 type vitestRun struct {
@@ -174,8 +177,16 @@ func (s *shell) expand(words []*syntax.Word) ([]string, bool) {
 		return nil, false
 	}
 	home, _ := os.UserHomeDir()
-	args, err := expand.Fields(&expand.Config{Env: expand.ListEnviron("HOME="+home, "PWD="+s.dir), ReadDir2: os.ReadDir}, words...)
+	args, err := expand.Fields(&expand.Config{Env: expand.ListEnviron("HOME="+home, "PWD="+s.dir), ReadDir2: s.readDir}, words...)
 	return args, err == nil
+}
+
+func (t *trace) readDir(dir string) ([]os.DirEntry, error) {
+	if t.globDirs++; t.globDirs > maxGlobDirs {
+		t.opaque = true
+		return nil, os.ErrNotExist
+	}
+	return os.ReadDir(dir)
 }
 
 // otherStep records a step that is not Vitest. The enclosing statement gives it its text.
