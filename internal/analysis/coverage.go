@@ -215,6 +215,11 @@ func (m *measured) admitLoaded() error {
 // checkAtRest makes sure that the source which the report shows is the source that was measured.
 func (m *measured) checkAtRest() error {
 	now := m.view.Later()
+	for _, in := range []inputs.Input{inputs.Scope.Of(m.root), inputs.File.Of(m.ledger.Facts.Config)} {
+		if m.ranTests && m.view.Digest(in) != now.Digest(in) {
+			m.overtaken[m.root] = true
+		}
+	}
 	for file := range m.files {
 		if in := inputs.File.Of(file); m.overtaken[file] || m.view.Digest(in) != now.Digest(in) {
 			m.overtaken[file] = true

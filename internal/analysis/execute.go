@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -191,6 +192,9 @@ func (s *session) addGroups(list []inputs.Input) []inputs.Digest {
 	for _, dir := range slices.Sorted(maps.Keys(byPackage)) {
 		seen := s.settle(byPackage[dir])
 		ids = append(ids, s.ledger.addGroup(seen))
+		if !isSettled(seen) && dir != "" && !strings.HasPrefix(path.Base(dir), ".") {
+			s.overtaken[dir] = true // It is being installed again.
+		}
 		for _, each := range seen {
 			// Vite remembers how an import resolved, and a spare worker holds the packages that it has loaded.
 			if _, known := s.workspace.host.pinned[each.Input]; !known && (dir != "" || each.Input.DecidesImports()) {

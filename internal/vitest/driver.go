@@ -105,23 +105,32 @@ func (e *StartError) NoSuchProject() bool {
 }
 
 func (d *Driver) launch(install *Install) (err error) {
-	if d.temp, err = os.MkdirTemp("", "vitest-mcp-"); err != nil {
-		return err
-	}
-	temp, err := filepath.EvalSymlinks(d.temp)
+	host, err := d.unpack()
 	if err != nil {
-		return err
+		return fmt.Errorf("%w: make room in %s, or set TMPDIR to another directory", err, os.TempDir())
 	}
-	// Vitest leaves what lies in a node_modules directory to Node, and out of coverage.
-	dir := filepath.Join(temp, "node_modules", "vitest-mcp")
-	modules, _ := fs.Sub(source, "driver")
-	if err := errors.Join(os.CopyFS(dir, modules), os.Rename(filepath.Join(dir, "guard.js"), filepath.Join(temp, "guard.js"))); err != nil {
-		return fmt.Errorf("%w; make room in %s", err, os.TempDir())
-	}
-	cmd := exec.Command(install.Node, filepath.Join(dir, "host.mjs"), temp)
+	cmd := exec.Command(install.Node, host, d.temp)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = install.Root, d.output, d.output
 	d.tree, d.conn, err = startConnected(cmd)
 	return err
+}
+
+// unpack writes the driver into a temp directory of its own, and returns its entry point.
+func (d *Driver) unpack() (host string, err error) {
+	base, err := filepath.EvalSymlinks(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	if d.temp, err = os.MkdirTemp(base, "vitest-mcp-"); err != nil {
+		return "", err
+	}
+	// Vitest leaves what lies in a node_modules directory to Node, and out of coverage.
+	dir := filepath.Join(d.temp, "node_modules", "vitest-mcp")
+	modules, _ := fs.Sub(source, "driver")
+	if err := os.CopyFS(dir, modules); err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "host.mjs"), os.Rename(filepath.Join(dir, "guard.js"), filepath.Join(d.temp, "guard.js"))
 }
 
 // Test names and error messages may hold halves of surrogate pairs.
