@@ -16,7 +16,7 @@ const (
 	halfTest   = "import { expect, test } from 'vitest'\nimport { half } from './half.js'\n\ntest('halves', () => expect(half(4)).toMatchSnapshot())\n"
 )
 
-func output(t *testing.T, dir string, env []string, args ...string) string {
+func succeed(t *testing.T, dir string, env []string, args ...string) string {
 	t.Helper()
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Env = dir, env
@@ -38,7 +38,7 @@ func TestInstallsByOtherPackageManagers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			registry := strings.TrimSpace(output(t, dir, nil, "npm", "config", "get", "registry", "--loglevel=error"))
+			registry := strings.TrimSpace(succeed(t, dir, nil, "npm", "config", "get", "registry", "--loglevel=error"))
 			testenv.WriteFiles(t, dir, map[string]string{
 				"repo/package.json":        `{"private": true, "workspaces": ["packages/*"]}`,
 				"repo/pnpm-workspace.yaml": "packages: ['packages/*']\n",
@@ -48,14 +48,14 @@ func TestInstallsByOtherPackageManagers(t *testing.T) {
 				"repo/packages/sums/half.js":      halfSource,
 				"repo/packages/sums/half.test.js": halfTest,
 			})
-			output(t, filepath.Join(dir, "repo"), nil, install...)
+			succeed(t, filepath.Join(dir, "repo"), nil, install...)
 			link := filepath.Join(dir, "link")
 			if err := os.Symlink(filepath.Join(dir, "repo/packages/sums"), link); err != nil {
 				t.Fatal(err)
 			}
 			env := testenv.Environ(t)
 			for _, ran := range []string{"Ran 1 test file, reused 0", "Ran 0 test files, reused 1"} {
-				if out := output(t, link, env, testenv.Must(t, testenv.Binary), "coverage", "half.js"); !strings.Contains(out, "branches 1/2") || !strings.Contains(out, ran) {
+				if out := succeed(t, link, env, testenv.Must(t, testenv.Binary), "coverage", "half.js"); !strings.Contains(out, "branches 1/2") || !strings.Contains(out, ran) {
 					t.Errorf("want %q in:\n%s", ran, out)
 				}
 			}
@@ -77,7 +77,7 @@ const provider = playwright({ launchOptions: { executablePath: ` + strconv.Quote
 export default { test: { browser: { enabled: true, headless: true, provider, instances: [{ browser: 'chromium' }] } } }
 `,
 	})
-	out := output(t, dir, testenv.Environ(t), testenv.Must(t, testenv.Binary), "coverage", "half.js")
+	out := succeed(t, dir, testenv.Environ(t), testenv.Must(t, testenv.Binary), "coverage", "half.js")
 	if !strings.Contains(out, "branches 1/2") || !strings.Contains(out, "2 tests passed") {
 		t.Errorf("the report is:\n%s", out)
 	}
