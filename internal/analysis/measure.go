@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
@@ -120,7 +121,7 @@ func (src *sources) convert(all []hits) ([][]*istanbul.File, error) {
 	lists := make([][]*istanbul.File, len(all))
 	for i, c := range conversions {
 		// Vitest drops a file that does not parse, and passes. Only for data and prose is that right.
-		if c.Fault != "" && isCode(all[i].file) {
+		if c.Fault != "" && filekind.IsCode(all[i].file) {
 			return nil, fmt.Errorf("%s cannot be measured, since it does not parse: mend it, or leave it out with coverage.exclude\n%s",
 				src.relative(all[i].file), strings.TrimSpace(vitest.StripColour(c.Fault)))
 		}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
 	"github.com/vitest-mcp/vitest-mcp/related"
@@ -96,7 +97,7 @@ func (s *session) specsFor(given []string) (specs, typeSpecs []vitest.Spec, err 
 
 func (s *session) specsReaching(target string, all []vitest.Spec) ([]vitest.Spec, error) {
 	name, tests := s.relative(target), s.relativeAll(filesOf(all))
-	if slices.Contains(testMarks, markOf(target)) {
+	if filekind.IsTest(target) {
 		return nil, fmt.Errorf("the Vitest config does not include %s: %s", name, suggest(nearPaths(name, tests), "check its `include` and `exclude`, and the project"))
 	}
 	graph, err := s.graphOf(all)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
 )
@@ -78,7 +79,7 @@ func (src *sources) admitted(file string) bool {
 
 // replacedOut applies the question's exclude, and what Vitest adds to any exclude.
 func (src *sources) replacedOut(file string) bool {
-	return src.ownExclude && (src.globFor(src.relative(file)) != "" || src.support[file] || (src.listed[file] && src.isTest(file)))
+	return src.ownExclude && (filekind.GlobFor(src.globs, src.relative(file)) != "" || src.support[file] || (src.listed[file] && src.isTest(file)))
 }
 
 // globbed returns the files that Vitest reports even if no test loads them.
@@ -120,7 +121,7 @@ func (src *sources) take(files, targets []string, named func(file string) bool) 
 	}
 	files = filter(files, src.admitted)
 	var globbed map[string]bool
-	if len(src.ledger.Facts.Include) > 0 && slices.ContainsFunc(files, func(file string) bool { return !named(file) || !isCode(file) }) {
+	if len(src.ledger.Facts.Include) > 0 && slices.ContainsFunc(files, func(file string) bool { return !named(file) || !filekind.IsCode(file) }) {
 		found, err := src.globbed()
 		if err != nil {
 			return err
@@ -131,7 +132,7 @@ func (src *sources) take(files, targets []string, named func(file string) bool) 
 	searchDecides := slices.ContainsFunc(files, func(file string) bool { return globbed[file] })
 	for _, file := range files {
 		switch {
-		case !isCode(file) && !globbed[file]:
+		case !filekind.IsCode(file) && !globbed[file]:
 		case src.defaultFor(file, cmp.Or(targetOf(targets, file), src.root)) != "":
 			src.defaultExcluded = append(src.defaultExcluded, file)
 		default:
@@ -157,7 +158,7 @@ func (src *sources) takeTargets(targets []string) error {
 	for _, target := range targets {
 		under := filter(files, func(file string) bool { return inputs.Within(target, file) })
 		if !slices.ContainsFunc(under, func(file string) bool { return src.files[file] }) {
-			return fmt.Errorf("%s holds no source to measure: %s", src.relative(target), src.whyNoSource(target, filter(under, isCode)))
+			return fmt.Errorf("%s holds no source to measure: %s", src.relative(target), src.whyNoSource(target, filter(under, filekind.IsCode)))
 		}
 	}
 	return nil
@@ -179,7 +180,7 @@ func (src *sources) whyNoSource(target string, code []string) string {
 	// Of several reasons, that of the file most like source is the most useful.
 	file := code[max(0, slices.IndexFunc(code, func(file string) bool { return !src.isTest(file) }))]
 	name := src.relative(file)
-	if glob := src.globFor(name); glob != "" {
+	if glob := filekind.GlobFor(src.globs, name); glob != "" {
 		return fmt.Sprintf("the exclude pattern %q leaves out %s; drop or narrow it", glob, name)
 	}
 	if rule := src.defaultFor(file, target); rule != "" {
@@ -202,7 +203,7 @@ func (src *sources) testAsTarget(test string) error {
 		return strings.ToLower(name)
 	}
 	code := filter(src.view.Files(src.root), func(file string) bool {
-		return isCode(file) && stem(file) == stem(test) && !src.isTest(file) && markOf(file) != ".d"
+		return filekind.IsCode(file) && stem(file) == stem(test) && !src.isTest(file) && filekind.Mark(file) != ".d"
 	})
 	if len(code) == 0 {
 		code = src.importsOf(test)
@@ -218,5 +219,5 @@ func (src *sources) importsOf(test string) []string {
 	if _, err := src.graphOf(specs); err != nil || len(specs) == 0 {
 		return nil
 	}
-	return filter(src.directImports(specs[0]), func(file string) bool { return isCode(file) && packageDir(file) == "" })
+	return filter(src.directImports(specs[0]), func(file string) bool { return filekind.IsCode(file) && packageDir(file) == "" })
 }

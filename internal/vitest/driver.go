@@ -21,7 +21,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/proc"
 )
 
-//go:embed driver/*.mjs driver/*.js
+//go:embed driver/*.mjs
 var source embed.FS
 
 const (
@@ -130,7 +130,7 @@ func (d *Driver) unpack() (host string, err error) {
 	if err := os.CopyFS(dir, modules); err != nil {
 		return "", err
 	}
-	return filepath.Join(dir, "host.mjs"), os.Rename(filepath.Join(dir, "guard.js"), filepath.Join(d.temp, "guard.js"))
+	return filepath.Join(dir, "host.mjs"), os.Rename(filepath.Join(dir, "guard.mjs"), filepath.Join(d.temp, "guard.js"))
 }
 
 // Test names and error messages may hold halves of surrogate pairs.

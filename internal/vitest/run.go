@@ -89,7 +89,7 @@ func interruption(ctx context.Context, running []string) error {
 	return context.Cause(ctx)
 }
 
-// running names what the workers are in the middle of, from the markers that guard.js keeps.
+// running names what the workers are in the middle of, from the markers that guard.mjs keeps.
 func (d *Driver) running() []string {
 	var names []string
 	paths, _ := filepath.Glob(filepath.Join(d.temp, "running", "*"))

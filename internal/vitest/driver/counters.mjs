@@ -28,18 +28,18 @@ export function captureCounters(provider, measures) {
   counts = measures
   const { instrumenter, onFileTransform } = provider
   const { instrumentSync } = instrumenter
-  /** @type {{ text: string, data: Internal } | undefined} */
-  let first
+  /** @type {{ text: string, data: Internal }[]} */
+  const results = []
   // Vitest 4 instruments each module twice. The first result is the one that runs.
   instrumenter.instrumentSync = (/** @type {any[]} */ ...args) => {
     const code = instrumentSync.apply(instrumenter, args)
-    first ??= { text: args[0], data: instrumenter.lastFileCoverage() }
+    results.push({ text: args[0], data: instrumenter.lastFileCoverage() })
     return code
   }
   provider.onFileTransform = (/** @type {string} */ code, /** @type {string} */ id, /** @type {Internal} */ context) => {
-    first = undefined
+    results.length = 0
     const result = onFileTransform.call(provider, code, id, context)
-    const made = /** @type {typeof first} */ (first)
+    const [made] = results
     if (made?.data && context.environment && !id.includes('?cache=')) {
       getOrMake(captured, context.environment.pluginContainer, () => new Map()).set(id, locate(made.text, JSON.parse(JSON.stringify(made.data))))
     }

@@ -3,7 +3,7 @@ import * as adapter from './adapter.mjs'
 import { captureCounters, countersOf, dataOf } from './counters.mjs'
 import { invalidate, moduleOf } from './modules.mjs'
 import { inputsOf, observeListing } from './observer.mjs'
-import { fileOf, getOrMake, resolveFromVitest, slash, state } from './state.mjs'
+import { fileOf, getOrMake, messageOf, resolveFromVitest, slash, state } from './state.mjs'
 
 /** @import { Internal } from './state.mjs' */
 /** @import { Unit } from './counters.mjs' */
@@ -35,10 +35,13 @@ function startProvider() {
 }
 
 /** Loads the provider's code while tests run, for the conversion that follows them. */
-export function preloadProvider() {
-  const load = async () => (await import(resolveFromVitest(`@vitest/coverage-${state.vitest.config.coverage.provider}`))).default.getProvider()
-  // The provider's real start reports what is wrong with it.
-  if (!started) load().catch(() => {})
+export async function preloadProvider() {
+  if (started) return
+  try {
+    await (await import(resolveFromVitest(`@vitest/coverage-${state.vitest.config.coverage.provider}`))).default.getProvider()
+  } catch {
+    // The provider's real start reports what is wrong with it.
+  }
 }
 
 /** @param {boolean} ownExclude whether the question brings its own `exclude` */
@@ -69,9 +72,11 @@ export async function admit({ files, ownExclude }) {
   }
 }
 
+/** @param {Internal} given */
+const limitsOf = (given) => Object.fromEntries(METRICS.filter((metric) => typeof given?.[metric] === 'number').map((metric) => [metric, given[metric]]))
+
 /** @param {Internal} group @param {string} scope @param {Internal} all */
 function rulesOf({ thresholds, perFile, perFileThresholds }, scope, all) {
-  const limitsOf = (/** @type {Internal} */ given) => Object.fromEntries(METRICS.filter((metric) => typeof given?.[metric] === 'number').map((metric) => [metric, given[metric]]))
   return [
     { scope, perFile: Boolean(perFile ?? all.perFile), limits: limitsOf(thresholds) },
     { scope, perFile: true, limits: limitsOf(perFileThresholds) },
@@ -115,7 +120,7 @@ export async function convert({ jobs }) {
  */
 async function generate(provider, feed, untested) {
   let complaint = ''
-  const logger = { error: (/** @type {any[]} */ ...args) => (complaint = args.map((arg) => arg?.message ?? arg).join('')) }
+  const logger = { error: (/** @type {any[]} */ ...args) => (complaint = args.map(messageOf).join('')) }
   const view = Object.assign(Object.create(provider), { readCoverageFiles: feed, ctx: Object.create(provider.ctx, { logger: { value: logger } }) })
   adapter.setUntested(view, untested)
   return { files: filesOf(await view.generateCoverage({ allTestsRun: true })), fault: complaint }
@@ -139,17 +144,19 @@ function replay(provider, parts) {
   }, [])
 }
 
+/** @param {number[]} spans @param {number} offset @param {number} times */
+const rangesOf = (spans, offset, times) => Array.from({ length: spans.length / 3 }, (_, at) => (
+  { startOffset: spans[at * 3] + offset, endOffset: spans[at * 3 + 1] + offset, count: spans[at * 3 + 2] * times }
+))
+
 /** @param {Script[]} scripts @param {number} times */
 function v8Payload(scripts, times) {
-  const rangesOf = (/** @type {number[]} */ spans, /** @type {number} */ offset) => Array.from({ length: spans.length / 3 }, (_, at) => (
-    { startOffset: spans[at * 3] + offset, endOffset: spans[at * 3 + 1] + offset, count: spans[at * 3 + 2] * times }
-  ))
   return {
     result: scripts.map(({ url, offset, units }, at) => ({
       scriptId: String(at),
       url,
       startOffset: offset,
-      functions: units.map(({ kind, name, spans }) => ({ functionName: name ?? '', isBlockCoverage: kind === 'blocks', ranges: rangesOf(spans, offset) })),
+      functions: units.map(({ kind, name, spans }) => ({ functionName: name ?? '', isBlockCoverage: kind === 'blocks', ranges: rangesOf(spans, offset, times) })),
     })),
   }
 }
@@ -165,10 +172,9 @@ function istanbulPayload(project, environment, scripts, times) {
 
 /** @param {Internal} provider @param {string} file */
 async function mapUntested(provider, file) {
-  const faultOf = (/** @type {any} */ error) => String(error?.message ?? error)
-  const made = await generate(provider, async () => {}, [file]).catch((error) => ({ files: [], fault: faultOf(error) }))
+  const made = await generate(provider, async () => {}, [file]).catch((error) => ({ files: [], fault: messageOf(error) }))
   if (!made.fault && adapter.providerParses()) return made
   // The transform's own error names the position in the source.
-  const fault = await provider.createUncoveredFileTransformer(state.vitest)(file).then(() => made.fault, faultOf)
+  const fault = await provider.createUncoveredFileTransformer(state.vitest)(file).then(() => made.fault, messageOf)
   return { files: fault ? [] : made.files, fault }
 }

@@ -9,7 +9,7 @@ import { describeModules, invalidate, outlineModules, takeNewModules } from './m
 import { hasObservations, observeMainProcess, takeObservations } from './observer.mjs'
 import { cancel, listSpecs, run } from './runs.mjs'
 import { prepareSpares } from './spares.mjs'
-import { state } from './state.mjs'
+import { messageOf, state } from './state.mjs'
 
 const TEARDOWN_LIMIT_MS = 10_000
 
@@ -47,7 +47,7 @@ async function answer(line) {
 /** @param {any} error @returns {string} */
 function explain(error) {
   const causes = [...(error instanceof AggregateError ? error.errors : []), ...(error?.cause ? [error.cause] : [])]
-  return [String(error?.message ?? error), ...causes.map(explain)].join('\n')
+  return [messageOf(error), ...causes.map(explain)].join('\n')
 }
 
 async function end() {

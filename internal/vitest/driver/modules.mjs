@@ -7,7 +7,7 @@ import { Script } from 'node:vm'
 import * as adapter from './adapter.mjs'
 import { counterMarks, countersOf, isCounted } from './counters.mjs'
 import { addInput, forgetInputs, observeFor } from './observer.mjs'
-import { fileOf, getOrMake, slash, state } from './state.mjs'
+import { fileOf, getOrMake, messageOf, slash, state } from './state.mjs'
 import { digest, hiddenLoads, outline } from './syntax.mjs'
 
 /** @import { Internal } from './state.mjs' */
@@ -58,7 +58,7 @@ export function moduleOf(project, environment, id) {
     /** @type {Module} */
     const module = await observeFor(file, () => (environment ? describe(project, environment, id) : describeRun(project, id))).then(
       ({ text, ...facts }) => ({ text, facts: { key, file, ...facts } }),
-      (error) => ({ text: '', facts: { key, file, imports: [], opaque: true, fault: String(error?.message ?? error) } }),
+      (error) => ({ text: '', facts: { key, file, imports: [], opaque: true, fault: messageOf(error) } }),
     )
     unsent.add(module.facts)
     return module
@@ -95,7 +95,7 @@ async function describe(project, environment, id) {
   const followed = await Promise.all(ids.map((imported) => isFollowed(project, imported)))
   const packages = [...ids.filter((_, at) => !followed[at]), ...Array.from(text.matchAll(BARE_IMPORT), ([, name]) => name)]
   const counters = countersOf(pluginContainer, id)
-  const imports = [...new Set(ids.filter((_, at) => followed[at]))].sort().map((imported) => keyOf(project, environment, imported))
+  const imports = [...new Set(ids.filter((_, at) => followed[at]))].toSorted().map((imported) => keyOf(project, environment, imported))
   return {
     text,
     imports,
@@ -111,7 +111,7 @@ async function describe(project, environment, id) {
 /** Whether a module may lead back into the project: one of its own, or one that Vite transforms. @param {Internal} project @param {string} id */
 async function isFollowed(project, id) {
   if (id.startsWith('\0')) return true
-  if (!isAbsolute(id)) return /^virtual:/.test(id)
+  if (!isAbsolute(id)) return id.startsWith('virtual:')
   return !id.includes('/node_modules/') || !(await adapter.isExternal(project, id))
 }
 

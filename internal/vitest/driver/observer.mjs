@@ -144,14 +144,8 @@ export function observeEnvironment(environment) {
   observeFailures(environment)
   const { pluginContainer: container, config } = environment
   const { load, transform, resolveId } = container
-  /** @param {string} id @param {() => unknown} work */
-  const onBehalfOf = (id, work) => {
-    const file = fileOf(id)
-    news.files.add(file)
-    return purpose.run({ file, inputs: inputsOf(file) }, work)
-  }
-  container.load = (/** @type {any[]} */ ...args) => onBehalfOf(args[0], () => load.apply(container, args))
-  container.transform = (/** @type {any[]} */ ...args) => onBehalfOf(args[1], () => transform.apply(container, args))
+  container.load = (/** @type {any[]} */ ...args) => observeFor(fileOf(args[0]), () => load.apply(container, args))
+  container.transform = (/** @type {any[]} */ ...args) => observeFor(fileOf(args[1]), () => transform.apply(container, args))
   container.resolveId = async (/** @type {any[]} */ ...args) => {
     const result = await resolveId.apply(container, args)
     const [specifier, importer, resolved] = [args[0], args[1], result?.id].map((id) => fileOf(id ?? ''))
@@ -166,8 +160,16 @@ export function observeEnvironment(environment) {
   }
 }
 
-/** Like a transform, for a resolution that the driver asks for itself. @template T @param {string} file @param {() => T} work */
-export const observeFor = (file, work) => purpose.run({ file, inputs: inputsOf(file) }, work)
+/**
+ * Attributes what `work` reads to a file.
+ * @template T
+ * @param {string} file
+ * @param {() => T} work
+ */
+export function observeFor(file, work) {
+  news.files.add(file)
+  return purpose.run({ file, inputs: inputsOf(file) }, work)
+}
 
 /** Makes every script that Node itself has loaded into this process an input of every test. */
 export function addLoadedScripts() {

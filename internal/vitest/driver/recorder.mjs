@@ -81,6 +81,7 @@ class Recording {
   watchCodeAsText() {
     const seen = new WeakSet()
     const { texts } = this
+    // oxlint-disable-next-line no-extend-native -- It is replaced by a proxy of itself.
     Function.prototype.toString = new Proxy(Function.prototype.toString, {
       apply(toString, fn, args) {
         const text = Reflect.apply(toString, fn, args)

@@ -24,16 +24,18 @@ export function prepareRecords() {
   }
 }
 
-/** Reads the records that have arrived, and returns all of this run. */
-export async function collectRecords() {
+async function readArrived() {
   const dir = `${state.temp}/records`
-  await (reading = reading.then(async () => {
-    for (const name of readdirSync(dir).filter((entry) => entry.endsWith('.json'))) {
-      const record = JSON.parse(readFileSync(`${dir}/${name}`, 'utf8'))
-      rmSync(`${dir}/${name}`)
-      batch.tests.push(await describeRecord(record))
-    }
-  }))
+  for (const name of readdirSync(dir).filter((entry) => entry.endsWith('.json'))) {
+    const record = JSON.parse(readFileSync(`${dir}/${name}`, 'utf8'))
+    rmSync(`${dir}/${name}`)
+    batch.tests.push(await describeRecord(record))
+  }
+}
+
+/** Reads the records that have arrived, and returns all of this run. Once it has failed, it fails for the rest of the run. */
+export async function collectRecords() {
+  await (reading = reading.then(readArrived))
   return { loads: batch.loads, tests: batch.tests }
 }
 

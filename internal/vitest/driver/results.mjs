@@ -46,15 +46,17 @@ function describe(error, depth) {
 /** An error that no test caught. @param {Internal} error */
 export const describeError = (error) => ({ ...describe(error, 0), kind: text(error?.type ?? 'Unhandled Error'), file: error?.VITEST_TEST_PATH })
 
+/** A test that passed on a retry still holds its earlier errors. @param {Internal} task @returns {object[]} */
+const errorsOf = ({ result }) => (result?.state === 'pass' ? [] : result?.errors ?? []).map((/** @type {Internal} */ error) => describe(error, 0))
+
 /** @param {Internal} file @param {RegExp | undefined} pattern */
 export function describeFile(file, pattern) {
   const result = { tests: /** @type {object[]} */ ([]), errors: /** @type {object[]} */ ([]), filteredOut: /** @type {string[]} */ ([]) }
-  const errorsOf = (/** @type {Internal} */ task) => (task.result?.state === 'pass' ? [] : task.result?.errors ?? []).map((/** @type {Internal} */ error) => describe(error, 0))
   /** @param {Internal} task @param {string[]} names */
   const visit = (task, names) => {
     const name = text(names.join(' > '))
     if (task.tasks) {
-      result.errors.push(...errorsOf(task).map((/** @type {object} */ error) => ({ ...error, suite: name })))
+      result.errors.push(...errorsOf(task).map((error) => ({ ...error, suite: name })))
       for (const child of task.tasks) visit(child, [...names, child.name])
     } else if (pattern && !pattern.test(names.join(nameSeparator()))) {
       result.filteredOut.push(name)

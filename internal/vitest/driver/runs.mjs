@@ -66,13 +66,13 @@ export const reporter = {
   /** @param {Internal} module */
   onTestModuleQueued(module) {
     current?.running.add(module.task.id)
-    if (current?.coverage) preloadProvider()
+    if (current?.coverage) void preloadProvider()
   },
   /** @param {Internal} module */
   onTestModuleEnd(module) {
     current?.running.delete(module.task.id)
     sendResult(module.task)
-    if (current?.record) void collectRecords()
+    if (current?.record) collectRecords().catch(() => {})
   },
   onUserConsoleLog: onLog,
   /** @param {Internal} coverageMap */
@@ -89,12 +89,14 @@ export const outputSink = (stream) => new Writable({
   final: () => {},
 }).on('error', () => {})
 
+/** A pattern for a full name as reports write it. @param {string} name */
+const literal = (name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' > ', `(?: > |${adapter.nameSeparator()})`)
+
 /**
  * A filter matches as a regular expression, as Vitest's does, and also as the plain text of a full name.
  * @param {RunParams} params
  */
 function namePattern({ nameFilter, names }) {
-  const literal = (/** @type {string} */ name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' > ', `(?: > |${adapter.nameSeparator()})`)
   if (names?.length) return new RegExp(`^ ?(?:${names.map(literal).join('|')})$`)
   if (!nameFilter) return undefined
   try {
@@ -116,11 +118,11 @@ export async function run(params) {
   captureLogs(Boolean(params.logs))
   prepareRecords()
   noteEnvironment(specs[0])
-  const run = current = { ...params, pattern: namePattern(params), ended: new Set(), running: new Set() }
+  const { ended } = current = { ...params, pattern: namePattern(params), ended: new Set(), running: new Set() }
   try {
     const { unhandledErrors } = await vitest.runTestSpecifications(specs, false)
       .catch((/** @type {unknown} */ error) => ({ unhandledErrors: [error] }))
-    for (const file of vitest.state.getFiles()) if (!run.ended.has(file) || logsOf(file).logs) sendResult(file)
+    for (const file of vitest.state.getFiles()) if (!ended.has(file) || logsOf(file).logs) sendResult(file)
     if (hasGlobalSetup && params.record) addLoadedScripts()
     return {
       records: params.record ? await collectRecords() : undefined,

@@ -30,6 +30,9 @@ export const state = {
 /** @param {string} path */
 export const slash = (path) => (process.platform === 'win32' ? path.replaceAll('\\', '/') : path)
 
+/** @param {any} error */
+export const messageOf = (error) => String(error?.message ?? error)
+
 /** The file of a module id. @param {string} id */
 export const fileOf = (id) => id.replace(/\?.*$/s, '')
 

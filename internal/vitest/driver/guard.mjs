@@ -1,15 +1,12 @@
-// The first set-up file of every test file, in Node and in a browser. Unlike the other modules it is put outside
-// node_modules and is no .mjs file, so that Vitest runs it again for each test file that shares a worker.
-export {}
+// The first set-up file of every test file, in Node and in a browser. Unlike the other modules it is unpacked
+// outside node_modules, as guard.js, so that Vitest runs it again for each test file that shares a worker.
 
 const worker = /** @type {any} */ (globalThis).__vitest_worker__
 const { temp, writeSnapshots } = worker.config.vitestMcp
 
 // With `updateSnapshot: 'none'` a missing snapshot would fail its test. Stopping the write keeps Vitest's verdict.
-if (!writeSnapshots) {
-  const skip = async () => {}
-  Object.assign(worker.config.snapshotOptions.snapshotEnvironment, { saveSnapshotFile: skip, removeSnapshotFile: skip })
-}
+const skip = async () => {}
+if (!writeSnapshots) Object.assign(worker.config.snapshotOptions.snapshotEnvironment, { saveSnapshotFile: skip, removeSnapshotFile: skip })
 
 // A test that blocks its thread never reports that it began, so each one leaves its name on disk first.
 const fs = globalThis.process?.getBuiltinModule?.('node:fs')
