@@ -44,7 +44,7 @@ Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
 	}
 	f.add(cmd, coverageFormats...)
-	f.outputs.addFlag(cmd)
+	f.addFlag(cmd)
 	flags := cmd.Flags()
 	flags.BoolFunc("changed", "measure the lines changed since the base, uncommitted ones too", f.setChanged)
 	flags.StringVar(&f.base, "base", "", "the git `REF` that --changed compares with (default: the pull request's base, or the main branch)")
@@ -81,6 +81,7 @@ func (f *coverageFlags) run(ctx context.Context, args []string) error {
 	if err := f.prepare(cmp.Or(f.format, s.Settings.CoverageFormat), s.Dir); err != nil {
 		return err
 	}
+	question.WithoutGaps = f.stdout != "" && !f.watch && !f.showGaps()
 	question.PerTest = f.stdout == "html" || slices.ContainsFunc(f.files, func(file output) bool { return file.format == "html" })
 
 	for _, file := range f.files {

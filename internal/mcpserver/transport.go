@@ -61,7 +61,8 @@ func (s *Server) screen(in io.Reader, isTool func(name string) bool) io.Reader {
 			case len(bytes.TrimSpace(message.text)) > 0:
 				sent := envelopeOf(message.text)
 				s.out.note(sent)
-				s.arrived.inOrder(sent.Method == mcp.MethodToolsCall && isTool(sent.Params.Name), func() {
+				isCall := sent.Method == mcp.MethodToolsCall && !sent.ID.IsNil() && isTool(sent.Params.Name)
+				s.arrived.inOrder(isCall, func() {
 					_, _ = to.Write(message.text) // it fails only once this goroutine has closed the pipe
 				})
 			}

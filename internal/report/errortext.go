@@ -43,14 +43,15 @@ func prose(text string) string {
 }
 
 func describeError(root string, err vitest.Error) string {
-	text := headline(root, err)
+	lines := []string{headline(root, err)}
 	for cause := err.Cause; cause != nil; cause = cause.Cause {
-		text += "\nCaused by " + headline(root, *cause)
+		line := "Caused by " + headline(root, *cause)
 		if frames := projectFrames(root, cause.Stack); len(frames) > 0 {
-			text += " (" + framePosition(root, frames[0]) + ")"
+			line += " (" + framePosition(root, frames[0]) + ")"
 		}
+		lines = append(lines, line)
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func headline(root string, err vitest.Error) string {

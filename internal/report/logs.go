@@ -80,8 +80,8 @@ func logLine(log vitest.Log) string {
 	return line
 }
 
-// fit returns the logs in at most limit bytes of JSON. Tests that passed get the room that the others leave.
-func (l Logs) fit(limit int) Logs {
+// fitLogs returns the logs in at most limit bytes of JSON. Tests that passed get the room that the others leave.
+func (l Logs) fitLogs(limit int) Logs {
 	failing := 0
 	for failing < len(l.ByTest) && l.ByTest[failing].Failed {
 		failing++

@@ -131,11 +131,11 @@ func (r *Run) Fit(limit, maxFiles int) *Run {
 	room := func() int { return limit - budget.JSONSize(fitted) - leftOutBytes }
 
 	forLogs := 0
-	if len(r.Logs.ByTest) > 0 {
-		forLogs = budget.JSONSize(r.Logs.fit(room() / 3))
+	if len(r.ByTest) > 0 {
+		forLogs = budget.JSONSize(r.fitLogs(room() / 3))
 	}
 	fitted.Failures = r.Failures.Fit(room() - forLogs)
-	fitted.Logs = r.Logs.fit(room())
+	fitted.Logs = r.fitLogs(room())
 	fitted.Files = budget.Items(r.Files[:min(len(r.Files), maxFiles)], room())
 	fitted.FilesOmitted = len(r.Files) - len(fitted.Files)
 	fitted.LeftOut = fitted.describeLeftOut()
