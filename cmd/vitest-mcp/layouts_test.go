@@ -74,7 +74,7 @@ func TestBrowserMode(t *testing.T) {
 		"vitest.config.js": `import { playwright } from '@vitest/browser-playwright'
 
 const provider = playwright({ launchOptions: { executablePath: ` + strconv.Quote(testenv.Must(t, testenv.Chromium)) + ` } })
-export default { test: { browser: { enabled: true, headless: true, provider, instances: [{ browser: 'chromium' }] } } }
+export default { server: { fs: { allow: ['..'] } }, test: { browser: { enabled: true, headless: true, provider, instances: [{ browser: 'chromium' }] } } }
 `,
 	})
 	out := succeed(t, dir, testenv.Environ(t), testenv.Must(t, testenv.Binary), "coverage", "half.js")

@@ -64,6 +64,7 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 		{"data/raw.txt", "one", "two", "imports", "imports"},
 		{"data/globbed/two.ts", "", "", "imports", "imports"},
 		{"data/shadowed.ts", "", two, "imports", "imports"},
+		{"data/__mocks__/mocked.ts", "", "export const mocked = () => 'two'", "imports", "imports late"},
 		{"node_modules/installed/value.js", "one", "two", "imports", "imports"},
 		{"test/__snapshots__/imports.test.ts.snap", `"one"`, `"two"`, "imports", "imports"},
 		{"data/required.cjs", "one", "two", "late", "late"},

@@ -70,7 +70,9 @@ export const isBuiltInEnvironment = (name) => BUILT_IN_ENVIRONMENTS.includes(nam
 /** The Vite environments in which a test environment may load modules. @param {Internal} project @param {string} name */
 export function viteEnvironmentsOf({ config }, name) {
   const varies = config.environmentMatchGlobs?.length || Object.keys(config.testTransformMode ?? {}).length
-  if (varies || config.browser?.enabled || !isBuiltInEnvironment(name)) return ['ssr', 'client']
+  // A transform ahead of the browser's own would name pre-bundled packages that are not ready yet.
+  if (config.browser?.enabled) return ['ssr']
+  if (varies || !isBuiltInEnvironment(name)) return ['ssr', 'client']
   return [name === 'jsdom' || name === 'happy-dom' ? 'client' : 'ssr']
 }
 

@@ -24,7 +24,7 @@ import { digest, hiddenLoads, outline } from './syntax.mjs'
  * @property {boolean} [usesPackages]
  * @property {string} [fault]
  */
-/** @typedef {{ facts: Facts, text: string }} Module */
+/** `salt` is what decides the module's effect beside its text. @typedef {{ facts: Facts, text: string, salt: string }} Module */
 
 const READS_FILES = /["'](node:)?(fs|fs\/promises|child_process|worker_threads)["']|toMatchFileSnapshot|getBuiltinModule/
 const BARE_IMPORT = /__vite_ssr_(?:dynamic_)?import__\("([^"./][^"]*)"/g
@@ -57,8 +57,8 @@ export function moduleOf(project, environment, id) {
   return getOrMake(getOrMake(known, file, () => new Map()), key, async () => {
     /** @type {Module} */
     const module = await observeFor(file, () => (environment ? describe(project, environment, id) : describeRun(project, id))).then(
-      ({ text, ...facts }) => ({ text, facts: { key, file, ...facts } }),
-      (error) => ({ text: '', facts: { key, file, imports: [], opaque: true, fault: messageOf(error) } }),
+      ({ text, salt, ...facts }) => ({ text, salt, facts: { key, file, ...facts } }),
+      (error) => ({ text: '', salt: '', facts: { key, file, imports: [], opaque: true, fault: messageOf(error) } }),
     )
     unsent.add(module.facts)
     return module
@@ -77,7 +77,7 @@ async function describeRun(project, file) {
   for (const owner of new Set([project, state.vitest.getRootProject()])) {
     for (const id of owner.config.globalSetup) imports.push(keyOf(owner, adapter.mainEnvironment(), id))
   }
-  return { text: '', imports, opaque: !adapter.isBuiltInEnvironment(environment) }
+  return { text: '', salt: '', imports, opaque: !adapter.isBuiltInEnvironment(environment) }
 }
 
 /** @param {Internal} project @param {string} environment @param {string} id */
@@ -91,15 +91,20 @@ async function describe(project, environment, id) {
   const resolve = async (/** @type {string} */ specifier) => (await pluginContainer.resolveId(specifier, id))?.id
   const [required, mocked] = await Promise.all([hidden.required, hidden.mocked].map((list) => Promise.all(list.map(resolve))))
   const nodes = [...(moduleGraph.getModuleById(id)?.importedModules ?? [])]
-  const ids = [...nodes.map((node) => node.id ?? node.file), ...required, ...mocked, ...mockFiles(project, hidden.mocked, mocked)].filter(Boolean)
+  const mocks = [...mocked, ...mockFiles(project, hidden.mocked, mocked)]
+  const ids = [...nodes.map((node) => node.id ?? node.file), ...required, ...mocks].filter(Boolean)
   const followed = await Promise.all(ids.map((imported) => isFollowed(project, imported)))
   const packages = [...ids.filter((_, at) => !followed[at]), ...Array.from(text.matchAll(BARE_IMPORT), ([, name]) => name)]
   const counters = countersOf(pluginContainer, id)
   const imports = [...new Set(ids.filter((_, at) => followed[at]))].toSorted().map((imported) => keyOf(project, environment, imported))
+  // The code that istanbul is given does not yet say what its imports resolve to.
+  const salt = JSON.stringify([isCounted(file), mocks, counters && ids.toSorted()])
+  const code = counters ? counters.text + counters.layout : adapter.rangesCanMove() ? text : result?.code
   return {
     text,
+    salt,
     imports,
-    code: digest(counters ? `${counters.text}${counters.layout}${imports}` : `${isCounted(file)}${adapter.rangesCanMove() ? text : result?.code}`),
+    code: digest(salt + code),
     counted: isCounted(file),
     sources: otherSources(file, result?.map),
     opaque: hidden.opaque,
@@ -154,12 +159,12 @@ export async function outlineModules({ keys, compile }) {
   const outlines = {}
   for (const key of keys) {
     const { project, environment, id } = parseKey(key)
-    const { facts, text } = await moduleOf(project, environment, id)
+    const { facts, text, salt } = await moduleOf(project, environment, id)
     const counters = countersOf(project.vite.environments[environment].pluginContainer, id)
     if (!facts.code || !(counters || adapter.rangesCanMove())) continue
     try {
       if (compile) void new Script(`'use strict';async ()=>{{${text.replace(/^#!/, '//')}\n}}`)
-      outlines[facts.code] = counters ? outline(counters.text, counterMarks(counters), `${facts.imports}`) : outline(text, () => '', '')
+      outlines[facts.code] = counters ? outline(counters.text, counterMarks(counters), salt) : outline(text, () => '', salt)
     } catch {
       // The tests that load it will run, and show the error.
     }

@@ -65,16 +65,21 @@ async function describeRecord(record) {
   })
   const native = [...scripts.keys()].filter((id) => !modules.has(id)).map(fileOf)
   const custom = adapter.isBuiltInEnvironment(record.testEnvironment) ? '' : 'it runs in a custom environment'
-  return { project: record.project, file, loads, inputs: inputsOf(record, [...modules.values()], [file, ...native]), untracked: record.untracked || custom }
+  return { project: record.project, file, loads, inputs: inputsOf(record, project.config.root, [...modules.values()], [file, ...native]), untracked: record.untracked || custom }
 }
 
-/** @param {Internal} record @param {Module[]} modules @param {string[]} files those that count byte for byte */
-function inputsOf(record, modules, files) {
+/** @param {Internal} record @param {string} root @param {Module[]} modules @param {string[]} files those that count byte for byte */
+function inputsOf(record, root, modules, files) {
   const own = modules.find(({ facts }) => facts.file === record.file)
   const readAsText = modules.filter((module) => module !== own && isAbsolute(module.facts.file) && record.texts.some((/** @type {string} */ text) => module.text.includes(text)))
-  const importers = [...modules.map(({ facts }) => facts.file), ...(modules.some(({ facts }) => facts.opaque) ? [''] : [])]
+  const importers = modules.map(({ facts }) => facts.file)
+  // Vitest looks for mocks past the hooks. Where `vi.mock` is given a constant, the module's own facts tell of them.
+  const isOpaque = modules.some(({ facts }) => facts.opaque)
+  const mockDirs = isOpaque ? [root, ...importers.filter(isAbsolute).map(posix.dirname)].map((dir) => `tree:${dir}/__mocks__`) : []
+  if (isOpaque) importers.push('')
   return [...new Set([
     ...record.inputs,
+    ...mockDirs,
     ...[...files, ...readAsText.map(({ facts }) => facts.file)].flatMap((file) => [`file:${file}`, `scope:${posix.dirname(file)}`]),
     ...importers.flatMap((importer) => [...(runtimeLookups.get(importer) ?? [])]),
   ])]

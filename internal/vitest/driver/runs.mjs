@@ -74,6 +74,8 @@ export const reporter = {
     sendResult(module.task)
     if (current?.record) collectRecords().catch(() => {})
   },
+  /** A browser has a server of its own, which must serve the guard. @param {Internal} project */
+  onBrowserInit: (project) => void project.browser.vite.config.server.fs.allow.push(state.temp),
   onUserConsoleLog: onLog,
   /** @param {Internal} coverageMap */
   onCoverage: (coverageMap) => void (current && (current.coverageMap = coverageMap)),
