@@ -89,7 +89,8 @@ func changedLines(lines []string) []string {
 		switch {
 		case (keep[i] || alone) && !strings.HasPrefix(line, "@@"):
 			kept = append(kept, line)
-		case len(kept) > 0 && kept[len(kept)-1] != elided:
+		case i == 0 && strings.HasPrefix(line, "@@ -1,"): // nothing comes before this hunk
+		case len(kept) == 0 || kept[len(kept)-1] != elided:
 			kept = append(kept, elided)
 		}
 	}

@@ -58,6 +58,10 @@ func TestCompactDiff(t *testing.T) {
     },
   …`,
 		},
+		"lines left out at the start are marked": {
+			vitest.Error{Message: "differs", Diff: vitestLegend + "@@ -1,5 +1,5 @@\n  a\n  b\n  c\n- d\n+ e"},
+			"(- expected, + received)\n  …\n  c\n- d\n+ e",
+		},
 		"a difference in line endings shows": {
 			vitest.Error{Message: "expected 'a…' to be 'a…'", Diff: vitestLegend + "- a\n+ a\r\n  b"},
 			"(- expected, + received)\n- a\n+ a␍\n  b",
