@@ -1,13 +1,15 @@
 package main
 
 import (
-	"bytes"
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -58,15 +60,8 @@ func timeSuite(ctx context.Context, mcpJest string, calls int) ([]string, error)
 		return nil, err
 	}
 
-	alone := command{args: []string{"node", "greeter.js"}, dir: dir, stdin: requests}
-	warmUp, err := alone.run(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if answered := bytes.Count(warmUp.stdout, []byte(`"sum"`)); answered != calls {
-		return nil, fmt.Errorf("the server alone answered %d of %d calls", answered, calls)
-	}
-	times, err := medians(ctx, alone.time,
+	alone := func(ctx context.Context) (time.Duration, error) { return timeServerAlone(ctx, dir, requests) }
+	times, err := medians(ctx, alone,
 		command{args: []string{binary, "test-server", "suite.json"}, dir: dir}.time,
 		command{args: []string{"node", mcpJest, "--config", "suite.json"}, dir: dir}.time)
 	if err != nil {
@@ -76,8 +71,8 @@ func timeSuite(ctx context.Context, mcpJest string, calls int) ([]string, error)
 	return []string{fmt.Sprint(calls), formatTime(times[0]), formatTime(ours), formatTime(theirs), fmt.Sprintf("%.0f%%", 100*float64(ours)/float64(theirs))}, nil
 }
 
-// additionSuite returns a suite, and the same requests for a server to read with no client to wait for.
-func additionSuite(calls int) (suite, requests string) {
+// additionSuite returns a suite, and the messages that running it takes.
+func additionSuite(calls int) (suite string, requests []string) {
 	var tests []string
 	lines := []string{
 		`{"jsonrpc":"2.0","id":"i","method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`,
@@ -88,6 +83,28 @@ func additionSuite(calls int) (suite, requests string) {
 		tests = append(tests, fmt.Sprintf(`"add:%d": {"args": {"a": %[1]d, "b": 1}, "expect": "content[0].text === '%d'"}`, i, i+1))
 		lines = append(lines, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"add","arguments":{"a":%[1]d,"b":1}}}`, i))
 	}
-	return `{"server": {"command": "node", "args": ["greeter.js"]}, "tests": {"tools": {` + strings.Join(tests, ",\n") + `}}}`,
-		strings.Join(lines, "\n") + "\n"
+	return `{"server": {"command": "node", "args": ["greeter.js"]}, "tests": {"tools": {` + strings.Join(tests, ",\n") + `}}}`, lines
+}
+
+// timeServerAlone sends each request once the last is answered, as a suite must, and parses nothing.
+func timeServerAlone(ctx context.Context, dir string, messages []string) (time.Duration, error) {
+	cmd := exec.CommandContext(ctx, "node", "greeter.js")
+	cmd.Dir = dir
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	start := time.Now()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		return 0, err
+	}
+	replies := bufio.NewScanner(out)
+	var err error
+	for _, message := range messages {
+		fmt.Fprintln(in, message)
+		if strings.Contains(message, `"id"`) && (!replies.Scan() || !strings.Contains(replies.Text(), `"result"`)) {
+			err = fmt.Errorf("the server answered %s with %q", message, replies.Text())
+			break
+		}
+	}
+	err = errors.Join(err, in.Close(), cmd.Wait())
+	return time.Since(start), err
 }
