@@ -81,7 +81,7 @@ func (f *coverageFlags) run(ctx context.Context, args []string) error {
 	if err := f.prepare(cmp.Or(f.format, s.Settings.CoverageFormat), s.Dir); err != nil {
 		return err
 	}
-	question.WithoutGaps = f.stdout != "" && !f.watch && !f.showGaps()
+	question.WithoutGaps = !f.watch && !f.showGaps()
 	question.PerTest = f.stdout == "html" || slices.ContainsFunc(f.files, func(file output) bool { return file.format == "html" })
 
 	for _, file := range f.files {

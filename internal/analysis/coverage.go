@@ -36,7 +36,7 @@ type Question struct {
 	Thresholds, PatchThresholds map[istanbul.Metric]float64
 	// PerTest also works out what each test file covers by itself.
 	PerTest bool
-	// WithoutGaps is for a report that shows counts only.
+	// WithoutGaps is for a report that shows counts only, unless it is of one file.
 	WithoutGaps bool
 	OnProgress  func(Progress)
 }

@@ -91,11 +91,27 @@ func (s *session) execute(p *plan, onFile func(*vitest.FileResult)) error {
 	for spec, file := range ran.Files {
 		p.specs[spec] = &result{FileResult: file}
 	}
-	loaded := s.record(p.results, ran)
+	s.record(p.results, ran)
 	if err != nil {
 		return err
 	}
-	return s.outline(loaded, false)
+	return s.outline(s.modulesOf(p.results), false)
+}
+
+// modulesOf returns the keys of the modules that the results hold hits of, but for their own test files.
+func (s *session) modulesOf(results *results) []string {
+	keys := map[string]bool{}
+	for spec, r := range results.specs {
+		if r.entry == nil {
+			continue
+		}
+		for _, id := range r.entry.Loads {
+			if load := s.ledger.Loads[id]; load.Module != "" && load.File != spec.File && len(load.Scripts) > 0 {
+				keys[load.Module] = true
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(keys))
 }
 
 // run has the driver run specs, and notes which failed.
@@ -119,18 +135,18 @@ func (s *session) run(request vitest.Run, onFile func(*vitest.FileResult)) (*vit
 		}
 	})
 	if ran != nil {
+		s.workspace.host.spent = s.workspace.host.spent || ran.Stuck
 		s.noteRun(ran)
 	}
 	return ran, err
 }
 
-// record turns the run's records into entries, and returns the modules that they loaded, but for their test files.
-func (s *session) record(into *results, ran *vitest.Ran) []string {
+// record turns the run's records into entries.
+func (s *session) record(into *results, ran *vitest.Ran) {
 	ids := make([]inputs.Digest, len(ran.Records.Loads))
 	for i := range ids {
 		ids[i] = s.ledger.addLoad(&ran.Records.Loads[i])
 	}
-	loaded := map[string]bool{}
 	for _, record := range ran.Records.Tests {
 		r := into.specs[record.Spec]
 		if r == nil {
@@ -139,9 +155,6 @@ func (s *session) record(into *results, ran *vitest.Ran) []string {
 		r.entry, r.untracked = &entry{Groups: s.addGroups(record.Inputs)}, record.Untracked != ""
 		for _, at := range record.Loads {
 			r.entry.Loads = append(r.entry.Loads, ids[at])
-			if load := &ran.Records.Loads[at]; load.Module != "" && load.File != record.File && len(load.Scripts) > 0 {
-				loaded[load.Module] = true
-			}
 		}
 		if reason := cmp.Or(record.Untracked, s.whyNotKept(r, ran.Unhandled)); reason != "" {
 			s.log.Debug("not kept", "test", s.relative(record.File), "project", record.Project, "because", reason)
@@ -150,7 +163,6 @@ func (s *session) record(into *results, ran *vitest.Ran) []string {
 			s.ledger.promote(record.Spec, r.entry)
 		}
 	}
-	return slices.Collect(maps.Keys(loaded))
 }
 
 func (s *session) whyNotKept(r *result, unhandled []vitest.Error) string {

@@ -46,7 +46,7 @@ func (e *Engine) List(ctx context.Context, request ListRequest) (*Listing, error
 			if err != nil {
 				return err
 			}
-			listing.Specs = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(found.Specs, found.TypeSpecs)), compareSpecs))
+			listing.Specs = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(found.Specs, found.TypeSpecs)), vitest.Spec.Compare))
 			return narrow(s)
 		})
 	}

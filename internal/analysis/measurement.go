@@ -30,7 +30,7 @@ func (m *measured) forReport(q Question) (report.Measurement, error) {
 		DefaultExcluded: m.relativeAll(m.defaultExcluded),
 		Change:          m.change,
 		PatchLimits:     q.PatchThresholds,
-		WithoutGaps:     q.WithoutGaps,
+		WithoutGaps:     q.WithoutGaps && len(m.files) > 1,
 		Command:         m.command(),
 	}
 	if facts.Config != "" {

@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
@@ -169,5 +171,35 @@ func TestAVariableThatATestReadsIsAnInput(t *testing.T) {
 	entries, _ := filepath.Glob(cacheDir + "/*.results")
 	if len(entries) != 1 || strings.Contains(readFile(t, "", entries[0]), "swordfish") {
 		t.Errorf("the cache must be one entry, without the value: %q", entries)
+	}
+}
+
+func TestADirectQuestionPausesTheSuiteAndNothingIsLost(t *testing.T) {
+	t.Parallel()
+	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"quick.test.ts": "import { test } from 'vitest'\ntest('quick', () => {})\n",
+		"waits.test.ts": "import { existsSync } from 'node:fs'\nimport { test, vi } from 'vitest'\n" +
+			"test('waits', () => vi.waitUntil(() => existsSync('go'), 200_000), 200_000)\n",
+	})
+	engine, project := newEngine(t, analysis.Options{Warm: true}), analysis.Project{Root: root}
+	var plans []int
+	var direct sync.WaitGroup
+	ask := sync.OnceFunc(func() {
+		direct.Go(func() {
+			time.Sleep(2 * time.Second) // A file's record follows its result.
+			if _, err := engine.List(t.Context(), analysis.ListRequest{Project: project}); err != nil {
+				t.Error(err)
+			}
+			testenv.WriteFiles(t, root, map[string]string{"go": ""})
+		})
+	})
+	outcome, err := engine.Suite(t.Context(), analysis.SuiteRequest{
+		Project: project,
+		OnPlan:  func(_ []*vitest.FileResult, pending []vitest.Spec) { plans = append(plans, len(pending)) },
+		OnFile:  func(*vitest.FileResult) { ask() },
+	})
+	direct.Wait()
+	if err != nil || outcome.Failed() || !slices.Equal(plans, []int{2, 1}) {
+		t.Errorf("the passes had %v files to run: %v", plans, err)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,17 +48,13 @@ func (e *Engine) Run(ctx context.Context, request RunRequest) (*vitest.Outcome, 
 			if err != nil {
 				return err
 			}
-			outcome.Files = slices.AppendSeq(outcome.Files, maps.Values(ran.Files))
-			outcome.Unhandled = append(outcome.Unhandled, ran.Unhandled...)
-			outcome.SnapshotsWritten += ran.SnapshotsWritten
+			outcome.Add(ran)
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(outcome.Files, func(a, b *vitest.FileResult) int { return compareSpecs(a.Spec, b.Spec) })
-	outcome.Ran = len(outcome.Files)
 	return outcome, checkMatched(outcome, request)
 }
 
@@ -91,7 +86,7 @@ func (s *session) specsFor(given []string) (specs, typeSpecs []vitest.Spec, err 
 		addAll(chosen, found)
 		typeSpecs = append(typeSpecs, foundTypes...)
 	}
-	slices.SortFunc(typeSpecs, compareSpecs)
+	slices.SortFunc(typeSpecs, vitest.Spec.Compare)
 	return filter(listing.Specs, func(spec vitest.Spec) bool { return chosen[spec] }), slices.Compact(typeSpecs), nil
 }
 

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -125,8 +124,8 @@ func (s *session) specs() (*specListing, error) {
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(found.Specs, compareSpecs)
-	slices.SortFunc(found.TypeSpecs, compareSpecs)
+	slices.SortFunc(found.Specs, vitest.Spec.Compare)
+	slices.SortFunc(found.TypeSpecs, vitest.Spec.Compare)
 	s.ledger.Specs = &specListing{found.Specs, found.TypeSpecs, s.settle(found.Inputs)}
 	return s.ledger.Specs, nil
 }
@@ -140,8 +139,4 @@ func (s *session) configName() string {
 
 func (s *session) noTests() error {
 	return fmt.Errorf("%s finds no test file in %s: add one, or check its `include`", s.configName(), s.root)
-}
-
-func compareSpecs(a, b vitest.Spec) int {
-	return cmp.Or(strings.Compare(a.File, b.File), strings.Compare(a.Project, b.Project))
 }

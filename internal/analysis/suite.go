@@ -32,7 +32,7 @@ func (e *Engine) Suite(ctx context.Context, request SuiteRequest) (*vitest.Outco
 }
 
 func (s *session) suite(request SuiteRequest) (*vitest.Outcome, error) {
-	specs, _, err := s.specsFor(request.Targets)
+	specs, typeSpecs, err := s.specsFor(request.Targets)
 	if err != nil {
 		return nil, err
 	}
@@ -49,11 +49,20 @@ func (s *session) suite(request SuiteRequest) (*vitest.Outcome, error) {
 				known = append(known, r.FileResult)
 			}
 		}
-		request.OnPlan(known, plan.pending)
+		request.OnPlan(known, slices.Concat(plan.pending, typeSpecs))
 	}
 	if err := s.execute(plan, request.OnFile); err != nil {
 		return nil, err
 	}
 	outcome, _ := s.sortOut(everySpec(specs), plan.results, subject{})
+	if len(typeSpecs) == 0 {
+		return outcome, nil
+	}
+	// The type checker is another process, so nothing of it can be reused.
+	ran, err := s.run(vitest.Run{TypeSpecs: typeSpecs}, request.OnFile)
+	if err != nil {
+		return nil, err
+	}
+	outcome.Add(ran)
 	return outcome, nil
 }

@@ -26,7 +26,7 @@ var source embed.FS
 
 const (
 	// cancelGrace is how long a cancelled request may take to end, before the driver is killed.
-	cancelGrace = 500 * time.Millisecond
+	cancelGrace = 1500 * time.Millisecond
 	// closeGrace leaves time for a global teardown. The driver limits that itself.
 	closeGrace = 12 * time.Second
 	outputKept = 4 << 10
@@ -176,7 +176,7 @@ func call[Result any](ctx context.Context, d *Driver, method string, params any)
 			d.send("cancel", nil)
 			cancelled, giveUp = nil, time.After(cancelGrace)
 		case <-giveUp:
-			d.stop(cancelGrace)
+			d.stop(0)
 			return nil, interruption
 		case m, open := <-d.messages:
 			switch {

@@ -214,6 +214,8 @@ type Ran struct {
 	// Coverage is that of the specs that were not recorded.
 	Coverage         []*istanbul.File `json:"coverage"`
 	SnapshotsWritten int              `json:"snapshotsWritten"`
+	// Stuck is set if a cancelled run has not stopped, which leaves the driver unfit for another.
+	Stuck bool `json:"stuck"`
 }
 
 // Record is what one spec loaded and read.

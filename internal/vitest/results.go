@@ -1,11 +1,20 @@
 package vitest
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
 // Spec is one test file in one project. A file that two projects include is two specs.
 type Spec struct {
 	Project string `json:"project"` // empty when the project has no name
 	File    string `json:"file"`    // absolute, with forward slashes
+}
+
+// Compare orders specs by file, then by project.
+func (s Spec) Compare(other Spec) int {
+	return cmp.Or(cmp.Compare(s.File, other.File), cmp.Compare(s.Project, other.Project))
 }
 
 // State is Vitest's own word for where a test stands.
@@ -94,6 +103,15 @@ type Outcome struct {
 	Ran, Reused int
 	// SnapshotsWritten counts the new snapshots that an explicit run saved.
 	SnapshotsWritten int
+}
+
+// Add takes in a run, and keeps the files in order.
+func (o *Outcome) Add(ran *Ran) {
+	o.Files = slices.AppendSeq(o.Files, maps.Values(ran.Files))
+	slices.SortStableFunc(o.Files, func(a, b *FileResult) int { return a.Compare(b.Spec) })
+	o.Unhandled = append(o.Unhandled, ran.Unhandled...)
+	o.Ran += len(ran.Files)
+	o.SnapshotsWritten += ran.SnapshotsWritten
 }
 
 // Failed reports whether any file failed, or an error went unhandled.

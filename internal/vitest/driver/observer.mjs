@@ -16,7 +16,8 @@ const OWN = /\/node_modules\/(vitest-mcp|vite|vitest|vite-node|rolldown|rolldown
 const GLOBBER = /\/node_modules\/(fdir|tinyglobby)\//
 /** These list every directory, but only to find tsconfig files. */
 const CONFIG_FINDER = /\/node_modules\/(tsconfck|vite-tsconfig-paths)\//
-const SCRATCH = /\/node_modules\/\.(vite|vite-temp|cache|tmp)(\/|$)|\.timestamp-[^/]+$/
+/** What Vite and its plugins write for themselves, and the kernel's account of the machine. */
+const SCRATCH = /^\/(proc|sys)\/|\/node_modules\/\.(vite|vite-temp|cache|tmp)(\/|$)|\.timestamp-[^/]+$/
 const STACK_DEPTH = 14
 
 /** @type {AsyncLocalStorage<{ file?: string, inputs: Inputs }>} */

@@ -28,13 +28,20 @@ function framesOf({ stacks, stack, loc, id }) {
     .map(({ method, file, line, column }) => ({ file: pathOf(file), line: Number(line) || 0, column: Number(column) || 0, function: method }))
 }
 
+/** @param {object} error */
+function ownValues(error) {
+  const own = Object.entries(error).filter(([key]) => !/^(name|message|stacks?|type|constructor|toString|VITEST_.*)$/.test(key))
+  return own.length ? printed(Object.fromEntries(own)) : ''
+}
+
 /** @param {Internal} error @param {number} depth @returns {object} */
 function describe(error, depth) {
   if (typeof error !== 'object' || !error) return { name: 'Error', message: text(error) }
   const cause = error.cause ?? error.errors?.[0]
   return {
     name: text(error.name ?? 'Error'),
-    message: text(error.message),
+    // What was thrown need not be an Error.
+    message: error.message ? text(error.message) : ownValues(error),
     diff: text(error.diff),
     expected: printed(error.expected),
     actual: printed(error.actual),

@@ -1,5 +1,7 @@
 // Lists and runs test files.
+import { once } from 'node:events'
 import { Writable } from 'node:stream'
+import { setTimeout as delay } from 'node:timers/promises'
 import * as adapter from './adapter.mjs'
 import { filesOf, preloadProvider } from './coverage.mjs'
 import { captureLogs, logsOf, onLog, onOutput } from './logs.mjs'
@@ -23,8 +25,13 @@ import { ownModule, state } from './state.mjs'
  * @property {string[]} [names]
  */
 
-/** @type {(RunParams & { pattern?: RegExp, cancelled?: boolean, ended: Set<Internal>, running: Set<Internal>, coverageMap?: Internal }) | undefined} */
+/** After this, a cancelled run is reported as far as it came, and the driver is not used again. */
+const CANCEL_LIMIT_MS = 300
+
+/** @type {(RunParams & { pattern?: RegExp, cancelled: AbortController, ended: Set<Internal>, running: Set<Internal>, coverageMap?: Internal }) | undefined} */
 let current
+/** The projects whose global set-up has run. @type {Set<Internal>} */
+const setUp = new Set()
 
 export async function listSpecs() {
   adapter.forgetTestFiles()
@@ -57,7 +64,7 @@ export function workerConfig(project, config) {
 
 /** @param {Internal} file */
 function sendResult(file) {
-  if (!current || current.cancelled) return
+  if (!current || current.cancelled.signal.aborted) return
   current.ended.add(file)
   state.send({ file: { ...describeFile(file, current.pattern), ...logsOf(file) } })
 }
@@ -114,23 +121,27 @@ export async function run(params) {
   const create = (/** @type {Spec} */ spec, /** @type {string | undefined} */ pool) => vitest.getProjectByName(spec.project).createSpecification(spec.file, undefined, pool)
   const specs = [...params.specs.map((spec) => create(spec, undefined)), ...(params.typeSpecs ?? []).map((spec) => create(spec, 'typescript'))]
   const owners = [vitest.getRootProject(), ...specs.map((spec) => spec.project)]
-  const hasGlobalSetup = owners.some(({ config }) => config.globalSetup.length)
-  state.needsTeardown ||= hasGlobalSetup || owners.some(({ config }) => config.browser?.enabled)
+  const newSetups = owners.filter((project) => project.config.globalSetup.length && !setUp.has(project))
+  state.needsTeardown ||= newSetups.length > 0 || owners.some(({ config }) => config.browser?.enabled)
   adapter.forgetResults()
   captureLogs(Boolean(params.logs))
   prepareRecords()
   noteEnvironment(specs[0])
-  const { ended } = current = { ...params, pattern: namePattern(params), ended: new Set(), running: new Set() }
+  const { ended, cancelled } = current = { ...params, pattern: namePattern(params), ended: new Set(), running: new Set(), cancelled: new AbortController() }
   try {
-    const { unhandledErrors } = await vitest.runTestSpecifications(specs, false)
-      .catch((/** @type {unknown} */ error) => ({ unhandledErrors: [error] }))
+    const finished = vitest.runTestSpecifications(specs, false).then(() => [], (/** @type {unknown} */ error) => [error])
+    const thrown = await Promise.race([finished, once(cancelled.signal, 'abort').then(() => delay(CANCEL_LIMIT_MS))])
     for (const file of vitest.state.getFiles()) if (!ended.has(file) || logsOf(file).logs) sendResult(file)
-    if (hasGlobalSetup && params.record) addLoadedScripts()
+    if (newSetups.length) addLoadedScripts()
+    for (const project of newSetups) setUp.add(project)
+    const unhandled = [...new Set([...(thrown ?? []), ...(vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : vitest.state.getUnhandledErrors())])]
     return {
       records: params.record ? await collectRecords() : undefined,
-      unhandled: vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : unhandledErrors.map(describeError),
+      // Stopping workers makes errors of its own, which belong to no test file.
+      unhandled: unhandled.filter((error) => !cancelled.signal.aborted || error?.VITEST_TEST_PATH).map(describeError),
       coverage: filesOf(current.coverageMap),
       snapshotsWritten: params.writeSnapshots ? vitest.snapshot.summary.added : 0,
+      stuck: !thrown,
     }
   } finally {
     current = undefined
@@ -140,6 +151,7 @@ export async function run(params) {
 
 export function cancel() {
   if (!current) return
-  current.cancelled = true
-  state.vitest.cancelCurrentRun('keyboard-input').catch(() => {})
+  current.cancelled.abort()
+  // Asked twice, as by a second Ctrl-C, Vitest stops its workers without waiting for their tests.
+  for (let times = 0; times < 2; times++) state.vitest.cancelCurrentRun('keyboard-input').catch(() => {})
 }
