@@ -20,6 +20,7 @@ import { digest, hiddenLoads, outline } from './syntax.mjs'
  * @property {boolean} [counted]
  * @property {string[]} [sources]
  * @property {boolean} [opaque]
+ * @property {boolean} [loadsLate] it has an import that is resolved only when it runs
  * @property {boolean} [readsFiles]
  * @property {boolean} [usesPackages]
  * @property {string} [fault]
@@ -87,18 +88,18 @@ async function describe(project, environment, id) {
   const result = await adapter.transform(project, environment, id)
   const text = (result?.code ?? '').replace(SOURCE_MAP, '').trimEnd()
   const inPackage = file.includes('/node_modules/')
-  const hidden = inPackage ? { required: [], mocked: [], opaque: false } : hiddenLoads(text)
+  const hidden = inPackage ? { loaded: [], mocked: [], opaque: false } : hiddenLoads(text)
   const resolve = async (/** @type {string} */ specifier) => (await pluginContainer.resolveId(specifier, id))?.id
-  const [required, mocked] = await Promise.all([hidden.required, hidden.mocked].map((list) => Promise.all(list.map(resolve))))
+  const [loaded, mocked] = await Promise.all([hidden.loaded, hidden.mocked].map((list) => Promise.all(list.map(resolve))))
   const nodes = [...(moduleGraph.getModuleById(id)?.importedModules ?? [])]
   const mocks = [...mocked, ...mockFiles(project, hidden.mocked, mocked)]
-  const ids = [...nodes.map((node) => node.id ?? node.file), ...required, ...mocks].filter(Boolean)
+  const ids = [...nodes.map((node) => node.id ?? node.file), ...loaded, ...mocks].filter(Boolean)
   const followed = await Promise.all(ids.map((imported) => isFollowed(project, imported)))
   const packages = [...ids.filter((_, at) => !followed[at]), ...Array.from(text.matchAll(BARE_IMPORT), ([, name]) => name)]
   const counters = countersOf(pluginContainer, id)
   const imports = [...new Set(ids.filter((_, at) => followed[at]))].toSorted().map((imported) => keyOf(project, environment, imported))
   // The code that istanbul is given does not yet say what its imports resolve to.
-  const salt = JSON.stringify([isCounted(file), mocks, counters && ids.toSorted()])
+  const salt = JSON.stringify([isCounted(file), mocks, loaded, counters && ids.toSorted()])
   const code = counters ? counters.text + counters.layout : adapter.rangesCanMove() ? text : result?.code
   return {
     text,
@@ -108,6 +109,7 @@ async function describe(project, environment, id) {
     counted: isCounted(file),
     sources: otherSources(file, result?.map),
     opaque: hidden.opaque,
+    loadsLate: loaded.length > 0,
     readsFiles: READS_FILES.test(text),
     usesPackages: packages.some((name) => !isBuiltin(name) && !/(^|\/node_modules\/)@?vitest(\/|$)|vite-browser-external/.test(name)),
   }

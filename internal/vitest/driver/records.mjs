@@ -76,7 +76,7 @@ function inputsOf(record, root, modules, files) {
   // Vitest looks for mocks past the hooks. Where `vi.mock` is given a constant, the module's own facts tell of them.
   const isOpaque = modules.some(({ facts }) => facts.opaque)
   const mockDirs = isOpaque ? [root, ...importers.filter(isAbsolute).map(posix.dirname)].map((dir) => `tree:${dir}/__mocks__`) : []
-  if (isOpaque) importers.push('')
+  if (isOpaque || modules.some(({ facts }) => facts.loadsLate)) importers.push('')
   return [...new Set([
     ...record.inputs,
     ...mockDirs,

@@ -1,6 +1,6 @@
 // Questions about a transformed module that need its syntax tree, which Vite's parser gives.
 import { createHash } from 'node:crypto'
-import { state } from './state.mjs'
+import { getOrMake, state } from './state.mjs'
 
 /** @import { Internal } from './state.mjs' */
 
@@ -38,18 +38,32 @@ const isMocker = ({ object, property }) => MOCKERS.includes(property?.name) && [
  * @param {string} code
  */
 export function hiddenLoads(code) {
-  const found = { required: /** @type {string[]} */ ([]), mocked: /** @type {string[]} */ ([]), opaque: false }
+  const found = { loaded: /** @type {string[]} */ ([]), mocked: /** @type {string[]} */ ([]), opaque: false }
   if (!MAY_LOAD.test(code)) return found
+  /** @type {{ argument: Internal, list: string[] }[]} */
+  const calls = []
+  /** @type {Map<string, { uses: number, text?: string }>} */
+  const names = new Map()
+  const named = (/** @type {string} */ name) => getOrMake(names, name, () => ({ uses: 0 }))
   walk(state.api.parseAst(code), (node) => {
     if (node.name === 'createRequire' || node.type === 'ImportExpression') found.opaque = true
+    if (node.type === 'Identifier') named(node.name).uses++
+    if (node.type === 'VariableDeclarator' && node.id.name) named(node.id.name).text = constantText(node.init)
     if (node.type !== 'CallExpression') return
     const callee = unwrap(node.callee)
-    const list = callee.name === 'require' ? found.required : isMocker(callee) ? found.mocked : undefined
-    if (!list && callee.name !== '__vite_ssr_dynamic_import__') return
-    const specifier = constantText(node.arguments[0])
-    if (specifier === undefined) found.opaque = true
-    else list?.push(specifier)
+    const [argument] = node.arguments
+    if (isMocker(callee)) calls.push({ argument, list: found.mocked })
+    // Vite's graph has the constant imports.
+    else if (callee.name === 'require' || (callee.name === '__vite_ssr_dynamic_import__' && argument?.type !== 'Literal')) calls.push({ argument, list: found.loaded })
   })
+  for (const { argument, list } of calls) {
+    // `const name = 'x'; import(name)` hides a module from bundlers. With no other use of the name, it is as good as a constant.
+    const variable = names.get(argument?.name)
+    const isPlain = variable?.uses === 1 + calls.filter((call) => call.argument?.name === argument?.name).length
+    const specifier = constantText(argument) ?? (isPlain ? variable?.text : undefined)
+    if (specifier === undefined) found.opaque = true
+    else list.push(specifier)
+  }
   return found
 }
 
