@@ -8,6 +8,8 @@ import (
 )
 
 const (
+	// progressInterval also comes before the first notification, so that a quick call sends none: the official
+	// client logs a fault for one that it reads together with the reply.
 	progressInterval = 100 * time.Millisecond
 	// heartbeat keeps a client that times out on silence waiting through one long test.
 	heartbeat = 10 * time.Second
@@ -27,7 +29,7 @@ type progress struct {
 }
 
 func startProgress(out *output, request mcp.CallToolRequest) *progress {
-	p := &progress{out: out, message: "Working"}
+	p := &progress{out: out, message: "working", sentAt: time.Now()}
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()

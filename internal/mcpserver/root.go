@@ -124,11 +124,12 @@ func (s *Server) defaultProject(clientRoots []string) (project.Project, error) {
 
 // engineProgress passes the engine's progress on to the client.
 func (c *call) engineProgress(p analysis.Progress) {
-	if p.Total == 0 {
+	switch {
+	case p.Total == 0:
 		c.progress.report(p.Phase)
-		return
+	case p.Done < p.Total: // the last step would arrive together with the reply
+		c.progress.report(fmt.Sprintf("%s %d/%d", p.Phase, p.Done, p.Total))
 	}
-	c.progress.report(fmt.Sprintf("%s %d/%d", p.Phase, p.Done, p.Total))
 }
 
 func projectParameter() mcp.ToolOption {

@@ -16,8 +16,9 @@ if (roots) {
   client.setRequestHandler(modern ? 'roots/list' : ListRootsRequestSchema, () => ({ roots: roots.map((dir) => ({ uri: pathToFileURL(dir).href })) }))
 }
 // The client reports here whatever breaks the protocol, such as a line on stdout that is no message.
+// It also reports progress that it read in one chunk with the reply, since it handles replies first.
 // oxlint-disable-next-line unicorn/prefer-add-event-listener
-client.onerror = (error) => console.error(`protocol fault: ${error.message}`)
+client.onerror = (error) => error.message.includes('progress notification for an unknown token') || console.error(`protocol fault: ${error.message}`)
 const transport = new StdioClientTransport({ command, args: args ?? [], cwd, env: process.env })
 await client.connect(transport)
 // From here on, the client checks each reply against its tool's output schema.
