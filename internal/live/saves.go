@@ -47,7 +47,7 @@ type Pass struct {
 // WatchSaves starts to follow changes, except to the ignored files. The caller must call [Saves.Close].
 func WatchSaves(root string, ignored ...string) (*Saves, error) {
 	s := &Saves{ignored: ignored, digests: map[string][sha256.Size]byte{}, changed: map[string]bool{}}
-	watcher, err := watch.NewFiltered(workspaceOf(root), s.note)
+	watcher, err := watch.New(workspaceOf(root), s.note)
 	s.watcher = watcher
 	return s, err
 }
@@ -73,17 +73,6 @@ func isEditorScratch(name string) bool {
 		slices.Contains([]string{".swp", ".swo", ".swx"}, filepath.Ext(name))
 }
 
-// blind reports whether the watcher has lost sight of a directory. Its generation then rises with every call,
-// which events are far too slow to do.
-func (s *Saves) blind() bool {
-	const calls = 1000
-	first := s.Generation()
-	for range calls {
-		s.Generation()
-	}
-	return s.Generation() > first+calls
-}
-
 var errBlind = errors.New("a new directory cannot be watched, so saves would be missed; raise the system's limit on " +
 	"watches (fs.inotify.max_user_watches on Linux, ulimit -n on macOS)")
 
@@ -94,7 +83,7 @@ func (s *Saves) Repeat(ctx context.Context, pass Pass) error {
 		if ctx.Err() != nil {
 			return nil //nolint:nilerr // this is how watching ends
 		}
-		if s.blind() {
+		if s.watcher.Blind() {
 			return errBlind
 		}
 		pass.Settled(generation, written)
@@ -112,7 +101,7 @@ func (s *Saves) untilSettled(ctx context.Context, pass Pass) (generation uint64,
 	for grace, echoes := firstGrace, 0; ctx.Err() == nil; grace = min(4*grace, time.Hour) {
 		ended := s.runOnce(ctx, pass, generation, grace)
 		before := generation
-		if generation = s.Generation(); generation == before || s.blind() {
+		if generation = s.Generation(); generation == before || s.watcher.Blind() {
 			break
 		}
 		switch paths, edited := s.takeChanges(); {

@@ -14,12 +14,8 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
 )
 
-const (
-	// eventTime is allowed for the system's event for a save to reach us after a question that was asked behind it.
-	eventTime = 20 * time.Millisecond
-	// rerunWait is how long a question waits for the run that a save started, which spares most callers a second one.
-	rerunWait = 2 * time.Second
-)
+// rerunWait is how long a question waits for the run that a save started, which spares most callers a second one.
+const rerunWait = 2 * time.Second
 
 // A Runner is [analysis.Engine.Suite].
 type Runner func(context.Context, analysis.SuiteRequest) (*vitest.Outcome, error)
@@ -144,9 +140,14 @@ func (s *Suite) update(change func()) {
 // Current returns what is known of the files as they are now. It waits a moment for a run that a save started,
 // but never for the first run.
 func (s *Suite) Current(ctx context.Context) report.Suite {
-	time.Sleep(eventTime)
 	ctx, cancel := context.WithTimeout(ctx, rerunWait)
 	defer cancel()
+	s.mu.Lock()
+	saves, unknown := s.saves, report.Suite{Root: s.state.Root, Updated: s.state.Updated}
+	s.mu.Unlock()
+	if saves != nil && saves.watcher.Sync(ctx) != nil {
+		return unknown
+	}
 	for {
 		state, updated := s.snapshot()
 		if updated == nil || ctx.Err() != nil {

@@ -25,7 +25,7 @@ func watchWith(t *testing.T, root string, patience time.Duration, run Runner) *S
 
 func await(t *testing.T, suite *Suite, ready func(report.Suite) bool) report.Suite {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 		if state := suite.Current(t.Context()); ready(state) {
 			return state
 		}

@@ -98,7 +98,7 @@ func (src sources) runAndAwaitChange(ctx context.Context, run, waiting func()) e
 	defer cancel()
 	changes := make(chan struct{})
 	for _, root := range src.roots {
-		w, err := watch.NewFiltered(root, func(path string) bool { return src.isCode(path) || isData(path) })
+		w, err := watch.New(root, func(path string) bool { return src.isCode(path) || isData(path) })
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -30,18 +31,14 @@ type Watcher struct {
 	dirs       map[string]bool
 	blind      atomic.Bool
 	generation atomic.Uint64
+	cookies    sync.Map // from a cookie's name to the channel that its event closes
 	changes    chan struct{}
 	stopped    chan struct{}
 }
 
-// New watches root and every directory that is, or comes to be, below it.
-func New(root string) (*Watcher, error) {
-	return NewFiltered(root, func(string) bool { return true })
-}
-
-// NewFiltered is like New, but counts only the files that relevant accepts. It is given absolute
-// paths below the real path of root.
-func NewFiltered(root string, relevant func(path string) bool) (*Watcher, error) {
+// New watches root and every directory that is, or comes to be, below it. It counts only the files that
+// relevant accepts, which is given absolute paths below the real path of root.
+func New(root string, relevant func(path string) bool) (*Watcher, error) {
 	root, err := filepath.Abs(root)
 	if err == nil {
 		root, err = filepath.EvalSymlinks(root)
@@ -79,11 +76,14 @@ func (w *Watcher) Changes() <-chan struct{} { return w.changes }
 // Generation rises with every event, without waiting for the burst to end. Once a directory could
 // not be watched it rises with every call, so that nothing passes for unchanged.
 func (w *Watcher) Generation() uint64 {
-	if w.blind.Load() {
+	if w.Blind() {
 		return w.generation.Add(1)
 	}
 	return w.generation.Load()
 }
+
+// Blind reports whether a directory could not be watched, so that changes may be missed.
+func (w *Watcher) Blind() bool { return w.blind.Load() }
 
 // Close stops watching. It may be called more than once.
 func (w *Watcher) Close() {
@@ -101,7 +101,7 @@ func (w *Watcher) run() {
 			if !open {
 				return
 			}
-			if !w.handle(event) {
+			if w.receiveCookie(event.Name) || !w.handle(event) {
 				continue
 			}
 		case _, open := <-w.source.Errors:
@@ -148,6 +148,8 @@ func (w *Watcher) handle(event fsnotify.Event) bool {
 func (w *Watcher) rescan() {
 	w.forget(w.root)
 	w.follow(w.root)
+	w.generation.Add(1)
+	w.releaseCookies()
 }
 
 func (w *Watcher) follow(path string) (holdsRelevant bool) {

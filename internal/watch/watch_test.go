@@ -27,7 +27,7 @@ func watchTree(t *testing.T, files ...string) tree {
 	for _, file := range files {
 		tr.write(file)
 	}
-	tr.Watcher, err = NewFiltered(root, func(path string) bool {
+	tr.Watcher, err = New(root, func(path string) bool {
 		tr.seen <- filepath.ToSlash(strings.TrimPrefix(path, root))[1:]
 		return filepath.Ext(path) == ".js"
 	})
@@ -122,7 +122,7 @@ func TestOverflowIsAChange(t *testing.T) {
 }
 
 func TestMissingRootIsAnError(t *testing.T) {
-	if _, err := New(filepath.Join(t.TempDir(), "gone")); err == nil || !strings.Contains(err.Error(), "gone") {
+	if _, err := New(filepath.Join(t.TempDir(), "gone"), nil); err == nil || !strings.Contains(err.Error(), "gone") {
 		t.Errorf("got %v, want an error that names the directory", err)
 	}
 }
