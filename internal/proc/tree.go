@@ -4,6 +4,7 @@ package proc
 import (
 	"errors"
 	"os/exec"
+	"syscall"
 	"time"
 )
 
@@ -34,6 +35,21 @@ func Start(cmd *exec.Cmd) (*Tree, error) {
 	}
 	t := &Tree{cmd: cmd, done: make(chan struct{})}
 	go t.supervise(members)
+	return t, nil
+}
+
+// StartTethered is [Start] for a program that would not notice if this process were killed. On Linux its process
+// group then gets signal. On Windows every tree dies with this process, and on macOS none does.
+func StartTethered(cmd *exec.Cmd, signal syscall.Signal) (*Tree, error) {
+	t, err := Start(cmd)
+	if err != nil {
+		return nil, err
+	}
+	release := tether(t.Pid(), signal)
+	go func() {
+		<-t.done
+		release()
+	}()
 	return t, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -28,7 +29,7 @@ func play(role string, rest []string) {
 		_, _ = io.Copy(os.Stdout, os.Stdin)
 		os.Exit(7)
 	}
-	if role == "root" {
+	if role == "root" || role == "waiting" {
 		_, _ = os.Stdin.Read(make([]byte, 1))
 	}
 	if len(rest) == 0 {
@@ -41,9 +42,15 @@ func play(role string, rest []string) {
 	if rest[0] == "detached" {
 		detach(next)
 	}
-	if role == "nesting" {
+	switch role {
+	case "nesting":
 		_, _ = Start(next)
-	} else {
+	case "tethering":
+		// The input is held back until the tether holds.
+		input, _ := next.StdinPipe()
+		_, _ = StartTethered(next, syscall.SIGKILL)
+		_, _ = input.Write([]byte{0})
+	default:
 		_ = next.Start()
 	}
 	switch role {
@@ -81,12 +88,17 @@ func startFamily(t *testing.T, roles ...string) family {
 	check(t, err)
 	_, err = bufio.NewReader(r).ReadString('\n')
 	check(t, err)
-	f := family{tree, stdin, make(chan struct{})}
+	return family{tree, stdin, drained(r)}
+}
+
+// drained is closed once no process can write to r.
+func drained(r io.Reader) chan struct{} {
+	end := make(chan struct{})
 	go func() {
 		_, _ = io.Copy(io.Discard, r)
-		close(f.gone)
+		close(end)
 	}()
-	return f
+	return end
 }
 
 func check(t *testing.T, err error) {
@@ -133,6 +145,21 @@ func TestNothingOutlivesTheRoot(t *testing.T) {
 			check(t, f.Err())
 		})
 	}
+}
+
+func TestATetheredTreeDiesWithAKilledOwner(t *testing.T) {
+	if runtime.GOOS == "darwin" {
+		t.Skip("macOS has no tether")
+	}
+	owner := player("tethering", "waiting", "child", "child")
+	r, w, err := os.Pipe()
+	check(t, err)
+	owner.Stdout = w
+	check(t, errors.Join(owner.Start(), w.Close()))
+	_, err = bufio.NewReader(r).ReadString('\n')
+	check(t, errors.Join(err, owner.Process.Kill()))
+	_ = owner.Wait()
+	await(t, "the tree to end", drained(r))
 }
 
 func TestStopSparesOtherProcesses(t *testing.T) {

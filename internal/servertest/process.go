@@ -51,7 +51,7 @@ func (s server) launch(noise func(*Failure)) (*process, error) {
 	if p.input, err = cmd.StdinPipe(); err != nil {
 		return nil, err
 	}
-	if p.Tree, err = proc.Start(cmd); err != nil {
+	if p.Tree, err = proc.StartTethered(cmd, syscall.SIGKILL); err != nil {
 		return nil, s.explainLaunch(err)
 	}
 	flushed := make(chan struct{})

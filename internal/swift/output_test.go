@@ -18,7 +18,7 @@ import (
 
 // recordedIn is where testdata/Calc was when Swift 6.0.3 on Linux wrote testdata/*.txt. For the
 // errors and crashes it had a faulty file more.
-const recordedIn = "/work/Calc"
+const recordedIn = "/home/me/Calc"
 
 func calc(tb testing.TB) string {
 	tb.Helper()

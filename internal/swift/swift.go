@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -55,7 +56,8 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	drain := attach(cmd, out)
 
 	start := time.Now()
-	tree, err := proc.Start(cmd)
+	// SwiftPM puts what it starts in process groups of their own, and stops them when it is interrupted.
+	tree, err := proc.StartTethered(cmd, syscall.SIGINT)
 	if err != nil {
 		drain()
 		return nil, fmt.Errorf("cannot start swift: %w; check that `swift --version` works", err)
