@@ -73,7 +73,7 @@ type Status struct {
 	Summary Counts `json:"summary"`
 	// Files is keyed by absolute path.
 	Files map[string]Counts `json:"files"`
-	// Tests has those that failed first, then those that did not run, then those that passed.
+	// Tests has those that failed first, then those that did not run or are queued, then those that passed.
 	Tests []TestStatus `json:"tests"`
 	// LeftOut says what the report does not show, and how to get it.
 	LeftOut string `json:"leftOut,omitempty"`
@@ -102,7 +102,7 @@ func (c Counts) Tests() Tests {
 	return Tests{Passed: c.Passed, Failed: c.Failed, Skipped: c.Skipped, Errors: c.Errors}
 }
 
-// TestStatus is where one test stands. File is absolute.
+// TestStatus is where one test stands or, without ID and Name, a file whose results are to come. File is absolute.
 type TestStatus struct {
 	ID      string       `json:"id"`
 	Name    string       `json:"name"`
@@ -123,6 +123,11 @@ func NewStatus(suite Suite, limit, maxFiles int) *Status {
 		status.Summary, byFile[file.File] = status.Summary.plus(file), byFile[file.File].plus(file)
 		for _, test := range file.Tests {
 			tests = append(tests, TestStatus{test.ID, shortName(test.Name), file.File, file.Project, test.State})
+		}
+	}
+	if !suite.Done {
+		for _, spec := range suite.Pending {
+			tests = append(tests, TestStatus{File: spec.File, Project: spec.Project, State: vitest.Queued})
 		}
 	}
 	slices.SortStableFunc(tests, func(a, b TestStatus) int { return cmp.Compare(urgency(a.State), urgency(b.State)) })
