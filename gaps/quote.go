@@ -73,9 +73,8 @@ func (t *tokens) code(part span) (code []CodeLine, more int) {
 		}
 	}
 	for i, line := range code {
-		text := line.Text[indent:min(len(line.Text), max(columns[i], indent)+2*codeLineBytes)]
 		// The copy lets the source be freed while its gaps live on.
-		code[i].Text = strings.Clone(budget.Around(text, columns[i]-indent, codeLineBytes))
+		code[i].Text = strings.Clone(budget.Around(line.Text[indent:], columns[i]-indent, codeLineBytes))
 	}
 	return code, more
 }

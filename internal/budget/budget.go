@@ -39,7 +39,8 @@ func Around(text string, offset, limit int) string {
 	for from < len(text) && !utf8.RuneStart(text[from]) {
 		from++
 	}
-	return Cut(Ellipsis+text[min(from, len(text)):], limit)
+	rest := text[min(from, len(text)):]
+	return Cut(Ellipsis+rest[:min(limit, len(rest))], limit)
 }
 
 func runeStart(text string, offset int) int {

@@ -36,35 +36,78 @@ type Token struct {
 // End is the offset after the token.
 func (t Token) End() int { return t.Offset + len(t.Text) }
 
+const (
+	// firstWindow is how much text a lexer gets after an error. It copies all that it has to word each one.
+	firstWindow = 256
+	// lookahead is more than the lexer reads beyond a token.
+	lookahead = 16
+)
+
 // Tokens yields everything in text but its white space.
 func Tokens(text string) iter.Seq[Token] {
 	return func(yield func(Token) bool) {
-		buffer := lexable(text)
-		lexer := js.NewLexer(parse.NewInputBytes(buffer))
-		var previous Token
-		for offset := 0; offset < len(text); {
-			class, data := lexer.Next()
-			if (class == js.DivToken || class == js.DivEqToken) && startsRegExp(previous, text[offset:]) {
-				class, data = lexer.RegExp()
-			}
-			size := len(data)
-			if class, size = mended(class, size, previous, text, offset); size != len(data) || class == js.ErrorToken {
-				// After an error too, since an old lexer reads from its start to locate each one.
-				lexer = js.NewLexer(parse.NewInputBytes(buffer[offset+size:]))
-			}
-			token := Token{kindOf(class, previous), text[offset : offset+size], offset}
-			offset += size
-			if class == js.WhitespaceToken || class == js.LineTerminatorToken {
-				continue
-			}
-			if token.Kind != Comment {
-				previous = token
-			}
-			if !yield(token) {
-				return
+		s := scanner{text: text, buffer: lexable(text), yield: yield}
+		for window := len(text); s.start < len(text); {
+			if s.readStretch(window) {
+				window = firstWindow
+			} else {
+				window *= 4
 			}
 		}
 	}
+}
+
+// A scanner reads text in stretches, each with a new lexer. A stretch ends with a token that had to be mended.
+type scanner struct {
+	text   string
+	buffer []byte
+	yield  func(Token) bool
+	// start is where the stretch begins, and previous is the last token of code before it.
+	start    int
+	previous Token
+	// yielded is the end of the last token yielded, since a stretch may be read more than once.
+	yielded int
+}
+
+// readStretch moves on to the next stretch, unless this one does not end within window bytes.
+func (s *scanner) readStretch(window int) (ended bool) {
+	end := min(s.start+window, len(s.text))
+	input := parse.NewInputBytes(s.buffer[s.start:end])
+	defer input.Restore()
+	lexer := js.NewLexer(input)
+	offset, previous := s.start, s.previous
+	for offset < len(s.text) && !ended {
+		class, data := lexer.Next()
+		if (class == js.DivToken || class == js.DivEqToken) && startsRegExp(previous, s.text[offset:]) {
+			class, data = lexer.RegExp()
+		}
+		if end < len(s.text) && s.start+input.Offset()+lookahead > end {
+			return false
+		}
+		class, size := mended(class, len(data), previous, s.text, offset)
+		ended = size != len(data) || class == js.ErrorToken
+		token := Token{kindOf(class, previous), s.text[offset : offset+size], offset}
+		offset += size
+		if class == js.WhitespaceToken || class == js.LineTerminatorToken {
+			continue
+		}
+		if token.Kind != Comment {
+			previous = token
+		}
+		if !s.yieldOnce(token) {
+			offset = len(s.text)
+		}
+	}
+	s.start, s.previous = offset, previous
+	return true
+}
+
+func (s *scanner) yieldOnce(token Token) (more bool) {
+	if token.Offset < s.yielded {
+		return true
+	}
+	s.yielded = token.End()
+	return s.yield(token)
 }
 
 // mended corrects the class and size of a token that was read in markup.

@@ -1,6 +1,7 @@
 package jslex
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -23,6 +24,22 @@ func TestTokens(t *testing.T) {
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%q\n got %q\nwant %q", text, strings.Join(got, " "), want)
+		}
+	}
+}
+
+func TestAnErrorDoesNotChangeTheTokensAfterIt(t *testing.T) {
+	texts := func(text string) (all []string) {
+		for token := range Tokens(text) {
+			all = append(all, token.Text)
+		}
+		return all
+	}
+	code := strings.Repeat("é = `a ${{b: /c/}.b} d` /* e\n */ >>>= 'f' // g\n", 30)
+	want := append([]string{"@"}, texts(code)...)
+	for padding := range firstWindow {
+		if got := texts("@" + strings.Repeat(" ", padding) + code); !slices.Equal(got, want) {
+			t.Fatalf("after %d spaces: got %q", padding, got)
 		}
 	}
 }
