@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/export"
-	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/htmlreport"
 	"github.com/vitest-mcp/vitest-mcp/internal/render"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
@@ -82,8 +81,6 @@ func (o *outputs) showGaps() bool {
 	return inGitHubActions() || hasGaps(o.stdout) || slices.ContainsFunc(o.files, func(file output) bool { return hasGaps(file.format) })
 }
 
-func inGitHubActions() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
-
 // write writes the report everywhere, even if one place fails, and returns the exit code as an error.
 func (o *outputs) write(ctx context.Context, c *report.Coverage) error {
 	failures := []error{o.writeStdout(ctx, c)}
@@ -119,29 +116,6 @@ func (o *outputs) writeStdout(ctx context.Context, c *report.Coverage) error {
 	return nil
 }
 
-// forLog disarms text where the runner of GitHub Actions would obey commands in it.
-func forLog(text string, disarm func(string) string) string {
-	if inGitHubActions() {
-		return disarm(text)
-	}
-	return text
-}
-
-// writeForGitHub adds what was not asked for already. The runner reads commands on stderr too, which leaves stdout clean.
-func (o *outputs) writeForGitHub(ctx context.Context, c *report.Coverage) {
-	if o.stdout != "github" {
-		fmt.Fprint(os.Stderr, render.Annotations(c, folderInRepository(ctx, c)))
-	}
-	summary := os.Getenv("GITHUB_STEP_SUMMARY")
-	if summary == "" || slices.ContainsFunc(o.files, func(file output) bool { return file.path == filepath.Clean(summary) }) {
-		return
-	}
-	// Inside a container that a step starts, the file may be out of reach. Nobody asked for it, so the verdict stands.
-	if err := writeFile(summary, os.O_APPEND, func(out *bufio.Writer) { out.WriteString(render.Markdown(c) + "\n") }); err != nil {
-		fmt.Fprintln(os.Stderr, "vitest-mcp: no step summary:", err)
-	}
-}
-
 func writeFile(path string, mode int, write func(*bufio.Writer)) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
@@ -172,16 +146,4 @@ func writeFormat(ctx context.Context, out *bufio.Writer, c *report.Coverage, for
 	default:
 		out.WriteString(render.Coverage(c, render.Format(format), render.Style{}))
 	}
-}
-
-// folderInRepository is where GitHub and GitLab see the project. A job's container may have the files but no git.
-func folderInRepository(ctx context.Context, c *report.Coverage) string {
-	root := c.Measurement.Root
-	if prefix, err := gitdiff.Prefix(ctx, root); err == nil {
-		return prefix
-	}
-	if prefix, err := filepath.Rel(cmp.Or(os.Getenv("GITHUB_WORKSPACE"), os.Getenv("CI_PROJECT_DIR"), root), root); err == nil && filepath.IsLocal(prefix) {
-		return filepath.ToSlash(prefix)
-	}
-	return "."
 }

@@ -1,14 +1,13 @@
 package main
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/render"
 	"github.com/vitest-mcp/vitest-mcp/internal/servertest"
 )
 
@@ -31,12 +30,8 @@ func newTestServerCommand() *cobra.Command {
 			case !watch:
 				return testServer(cmd, suites, format, options)
 			}
-			return servertest.Watch(cmd.Context(), suites, func() {
-				err := testServer(cmd, suites, format, options)
-				if _, reported := errors.AsType[exitCode](err); err != nil && !reported {
-					cmd.PrintErrln("vitest-mcp:", err)
-				}
-			}, func() { cmd.PrintErr("Watching for changes. Press Ctrl-C to stop.\n\n") })
+			run := func() { printUnlessAnswered(testServer(cmd, suites, format, options)) }
+			return servertest.Watch(cmd.Context(), suites, run, printWatching)
 		},
 	}
 	flags := cmd.Flags()
@@ -74,10 +69,8 @@ func writeServerReport(out io.Writer, report *servertest.Report, format string) 
 	case "junit":
 		return report.WriteJUnit(out)
 	case "json":
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(report)
+		_, err := io.WriteString(out, render.IndentedJSON(report))
+		return err
 	default:
 		return nil
 	}

@@ -29,11 +29,17 @@ func (s *session) answer(ctx context.Context, watch bool, q question) error {
 			if canDraw(os.Stdout) {
 				fmt.Print(clearScreen)
 			}
-			err := printAnswer()
-			if _, answered := errors.AsType[exitCode](err); err != nil && !answered {
-				printError(err)
-			}
-			fmt.Fprint(os.Stderr, "Watching for changes. Press Ctrl-C to stop.\n\n")
+			printUnlessAnswered(printAnswer())
+			printWatching()
 		},
 	})
 }
+
+// printUnlessAnswered prints an error that would have ended the command, were it not watching.
+func printUnlessAnswered(err error) {
+	if _, answered := errors.AsType[exitCode](err); err != nil && !answered {
+		printError(err)
+	}
+}
+
+func printWatching() { fmt.Fprint(os.Stderr, "Watching for changes. Press Ctrl-C to stop.\n\n") }

@@ -1,9 +1,7 @@
 package hook
 
 import (
-	"encoding/json"
-	"strings"
-
+	"github.com/vitest-mcp/vitest-mcp/internal/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/settings"
 )
 
@@ -105,9 +103,5 @@ type arguments struct {
 }
 
 func (a arguments) call(tool string) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(a) // strings and a bool always encode
-	return tool + " " + strings.TrimSpace(text.String())
+	return tool + " " + string(budget.JSON(a))
 }
