@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/export"
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/htmlreport"
 	"github.com/vitest-mcp/vitest-mcp/internal/render"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
@@ -55,7 +56,7 @@ func (o *outputs) prepare(format, dir string) error {
 	o.stdout = format
 	for i := range o.files {
 		file := &o.files[i]
-		file.path = inDir(dir, file.path)
+		file.path = fspath.From(dir, file.path)
 		if info, err := os.Stat(file.path); err == nil && info.IsDir() {
 			return fmt.Errorf("--output %s: %s is a directory; name a file in it", file.format, file.path)
 		}
@@ -64,13 +65,6 @@ func (o *outputs) prepare(format, dir string) error {
 		}
 	}
 	return nil
-}
-
-func inDir(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }
 
 // showGaps reports whether any output needs the gaps, and so the sources. The default format is taken for a summary.

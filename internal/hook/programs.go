@@ -2,12 +2,12 @@ package hook
 
 import (
 	"encoding/json"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
 )
 
@@ -100,7 +100,7 @@ func leadingOptions(args []string, dir string) ([]string, string) {
 			args = args[1:]
 			value = args[0]
 		}
-		dir = within(dir, value)
+		dir = fspath.From(dir, value)
 	}
 	return args, dir
 }
@@ -148,14 +148,12 @@ func (t *trace) script(runner, name string, args []string, dir string) bool {
 
 // packageRoot returns the nearest directory, from dir upwards, that holds a package.json; failing that, dir.
 func packageRoot(dir string) string {
-	for root := dir; ; root = filepath.Dir(root) {
-		if _, err := os.Stat(filepath.Join(root, "package.json")); err == nil {
+	for root := range fspath.Upwards(dir) {
+		if fspath.Exists(filepath.Join(root, "package.json")) {
 			return root
 		}
-		if root == filepath.Dir(root) {
-			return dir
-		}
 	}
+	return dir
 }
 
 func withoutSeparator(args []string) []string {

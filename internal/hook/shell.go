@@ -2,12 +2,13 @@ package hook
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 )
 
 // Past these limits a command is let through. They bound the parser's recursion, scripts that call each
@@ -137,7 +138,7 @@ func (s *shell) call(call *syntax.CallExpr) {
 	switch {
 	case len(call.Args) == 0:
 	case ok && len(args) == 2 && args[0] == "cd":
-		s.dir = within(s.dir, args[1])
+		s.dir = fspath.From(s.dir, args[1])
 	case ok:
 		s.program(args, s.dir)
 	case call.Args[0].Lit() == "echo":
@@ -191,10 +192,3 @@ func (t *trace) readDir(dir string) ([]os.DirEntry, error) {
 
 // otherStep records a step that is not Vitest. The enclosing statement gives it its text.
 func (t *trace) otherStep() { t.otherSteps = append(t.otherSteps, "") }
-
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 )
 
 // maxEntries bounds the search for a filter's files, so that the hook stays quick in a large project.
@@ -20,8 +22,8 @@ func findTargets(r request, dir, root string) ([]string, bool) {
 	}
 	var targets []string
 	for _, filter := range filters {
-		files := []string{within(dir, filter)}
-		if !exists(files[0]) {
+		files := []string{fspath.From(dir, filter)}
+		if !fspath.Exists(files[0]) {
 			if files = testFilesMatching(filter, dir); files == nil || r.verb == "related" {
 				return nil, false
 			}
@@ -80,14 +82,9 @@ func sourceOf(target, root string) (string, bool) {
 		candidates = []string{path.Join(before, "src", after), path.Join(".", before, after)}
 	}
 	for _, source := range candidates {
-		if exists(filepath.Join(root, source)) {
+		if fspath.Exists(filepath.Join(root, source)) {
 			return source, true
 		}
 	}
 	return "", false
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

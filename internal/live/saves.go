@@ -14,6 +14,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/watch"
 )
 
@@ -167,10 +169,8 @@ func (s *Saves) takeChanges() (paths []string, edited bool) {
 	return paths, edited
 }
 
-var codeExtensions = []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".astro"}
-
 func codeDigest(path string) (digest [sha256.Size]byte, ok bool) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || !slices.Contains(codeExtensions, filepath.Ext(path)) {
+	if !filekind.IsCode(filepath.ToSlash(path)) || !fspath.IsFile(path) {
 		return digest, false
 	}
 	file, err := os.Open(path)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
 	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
@@ -81,7 +82,7 @@ func TestASaveStopsARunThatHangs(t *testing.T) {
 	t.Parallel()
 	root, hanging := t.TempDir(), make(chan struct{})
 	suite := watchWith(t, root, time.Hour, func(ctx context.Context, _ analysis.SuiteRequest) (*vitest.Outcome, error) {
-		if path := filepath.Join(root, "fix.ts"); exists(path) {
+		if path := filepath.Join(root, "fix.ts"); fspath.Exists(path) {
 			return resultOf(path), nil
 		}
 		close(hanging)
@@ -138,7 +139,7 @@ func TestAnErrorLastsUntilTheSaveThatFixesIt(t *testing.T) {
 	t.Parallel()
 	root, broken := t.TempDir(), errors.New("the config throws")
 	suite := watchWith(t, root, time.Hour, func(context.Context, analysis.SuiteRequest) (*vitest.Outcome, error) {
-		if !exists(filepath.Join(root, "vitest.config.ts")) {
+		if !fspath.Exists(filepath.Join(root, "vitest.config.ts")) {
 			return nil, broken
 		}
 		return &vitest.Outcome{}, nil

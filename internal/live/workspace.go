@@ -2,28 +2,24 @@ package live
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
 )
 
 // workspaceOf returns the root of the package workspace that holds a project, whose tests may import any of its
 // packages, or else the project's own root.
 func workspaceOf(root string) string {
-	for dir := root; ; dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, "pnpm-workspace.yaml")) || declaresWorkspaces(filepath.Join(dir, "package.json")) {
+	for dir := range fspath.Upwards(root) {
+		if fspath.Exists(filepath.Join(dir, "pnpm-workspace.yaml")) || declaresWorkspaces(filepath.Join(dir, "package.json")) {
 			return dir
 		}
-		if exists(filepath.Join(dir, ".git")) || dir == filepath.Dir(dir) {
-			return root
+		if fspath.Exists(filepath.Join(dir, ".git")) {
+			break
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+	return root
 }
 
 func declaresWorkspaces(manifest string) bool {

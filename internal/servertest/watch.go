@@ -11,6 +11,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/watch"
 )
 
@@ -51,10 +52,7 @@ func findSources(paths []string) sources {
 			continue // The run reports it, and an edit to the suite is noticed.
 		}
 		for i, word := range append([]string{s.server.command}, s.server.args...) {
-			if !filepath.IsAbs(word) {
-				word = filepath.Join(s.server.dir, word)
-			}
-			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && (i == 0 || src.isCode(word) || filepath.Ext(word) == "") {
+			if word = fspath.From(s.server.dir, word); fspath.IsFile(word) && (i == 0 || src.isCode(word) || filepath.Ext(word) == "") {
 				src.add(word)
 			}
 		}
@@ -77,7 +75,7 @@ func (src *sources) add(path string) {
 func projectOf(file string) string {
 	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		for name := range strings.FieldsSeq(projectFiles) {
-			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			if fspath.Exists(filepath.Join(dir, name)) {
 				return dir
 			}
 		}

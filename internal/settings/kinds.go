@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 )
 
 // A kind is a type of value.
@@ -156,10 +158,7 @@ func absolute(path, dir string) (string, bool) {
 		home, err := os.UserHomeDir()
 		return filepath.Join(home, rest), err == nil
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	path, err := filepath.Abs(path)
+	path, err := filepath.Abs(fspath.From(dir, path))
 	return path, err == nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -43,5 +44,5 @@ func (c Checkout) isTooling(file string) bool {
 	tool, _, _ := strings.Cut(name, ".")
 	mark := filekind.Mark(name)
 	return strings.HasPrefix(folder, ".") || tool == "" || mark == ".d" ||
-		mark != "" && (tool == "vite" || tool == "vitest") || mark == ".config" && (folder == "" || isFile(filepath.Join(c.Root, folder, "package.json")))
+		mark != "" && (tool == "vite" || tool == "vitest") || mark == ".config" && (folder == "" || fspath.IsFile(filepath.Join(c.Root, folder, "package.json")))
 }

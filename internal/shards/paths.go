@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
@@ -99,16 +100,11 @@ func (c Checkout) filesFoundByPrefix(paths []string) (map[string]int, error) {
 	for _, name := range paths {
 		start := 0
 		for segment := range strings.SplitSeq(name, "/") {
-			if inRoot[segment] && isFile(filepath.Join(c.Root, name[start:])) {
+			if inRoot[segment] && fspath.IsFile(filepath.Join(c.Root, name[start:])) {
 				found[name[:start]]++
 			}
 			start += len(segment) + 1
 		}
 	}
 	return found, nil
-}
-
-func isFile(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.Mode().IsRegular()
 }

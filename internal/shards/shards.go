@@ -15,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -43,7 +44,7 @@ func (c Checkout) Load(ctx context.Context, dir string, paths []string) ([]*ista
 	merged := merger{root: c.Root, files: map[string]mergedFile{}}
 	excludedBy := ""
 	for _, report := range reports {
-		files, err := c.read(ctx, inDir(dir, report))
+		files, err := c.read(ctx, fspath.From(dir, report))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", report, err)
 		}
@@ -92,14 +93,14 @@ func expand(dir string, paths []string) ([]string, error) {
 	var reports []string
 	for _, path := range paths {
 		folder, pattern := path, "**/coverage-final.json"
-		switch info, err := os.Stat(inDir(dir, path)); {
+		switch info, err := os.Stat(fspath.From(dir, path)); {
 		case err == nil && !info.IsDir() || errors.Is(err, fs.ErrPermission):
 			reports = append(reports, path)
 			continue
 		case err != nil: // a glob, which Windows' shells leave to the program
 			folder, pattern = doublestar.SplitPattern(filepath.ToSlash(path))
 		}
-		found, _ := doublestar.Glob(os.DirFS(inDir(dir, folder)), pattern, doublestar.WithFilesOnly()) // a bad pattern matches nothing
+		found, _ := doublestar.Glob(os.DirFS(fspath.From(dir, folder)), pattern, doublestar.WithFilesOnly()) // a bad pattern matches nothing
 		if len(found) == 0 {
 			return nil, fmt.Errorf("%w at %s; check the path, or write it with `vitest run --coverage.enabled --coverage.reporter=json`", ErrNoReport, path)
 		}
@@ -108,11 +109,4 @@ func expand(dir string, paths []string) ([]string, error) {
 		}
 	}
 	return reports, nil
-}
-
-func inDir(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }

@@ -1,0 +1,37 @@
+// Package fspath holds the questions about paths that path/filepath leaves to its callers.
+package fspath
+
+import (
+	"iter"
+	"os"
+	"path/filepath"
+)
+
+// From returns path, cleaned, taking a relative one to start at dir.
+func From(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Exists reports whether path leads to anything.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// IsFile reports whether path leads to a regular file.
+func IsFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// Upwards yields dir and each directory above it, nearest first.
+func Upwards(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := dir; yield(at) && at != filepath.Dir(at); {
+			at = filepath.Dir(at)
+		}
+	}
+}
