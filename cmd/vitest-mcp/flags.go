@@ -28,8 +28,8 @@ func addChoiceFlag(cmd *cobra.Command, value *string, name, usage string, choice
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }
 
-func addTimeoutFlag(cmd *cobra.Command, timeout *time.Duration) {
-	cmd.Flags().Func("timeout", "give up after this `TIME`, such as 90s; a bare number is milliseconds", func(given string) (err error) {
+func addTimeoutFlag(cmd *cobra.Command, timeout *time.Duration, usage string) {
+	cmd.Flags().Func("timeout", usage+", such as 90s; a bare number is milliseconds", func(given string) (err error) {
 		*timeout, err = settings.ParseTimeout(given)
 		return err
 	})

@@ -50,7 +50,7 @@ Exit code: 0 all is well, 2 no answer, 3 a threshold is missed.`,
 	addChoiceFlag(cmd, &f.format, "format", "`FORMAT` of the report", coverageFormats...)
 	f.outputs.addFlag(cmd)
 	flags.StringVar(&f.cwd, "cwd", "", "work as if started in `DIR`")
-	addTimeoutFlag(cmd, &f.timeout)
+	addTimeoutFlag(cmd, &f.timeout, "give up after this `TIME`")
 	flags.BoolVar(&f.changed, "changed", false, "also measure the lines changed since the base, uncommitted ones too")
 	flags.StringVar(&f.base, "base", "", "the git `REF` that --changed and --baseline compare with (default: the pull request's base, or the main branch)")
 	flags.StringArrayVar(&f.patchThresholds, "patch-threshold", nil, "gate the changed lines at `[METRIC=]PCT`; lines if no metric is given")

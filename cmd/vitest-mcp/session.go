@@ -28,7 +28,7 @@ func (f *projectFlags) add(cmd *cobra.Command, formats ...string) {
 	flags.StringArrayVar(&f.names, "project", nil, "only the Vitest project of this `NAME`; may be repeated")
 	flags.StringVar(&f.cwd, "cwd", "", "work as if started in `DIR`")
 	flags.StringVar(&f.config, "vitest-config", "", "use this Vitest config `FILE`")
-	addTimeoutFlag(cmd, &f.timeout)
+	addTimeoutFlag(cmd, &f.timeout, "give up after this `TIME`")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "log the work on stderr, with the reason why each test file ran")
 	_ = cmd.MarkFlagDirname("cwd") // the flag exists
 }

@@ -25,8 +25,6 @@ func newTestServerCommand() *cobra.Command {
 				return fmt.Errorf("no suite given; name one, as in: %s suite.json", cmd.CommandPath())
 			case !slices.Contains([]string{"summary", "json", "junit"}, format):
 				return fmt.Errorf("unknown format %q; use summary, json or junit", format)
-			case options.Timeout <= 0 && cmd.Flags().Changed("timeout"):
-				return fmt.Errorf("--timeout is %v; give a positive time, such as 10s", options.Timeout)
 			case !watch:
 				return testServer(cmd, suites, format, options)
 			}
@@ -37,7 +35,7 @@ func newTestServerCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Filter, "filter", "", "run only the tests whose name holds this `PATTERN`, in which * is any text")
 	flags.StringVar(&options.Skip, "skip", "", "leave out the tests whose name holds this `PATTERN`")
-	flags.DurationVar(&options.Timeout, "timeout", 0, fmt.Sprintf("how long a server may take to start, and to answer each test (default: the suite's, or %v)", servertest.DefaultTimeout))
+	addTimeoutFlag(cmd, &options.Timeout, fmt.Sprintf("in place of the suite's or %v, the `TIME` that a server has to start and to answer each test", servertest.DefaultTimeout))
 	flags.BoolVarP(&options.UpdateSnapshots, "update-snapshots", "u", false, "write the snapshots that are missing or differ")
 	flags.StringVar(&format, "format", "summary", "`FORMAT` of the report: summary, json or junit")
 	flags.BoolVar(&watch, "watch", false, "run again when a suite or its server's code changes")

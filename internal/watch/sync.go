@@ -23,7 +23,7 @@ func (w *Watcher) Sync(ctx context.Context) error {
 	arrived := make(chan struct{})
 	if runtime.GOOS != "linux" || w.sendCookie(arrived) != nil {
 		time.Sleep(eventTime)
-		return nil
+		return ctx.Err()
 	}
 	select {
 	case <-arrived:
