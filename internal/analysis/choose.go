@@ -59,6 +59,9 @@ func (s *session) choose(specs []vitest.Spec, graph map[string]*module, sub subj
 		if entries := s.ledger.Entries[spec]; c.reach == related.No && len(entries) > 0 && touches(entries[0]) {
 			c = candidate{spec, related.InDoubt, false}
 		}
+		if c.reach == related.InDoubt {
+			s.log.Debug("in doubt", "test", s.relative(spec.File), "project", spec.Project)
+		}
 		if c.reach != related.No {
 			candidates = append(candidates, c)
 		}

@@ -27,7 +27,7 @@ import { digest, hiddenLoads, outline } from './syntax.mjs'
  */
 /** `salt` is what decides the module's effect beside its text. @typedef {{ facts: Facts, text: string, salt: string }} Module */
 
-const READS_FILES = /["'](node:)?(fs|fs\/promises|child_process|worker_threads)["']|toMatchFileSnapshot|getBuiltinModule/
+const READS_FILES = /["'](node:)?(fs|fs\/promises|child_process|worker_threads)["']|toMatchFileSnapshot|getBuiltinModule(\?\.)?\([^"')]/
 const BARE_IMPORT = /__vite_ssr_(?:dynamic_)?import__\("([^"./][^"]*)"/g
 const SOURCE_MAP = /\/\/# sourceMappingSource=vite-[^]*$|\/\/# sourceMappingURL=data:application\/json[^,]+base64,[\w+/=]+$/gm
 
