@@ -270,7 +270,7 @@ func TestSurviveADiskThatTakesNothing(t *testing.T) {
 	tr := newTrial(t, "")
 	working := tr.env
 	// No directory can be made below a device, even by root.
-	tr.env = append(working[:len(working):len(working)], "VITEST_MCP_CACHE_DIR=/dev/full/cache")
+	tr.env = append(tr.env, "VITEST_MCP_CACHE_DIR=/dev/full/cache")
 	tr.expect(0, `branches 1/2`, "coverage", "src/sign.ts")
 	tr.expect(0, `Ran 1 test file, reused 0`, "coverage", "src/sign.ts")
 	tr.leavesNothing(func() {

@@ -25,7 +25,7 @@ func (s *session) newChangeSet(change *gitdiff.Change, targets []string) *change
 		for _, name := range []string{f.Path, f.OldPath} {
 			if file := path.Join(s.root, name); name != "" && (len(targets) == 0 || targetOf(targets, file) != "") {
 				set.files = append(set.files, file)
-				set.hasData = set.hasData || !(filekind.IsCode(file) || isProse(file) || path.Ext(file) == ".snap")
+				set.hasData = set.hasData || (!filekind.IsCode(file) && !isProse(file) && path.Ext(file) != ".snap")
 			}
 		}
 	}

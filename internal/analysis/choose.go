@@ -103,7 +103,8 @@ func (s *session) sortOut(candidates []candidate, results *results, sub subject)
 	matters, unrelated := map[string]bool{}, map[string]*vitest.FileResult{}
 	for _, c := range candidates {
 		r := results.specs[c.Spec]
-		known := r.entry != nil && !(r.untracked && sub.change != nil)
+		// Whether a test that starts a process has read a changed file, nobody knows.
+		known := r.entry != nil && (!r.untracked || sub.change == nil)
 		switch {
 		case c.reach == related.Yes, known && touches(r.entry), !known && !c.blocked:
 			matters[c.File] = true

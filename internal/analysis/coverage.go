@@ -101,21 +101,18 @@ func (s *session) measureCoverage(q Question) (*measured, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := s.plan(specsOf(candidates), isScript)
+	candidates, results, err := m.runTests(candidates, sub, isScript)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.execute(plan, nil); err != nil {
-		return nil, err
-	}
-	m.outcome, m.doubtful = s.sortOut(candidates, plan.results, sub)
+	m.outcome, m.doubtful = s.sortOut(candidates, results, sub)
 	if err := m.admitLoaded(); err != nil {
 		return nil, err
 	}
-	if m.files, err = m.measureFiles(plan.results, isScript); err != nil {
+	if m.files, err = m.measureFiles(results, isScript); err != nil {
 		return nil, err
 	}
-	m.visits = m.visitsOf(m.files, candidates, plan.results, graph)
+	m.visits = m.visitsOf(m.files, candidates, results, graph)
 	if q.PerTest {
 		err = m.addOwnCoverage(m.visits)
 	}
@@ -153,7 +150,7 @@ func (s *session) findSources(q Question) (m *measured, sub subject, err error) 
 	default:
 		err = m.takeWholeProject()
 	}
-	s.measure(vitest.Selection{Files: slices.Collect(maps.Keys(m.sources.files)), All: m.whole, OwnExclude: m.ownExclude})
+	s.setMeasuring(vitest.Selection{Files: slices.Collect(maps.Keys(m.sources.files)), All: m.whole, OwnExclude: m.ownExclude})
 	return m, sub, err
 }
 
@@ -172,10 +169,28 @@ func (m *measured) chooseTests(sub subject) ([]candidate, map[string]*module, er
 	if err != nil {
 		return nil, nil, err
 	}
-	if sub.change.concernsSetup(m.ledger.Setup) {
-		return everySpec(specs), graph, nil
-	}
 	return m.choose(specs, graph, sub), graph, nil
+}
+
+// runTests runs or reuses the candidates. A change to an input of the set-up makes every test one of them, and what a
+// global set-up reads is known only once it has run.
+func (m *measured) runTests(candidates []candidate, sub subject, isScript func(string) bool) ([]candidate, *results, error) {
+	all := &results{specs: map[vitest.Spec]*result{}}
+	for range 2 {
+		if sub.change.concernsSetup(m.ledger.Setup) {
+			candidates = everySpec(m.ledger.Specs.Specs)
+		}
+		plan, err := m.plan(filter(specsOf(candidates), func(spec vitest.Spec) bool { return all.specs[spec] == nil }), isScript)
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := m.execute(plan, nil); err != nil {
+			return nil, nil, err
+		}
+		maps.Copy(all.specs, plan.specs)
+		all.unhandled, all.plain = append(all.unhandled, plan.unhandled...), append(all.plain, plan.plain...)
+	}
+	return candidates, all, nil
 }
 
 // findScripts returns a test for the files whose hits count: the sources, and the built files that map to them.
@@ -195,7 +210,7 @@ func (m *measured) findScripts(graph map[string]*module) (func(file string) bool
 	scripts := maps.Clone(m.sources.files)
 	if built = filter(built, m.admitted); len(built) > 0 {
 		addAll(scripts, built)
-		m.session.measure(vitest.Selection{Files: slices.Collect(maps.Keys(scripts))})
+		m.setMeasuring(vitest.Selection{Files: slices.Collect(maps.Keys(scripts))})
 	}
 	return func(file string) bool { return scripts[file] }, nil
 }

@@ -78,8 +78,8 @@ func (s *session) checkProvider() Check {
 }
 
 func (s *session) describeReuse(facts *vitest.Facts) string {
-	if s.untracked != "" {
-		return "every test file runs each time, since " + s.untracked
+	if reason := cmp.Or(s.untracked, s.ledger.History.Untracked); reason != "" {
+		return "every test file runs each time, since " + reason
 	}
 	for _, p := range facts.Projects {
 		if p.Plain != "" {

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -95,7 +96,25 @@ func (s *session) execute(p *plan, onFile func(*vitest.FileResult)) error {
 	if err != nil {
 		return err
 	}
+	if err := s.checkRecorded(ran); err != nil {
+		return err
+	}
 	return s.outline(s.modulesOf(p.results), false)
+}
+
+// checkRecorded makes sure that no passing test file's hits are missing, or taken for another's.
+func (s *session) checkRecorded(ran *vitest.Ran) error {
+	records := map[vitest.Spec]int{}
+	for _, record := range ran.Records.Tests {
+		records[record.Spec]++
+	}
+	for spec, file := range ran.Files {
+		if records[spec] != 1 && !file.Failed() && len(ran.Unhandled) == 0 && s.whyPlain(spec) == "" {
+			s.untracked = "a test file left no record of its own"
+			return fmt.Errorf("%s passed, but its coverage was not taken: check that the config runs each test file by itself, with Vitest's own runner", s.relative(spec.File))
+		}
+	}
+	return nil
 }
 
 // modulesOf returns the keys of the modules that the results hold hits of, but for their own test files.
@@ -135,7 +154,7 @@ func (s *session) run(request vitest.Run, onFile func(*vitest.FileResult)) (*vit
 		}
 	})
 	if ran != nil {
-		s.workspace.host.spent = s.workspace.host.spent || ran.Stuck
+		s.workspace.host.spent = s.workspace.host.spent || ran.Spent
 		s.noteRun(ran)
 	}
 	return ran, err

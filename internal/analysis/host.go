@@ -99,8 +99,8 @@ func (s *session) startHost() error {
 	return nil
 }
 
-// measure sets what the provider must measure from now on.
-func (s *session) measure(selection vitest.Selection) {
+// setMeasuring sets what the provider must measure from now on.
+func (s *session) setMeasuring(selection vitest.Selection) {
 	s.measuring, s.measureSent = &selection, false
 }
 

@@ -42,6 +42,8 @@ type history struct {
 	// Failures are the tests that failed when their file last ran. A file that failed as a whole has no names.
 	Failures map[vitest.Spec][]string
 	Millis   map[vitest.Spec]float64
+	// Untracked says why nothing of the latest run was kept.
+	Untracked string
 }
 
 type specListing struct {
@@ -86,7 +88,7 @@ func newLedger() *ledger {
 		Setup: map[inputs.Input]inputs.Digest{}, Stamps: inputs.Stamps{}, Admissions: map[bool]*admission{},
 		Modules: map[string]*module{}, Outlines: map[string][]byte{}, Entries: map[vitest.Spec][]*entry{},
 		Loads: map[inputs.Digest]*vitest.Load{}, Groups: map[inputs.Digest][]inputs.Seen{}, Conversions: map[string][]*conversion{},
-		History: history{map[vitest.Spec][]string{}, map[vitest.Spec]float64{}},
+		History: history{Failures: map[vitest.Spec][]string{}, Millis: map[vitest.Spec]float64{}},
 	}
 }
 

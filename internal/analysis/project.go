@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
 )
 
@@ -34,14 +34,12 @@ func FindRoot(dir string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be opened as a project's directory: %w", dir, errors.Unwrap(err))
 	}
-	for dir := start; ; dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, "package.json")) || configIn(dir, ownConfig, "vitest.config", "vite.config") != "" {
+	for dir := range fspath.Upwards(start) {
+		if fspath.Exists(filepath.Join(dir, "package.json")) || configIn(dir, ownConfig, "vitest.config", "vite.config") != "" {
 			return dir, nil
 		}
-		if dir == filepath.Dir(dir) {
-			return "", fmt.Errorf("%s is not in a project: neither it nor a directory above it holds a package.json or a Vitest config; name the project's directory", start)
-		}
 	}
+	return "", fmt.Errorf("%s is not in a project: neither it nor a directory above it holds a package.json or a Vitest config; name the project's directory", start)
 }
 
 func realPath(path string) (string, error) {
@@ -52,15 +50,10 @@ func realPath(path string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func configIn(dir string, stems ...string) string {
 	for _, stem := range stems {
 		for _, extension := range configExtensions {
-			if path := filepath.Join(dir, stem+extension); exists(path) {
+			if path := filepath.Join(dir, stem+extension); fspath.Exists(path) {
 				return path
 			}
 		}
@@ -90,7 +83,7 @@ func (p Project) resolve() (setting, error) {
 	case config == "" && !p.SkipOwnConfig:
 		config = configIn(root, ownConfig)
 	}
-	if config != "" && !exists(config) {
+	if config != "" && !fspath.Exists(config) {
 		return setting{}, fmt.Errorf("the Vitest config %s does not exist: check --vitest-config", config)
 	}
 	return setting{filepath.ToSlash(root), filepath.ToSlash(config), slices.Sorted(slices.Values(p.Names))}, nil
@@ -114,7 +107,8 @@ func checkNames(names []string, facts *vitest.Facts) error {
 // explainProjects adds the known projects to the error about an unknown one.
 func (e *Engine) explainProjects(ctx context.Context, project Project, err error) error {
 	start, failedToStart := errors.AsType[*vitest.StartError](err)
-	if len(project.Names) == 0 || !(errors.Is(err, errUnknownProject) || failedToStart && start.NoSuchProject()) {
+	isUnknown := errors.Is(err, errUnknownProject) || (failedToStart && start.NoSuchProject())
+	if len(project.Names) == 0 || !isUnknown {
 		return err
 	}
 	asked := project.Names

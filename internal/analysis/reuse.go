@@ -1,7 +1,9 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -17,46 +19,52 @@ var lenient = jsontext.AllowInvalidUTF8(true)
 // With istanbul, an entry must have counted every file for which counts is true.
 func (s *session) reuse(specs []vitest.Spec, counts func(file string) bool) (map[vitest.Spec]*entry, error) {
 	reused, reasons := map[vitest.Spec]*entry{}, map[vitest.Spec]string{}
-	note := func(spec vitest.Spec, reason string) {
-		if reasons[spec] == "" {
-			reasons[spec] = reason
-		}
-	}
 	// Older entries are tried only where newer ones fail, since checking one may need the driver.
 	for rank := range entriesPerSpec {
 		trials := map[vitest.Spec]*entry{}
 		for _, spec := range specs {
 			if entries := s.ledger.Entries[spec]; reused[spec] == nil && rank < len(entries) {
-				if reason := s.whyNotAgain(entries[rank], counts); reason != "" {
-					note(spec, reason)
-				} else {
-					trials[spec] = entries[rank]
-				}
+				trials[spec] = entries[rank]
 			}
 		}
-		carrier, err := s.newCarrier(trials)
+		refused, err := s.try(trials, counts)
 		if err != nil {
 			return nil, err
 		}
-		for spec, old := range trials {
-			if carried, reason := carrier.carry(old); carried != nil {
-				reused[spec] = carried
-			} else {
-				note(spec, reason)
-			}
+		maps.Copy(reused, trials)
+		if rank == 0 {
+			reasons = refused
 		}
 	}
 	for _, spec := range specs {
 		if e := reused[spec]; e == nil {
-			note(spec, s.whyPlain(spec))
-			note(spec, "no passing run of it is on record")
-			s.log.Debug("running", "test", s.relative(spec.File), "project", spec.Project, "because", reasons[spec])
+			reason := cmp.Or(reasons[spec], s.whyPlain(spec), "no passing run of it is on record")
+			s.log.Debug("running", "test", s.relative(spec.File), "project", spec.Project, "because", reason)
 		} else if e != s.ledger.Entries[spec][0] {
 			s.ledger.promote(spec, e)
 			s.workspace.dirty = true
 		}
 	}
 	return reused, nil
+}
+
+// try brings the entries up to date in place. It removes those that no longer hold, and returns why.
+func (s *session) try(entries map[vitest.Spec]*entry, counts func(file string) bool) (map[vitest.Spec]string, error) {
+	refused := map[vitest.Spec]string{}
+	isRefused := func(spec vitest.Spec, _ *entry) bool { return refused[spec] != "" }
+	for spec, e := range entries {
+		refused[spec] = s.whyNotAgain(e, counts)
+	}
+	maps.DeleteFunc(entries, isRefused)
+	carrier, err := s.newCarrier(entries)
+	if err != nil {
+		return nil, err
+	}
+	for spec, e := range entries {
+		entries[spec], refused[spec] = carrier.carry(e)
+	}
+	maps.DeleteFunc(entries, isRefused)
+	return refused, nil
 }
 
 // whyNotAgain names an input of the entry that has changed, other than the code of its modules.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -66,8 +67,9 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 		{"data/raw.txt", "one", "two", "imports", "imports"},
 		{"data/globbed/two.ts", "", "", "imports", "imports"},
 		{"data/shadowed.ts", "", two, "imports", "imports"},
-		{"data/__mocks__/mocked.ts", "", "export const mocked = () => 'two'", "imports", "imports late"},
+		{"data/__mocks__/mocked.ts", "", "export const mocked = () => 'two'", "imports", "imports"},
 		{"node_modules/installed/value.js", "one", "two", "imports", "imports"},
+		{"packages/linked/package.json", "one", "two", "imports", "imports"},
 		{"test/__snapshots__/imports.test.ts.snap", `"one"`, `"two"`, "imports", "imports"},
 		{"data/required.cjs", "one", "two", "late", "late"},
 		{"data/late.ts", "", two, "late", "late"},
@@ -77,6 +79,7 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 		{"src/words.ts", "shown() {\n  return 'one'", "shown() {\n  return 'two'", "shown", "line shown"},
 		{"src/words.ts", "idle() {\n", "idle() {\n  void 0\n", "line", "line shown"},
 		{"data/plugin.txt", "one", "two", "setup-wide", allFiles},
+		{"config/lazy.cjs", "''", "'two'", "setup-wide", allFiles},
 		{"config/imported.js", "one", "two", "setup-wide", allFiles},
 		{"config/provided.ts", "one", "two", "setup-wide", allFiles},
 		{".env.local", "", "VITE_VALUE=two", "setup-wide", allFiles},
@@ -85,6 +88,9 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 		t.Run(fmt.Sprint("vitest", major), func(t *testing.T) {
 			t.Parallel()
 			root := projectFrom(t, "inputs", major, "v8")
+			if err := os.Symlink("../packages/linked", filepath.Join(root, "node_modules", "linked")); err != nil {
+				t.Fatal(err)
+			}
 			engine, editor := newEngine(t, analysis.Options{Warm: true}), newEditor(t, root, rand.New(rand.NewPCG(0, 0)), nil)
 			if ran, failed := suiteOf(t, engine, root); strings.Join(ran, " ") != allFiles || failed != nil {
 				t.Fatalf("at first %q ran and %q failed", ran, failed)
@@ -159,12 +165,7 @@ func TestAVariableThatATestReadsIsAnInput(t *testing.T) {
 		"other.test.ts": "import { test } from 'vitest'\ntest('it', () => void Object.keys(process.env))\n",
 	})
 	cacheDir := t.TempDir()
-	ask := func(word string) string {
-		t.Setenv("SECRET_WORD", word)
-		engine := analysis.New(analysis.Options{CacheDir: cacheDir})
-		defer engine.Close()
-		return fmt.Sprint(suiteOf(t, engine, root))
-	}
+	ask := func(word string) string { return askWith(t, cacheDir, root, word) }
 	if got := ask("swordfish") + ask("swordfish") + ask("two"); got != "[other reads] [][] [][reads] [reads]" {
 		t.Errorf("ran and failed: %s", got)
 	}
@@ -202,4 +203,54 @@ func TestADirectQuestionPausesTheSuiteAndNothingIsLost(t *testing.T) {
 	if err != nil || outcome.Failed() || !slices.Equal(plans, []int{2, 1}) {
 		t.Errorf("the passes had %v files to run: %v", plans, err)
 	}
+}
+
+func TestAWarmDriverForgetsNoFailureAndKeepsNone(t *testing.T) {
+	t.Parallel()
+	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"vitest.config.js":                  "export default { test: { globalSetup: './global.js' } }",
+		"global.js":                         "export default () => { throw new Error('no database') }",
+		"a.test.ts":                         "import { test } from 'vitest'\nimport 'unbuilt'\ntest('it', () => {})\n",
+		"node_modules/unbuilt/package.json": `{"type": "module", "exports": "./dist/index.js"}`,
+	})
+	engine := newEngine(t, analysis.Options{Warm: true})
+	for _, step := range []struct {
+		file, text string
+		fails      bool
+	}{
+		{"README.md", "", true},
+		{"README.md", "the set-up is tried again", true},
+		{"global.js", "export default () => {}", true},
+		{"node_modules/unbuilt/dist/index.js", "", false},
+	} {
+		testenv.WriteFiles(t, root, map[string]string{step.file: step.text})
+		outcome, err := engine.Suite(t.Context(), analysis.SuiteRequest{Project: analysis.Project{Root: root}})
+		if err != nil || outcome.Failed() != step.fails || (step.file == "README.md" && len(outcome.Unhandled) == 0) {
+			t.Fatalf("after writing %s: %+v, %v", step.file, outcome, err)
+		}
+	}
+}
+
+func TestEnvironmentsThatTheConfigTellsApartDoNotUndoEachOther(t *testing.T) {
+	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"vitest.config.js": "import { loadEnv } from 'vite'\nexport default { define: { WORD: JSON.stringify(loadEnv('test', '.', '').SECRET_WORD) } }",
+		"reads.test.ts":    "import { expect, test } from 'vitest'\ntest('it', () => expect(WORD).not.toBe('bad'))\n",
+	})
+	cacheDir := t.TempDir()
+	var got string
+	for _, word := range []string{"one", "two", "one", "two", "bad"} {
+		got += askWith(t, cacheDir, root, word)
+	}
+	if got != "[reads] [][reads] [][] [][] [][reads] [reads]" {
+		t.Errorf("ran and failed: %s", got)
+	}
+}
+
+// askWith asks as a new process with that value of SECRET_WORD would, and returns what ran and what failed.
+func askWith(t *testing.T, cacheDir, root, word string) string {
+	t.Helper()
+	t.Setenv("SECRET_WORD", word)
+	engine := analysis.New(analysis.Options{CacheDir: cacheDir})
+	defer engine.Close()
+	return fmt.Sprint(suiteOf(t, engine, root))
 }

@@ -149,10 +149,11 @@ func checkMatched(outcome *vitest.Outcome, request RunRequest) error {
 	}
 	near := nearest(names, func(name string) (int, bool) {
 		own := name[strings.LastIndex(name, " > ")+1:]
-		return min(editDistance(request.TestName, name), editDistance(request.TestName, strings.TrimPrefix(own, "> "))), true
+		distance := min(editDistance(request.TestName, name), editDistance(request.TestName, strings.TrimPrefix(own, "> ")))
+		return distance, distance <= max(2, len(request.TestName)/2)
 	})
 	for i, name := range near {
 		near[i] = strconv.Quote(name)
 	}
-	return fmt.Errorf("no test's name matches %q: %s", request.TestName, suggest(near, ""))
+	return fmt.Errorf("no test's name matches %q: %s", request.TestName, suggest(near, fmt.Sprintf("give a part of a name such as %q, or a regular expression", names[0])))
 }

@@ -58,6 +58,9 @@ func (s *session) end() {
 	w := s.workspace
 	w.session = nil
 	w.dirty = w.dirty || s.view.Stamped()
+	if s.ranTests {
+		s.ledger.History.Untracked = s.untracked
+	}
 	switch {
 	case s.untracked != "":
 		s.log.Debug("nothing is kept", "because", s.untracked)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
 )
@@ -166,7 +167,7 @@ func (src *sources) takeTargets(targets []string) error {
 
 func (src *sources) takeChanged(change *changeSet, targets []string) error {
 	files := filter(change.files, func(file string) bool {
-		return inputs.Within(src.root, file) && !strings.Contains(src.relative(file), "node_modules/") && exists(file) && !isDir(file)
+		return inputs.Within(src.root, file) && !strings.Contains(src.relative(file), "node_modules/") && fspath.IsFile(file)
 	})
 	slices.Sort(files)
 	return src.take(slices.Compact(files), targets, func(string) bool { return true })

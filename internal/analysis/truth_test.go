@@ -98,7 +98,7 @@ func TestTheNumbersAreVitestsOwn(t *testing.T) {
 			target string
 			tests  int
 		}{
-			{"src/behind-mock.ts", 2}, {"src/actual.ts", 2}, {"src/constant.ts", 1}, {"src/computed.ts", 1}, {"src/prepared.ts", 1}, {"src/[id]", 1},
+			{"src/routed.ts", 1}, {"src/behind-mock.ts", 2}, {"src/actual.ts", 2}, {"src/constant.ts", 1}, {"src/computed.ts", 1}, {"src/prepared.ts", 1}, {"src/[id]", 1},
 			{"src/everywhere.ts", 3}, {"src/inline.ts", 1}, {"src/untested.ts", 0}, {"src/Badge.vue", 1}, {"", 9},
 		} {
 			question := analysis.Question{Project: analysis.Project{Root: root}}

@@ -51,9 +51,11 @@ type workspace struct {
 	idle     *time.Timer
 
 	// The rest belongs to whoever has the turn.
-	turns   turns
-	env     *inputs.Environment
-	name    string // of the ledger in the store
+	turns turns
+	env   *inputs.Environment
+	name  string // of the ledger in the store
+	// apart gives this environment a ledger of its own, so that a terminal and a server do not undo each other's.
+	apart   bool
 	ledger  *ledger
 	version cache.Version
 	dirty   bool
@@ -71,7 +73,10 @@ func (w *workspace) begin(ctx context.Context, how asking) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.load(install)
+	if w.load(install); !w.apart && w.isOfAnotherEnvironment() {
+		w.apart = true
+		w.load(install)
+	}
 	s := newSession(ctx, w, install, how)
 	w.session = s
 	changed := firstChange(s.view, w.ledger.Setup)
@@ -85,6 +90,17 @@ func (w *workspace) begin(ctx context.Context, how asking) (*session, error) {
 		}
 	}
 	return s, nil
+}
+
+// isOfAnotherEnvironment reports whether today's ledger was made with other values of the variables that the config reads.
+func (w *workspace) isOfAnotherEnvironment() bool {
+	view, today := inputs.NewView(w.setting.root, w.env, nil), inputs.Date.Of("")
+	for in, digest := range w.ledger.Setup {
+		if in.IsVariable() && view.Digest(in) != digest {
+			return view.Digest(today) == w.ledger.Setup[today]
+		}
+	}
+	return false
 }
 
 func firstChange(view *inputs.View, seen map[inputs.Input]inputs.Digest) inputs.Input {
@@ -113,7 +129,11 @@ func (w *workspace) load(install *vitest.Install) {
 		w.env = inputs.NewEnvironment(os.Environ(), w.store.Key())
 	}
 	node, _ := realPath(install.Node) // A Node that cannot be resolved does not start either.
-	name := inputs.Sum(thisBuild(), w.setting.id(), node, install.Dir, install.Version).And(w.env.Digest(ambient...)).String()
+	variables := ambient
+	if w.apart {
+		variables = []inputs.Input{inputs.EnvPrefix.Of("")}
+	}
+	name := inputs.Sum(thisBuild(), w.setting.id(), node, install.Dir, install.Version).And(w.env.Digest(variables...)).String()
 	if name != w.name {
 		w.closeHost()
 		w.name, w.ledger, w.version, w.dirty = name, newLedger(), cache.Version{}, false

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -32,6 +33,9 @@ type listing struct {
 	// systems may ignore case.
 	byStem map[string][]entry
 }
+
+// join is path.Join that keeps the two slashes at the start of a UNC path.
+func join(parts ...string) string { return filepath.ToSlash(filepath.Join(parts...)) }
 
 func parentOf(name string) (dir, base string, ok bool) {
 	dir, base = path.Split(strings.TrimSuffix(name, "/"))
@@ -62,7 +66,7 @@ func (v *View) list(dir string) *listing {
 	for _, f := range found {
 		e := entry{name: f.Name(), isDir: f.IsDir()}
 		if f.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
-			e.link, _ = os.Readlink(path.Join(dir, e.name)) // What cannot be read as a link counts as a file.
+			e.link, _ = os.Readlink(join(dir, e.name)) // What cannot be read as a link counts as a file.
 		}
 		l.entries = append(l.entries, e)
 	}
@@ -147,7 +151,7 @@ func (v *View) walk(dir string, visit func(name string, e entry, in *listing)) {
 		if e.name == "node_modules" || e.name == ".git" {
 			continue
 		}
-		name := path.Join(dir, e.name)
+		name := join(dir, e.name)
 		visit(name, e, l)
 		if e.isDir {
 			v.walk(name, visit)

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"path"
-	"strconv"
 	"strings"
 )
 
@@ -25,6 +24,7 @@ const (
 	Dir       Kind = "dir"       // the names in a directory
 	Configs   Kind = "configs"   // the subdirectories and tsconfig files in a directory
 	Tree      Kind = "tree"      // all names and contents below a directory
+	Package   Kind = "package"   // the same, for a package in which an import found nothing
 	Stem      Kind = "stem"      // the entries that a path without its extension could resolve to
 	Named     Kind = "named"     // the paths of a given stem anywhere in the project
 	Scope     Kind = "scope"     // the manifests, tsconfig files and installed packages in and above a directory
@@ -46,7 +46,13 @@ func (in Input) Split() (Kind, string) {
 // DecidesImports reports whether the input is one of those that Vite remembers for the life of its process.
 func (in Input) DecidesImports() bool {
 	kind, _ := in.Split()
-	return kind == Stem || kind == Named || kind == Scope || kind == Manifest
+	return kind == Stem || kind == Named || kind == Scope || kind == Manifest || kind == Package
+}
+
+// IsVariable reports whether the input is of the environment.
+func (in Input) IsVariable() bool {
+	kind, _ := in.Split()
+	return kind == Env || kind == EnvPrefix || kind == EnvNames
 }
 
 // Concerns reports whether adding, editing or deleting file can change the input.
@@ -59,7 +65,7 @@ func (in Input) Concerns(file string) bool {
 		return name == dir
 	case Configs:
 		return name == dir && isTSConfig(base)
-	case Tree:
+	case Tree, Package:
 		return Within(name, file)
 	case Stem:
 		return name == file || name == dir+"/"+stemOf(base) || (name == dir && stemOf(base) == "index")
@@ -110,12 +116,6 @@ func (d Digest) And(other Digest) Digest {
 }
 
 func (d Digest) String() string { return fmt.Sprintf("%016x", uint64(d)) }
-
-// ParseDigest reads what String wrote. Any other text is the zero Digest.
-func ParseDigest(text string) Digest {
-	value, _ := strconv.ParseUint(text, 16, 64)
-	return Digest(value)
-}
 
 // Seen is an input with the digest that it had when it was used.
 type Seen struct {

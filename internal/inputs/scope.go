@@ -2,7 +2,7 @@ package inputs
 
 import (
 	"encoding/json"
-	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,7 +42,7 @@ func (v *View) scope(dir string) observation {
 		o = o.and(v.observe(Scope.Of(parent)))
 	}
 	for _, e := range l.entries {
-		name := path.Join(dir, e.name)
+		name := join(dir, e.name)
 		switch {
 		case e.name == "node_modules":
 			o = v.withInstalled(o, name)
@@ -62,9 +62,9 @@ func (v *View) withInstalled(o observation, dir string) observation {
 	for _, e := range l.entries {
 		switch {
 		case isInstallRecord(e.name):
-			o = o.and(v.file(path.Join(dir, e.name)))
+			o = o.and(v.file(join(dir, e.name)))
 		case strings.HasPrefix(e.name, "@"):
-			o = o.and(v.observe(Dir.Of(path.Join(dir, e.name))))
+			o = o.and(v.observe(Dir.Of(join(dir, e.name))))
 		case !strings.HasPrefix(e.name, "."):
 			o = o.and(observation{digest: e.digest(), since: l.since})
 		}
@@ -87,10 +87,10 @@ func (v *View) tsconfig(name string, visited map[string]bool) observation {
 	if text, err := textfile.ReadJSON(name, mostInTSConfig); err != nil || json.Unmarshal(text, &config) != nil {
 		return o
 	}
-	dir := path.Dir(name)
+	dir, _, _ := parentOf(name)
 	var places []string
 	for _, reference := range config.References {
-		places = append(places, path.Join(dir, reference.Path))
+		places = append(places, join(dir, reference.Path))
 	}
 	bases, _ := config.Extends.([]any)
 	for _, base := range append(bases, config.Extends) {
@@ -108,15 +108,15 @@ func (v *View) tsconfig(name string, visited map[string]bool) observation {
 
 // placesOf returns where the specifier of a base config may lead from dir.
 func placesOf(specifier, dir string) []string {
-	if path.IsAbs(specifier) {
+	if filepath.IsAbs(specifier) {
 		return []string{specifier}
 	}
 	if strings.HasPrefix(specifier, ".") {
-		return []string{path.Join(dir, specifier)}
+		return []string{join(dir, specifier)}
 	}
 	var places []string
 	for _, ancestor := range Ancestors(dir) {
-		places = append(places, path.Join(ancestor, "node_modules", specifier))
+		places = append(places, join(ancestor, "node_modules", specifier))
 	}
 	return places
 }

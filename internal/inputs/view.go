@@ -94,7 +94,7 @@ func (v *View) look(kind Kind, name string) observation {
 		return v.list(name).digestOf(func(entry) bool { return true })
 	case Configs:
 		return v.list(name).digestOf(func(e entry) bool { return e.isDir || isTSConfig(e.name) })
-	case Tree:
+	case Tree, Package:
 		return v.tree(name)
 	case Stem:
 		return v.stem(name)

@@ -166,6 +166,9 @@ func call[Result any](ctx context.Context, d *Driver, method string, params any)
 	if err := ctx.Err(); err != nil {
 		return nil, Interrupted(ctx)
 	}
+	// A driver whose thread is stuck takes no request, and a large one fills the channel.
+	_ = d.conn.SetWriteDeadline(time.Time{}) // A channel that is closed fails the request.
+	defer context.AfterFunc(ctx, func() { _ = d.conn.SetWriteDeadline(time.Now().Add(cancelGrace)) })()
 	d.send(method, params)
 	cancelled, giveUp := ctx.Done(), (<-chan time.Time)(nil)
 	var interruption error
@@ -212,7 +215,8 @@ func StripColour(text string) string { return colourCode.ReplaceAllString(text, 
 
 func (d *Driver) died() error {
 	d.stop(cancelGrace)
-	return fmt.Errorf("the Vitest process ended unexpectedly (%v); ask again, or run Vitest directly to see why\n%s", d.tree.Err(), d.Output())
+	return fmt.Errorf("the Vitest process ended unexpectedly (%w); ask again, or run Vitest directly to see why\n%s",
+		cmp.Or(d.tree.Err(), errors.New("exit status 0")), d.Output())
 }
 
 // Output returns the end of what Node, Vitest and its workers wrote to stderr.

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
 )
 
@@ -134,17 +134,12 @@ func findPackage(from, name string) (dir, version string, err error) {
 
 // above returns the nearest path of the given name in or above dir, or "".
 func above(dir, name string) string {
-	for {
-		path := filepath.Join(dir, name)
-		if _, err := os.Stat(path); err == nil {
+	for dir := range fspath.Upwards(dir) {
+		if path := filepath.Join(dir, name); fspath.Exists(path) {
 			return path
 		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return ""
-		}
-		dir = parent
 	}
+	return ""
 }
 
 // addCommand returns the command that adds development packages with the project's own package manager.

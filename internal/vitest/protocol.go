@@ -214,8 +214,8 @@ type Ran struct {
 	// Coverage is that of the specs that were not recorded.
 	Coverage         []*istanbul.File `json:"coverage"`
 	SnapshotsWritten int              `json:"snapshotsWritten"`
-	// Stuck is set if a cancelled run has not stopped, which leaves the driver unfit for another.
-	Stuck bool `json:"stuck"`
+	// Spent is set if the driver is unfit for another run: a cancelled one has not stopped, or a global set-up failed.
+	Spent bool `json:"spent"`
 }
 
 // Record is what one spec loaded and read.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,15 +56,11 @@ func (d *Driver) Run(ctx context.Context, run Run, onFile func(*FileResult)) (*R
 	return ran, nil
 }
 
+var fatalError = regexp.MustCompile(`(?m)^FATAL ERROR.*`)
+
 func (d *Driver) didNotFinish() Error {
-	message := "The test file did not run to its end: its worker died or never started."
-	for line := range strings.Lines(d.Output()) {
-		if strings.HasPrefix(line, "FATAL ERROR") {
-			message += " " + strings.TrimSpace(line)
-			break
-		}
-	}
-	return Error{Name: "Error", Message: message}
+	const message = "The test file did not run to its end: its worker died, or the run failed before it. "
+	return Error{Name: "Error", Message: strings.TrimSpace(message + fatalError.FindString(d.Output()))}
 }
 
 // Interrupted says why ctx has ended.

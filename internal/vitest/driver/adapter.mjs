@@ -47,10 +47,13 @@ export function whyNotRecording() {
 
 /** Why a project's test files cannot be recorded one by one, if so. @param {Internal} project */
 export function whyPlain({ config }) {
-  const poolOptions = (config.poolOptions ?? state.vitest.config.poolOptions)?.[config.pool] ?? {}
+  // Vitest 3 has options for each pool, and takes some from the root whatever the project says.
+  const options = [config, config.poolOptions?.[config.pool], state.vitest.config.poolOptions?.[config.pool]].filter(Boolean)
+  const nodeFlags = [process.env.NODE_OPTIONS, config.env?.NODE_OPTIONS, ...options.flatMap((each) => each.execArgv)].join(' ')
   if (config.browser?.enabled) return 'it runs in a browser'
   if (!['forks', 'threads'].includes(config.pool) || config.poolMatchGlobs?.length) return `it runs in the pool ${config.pool}`
-  if (config.isolate === false || poolOptions.isolate === false || poolOptions.singleFork || poolOptions.singleThread) return 'it is not isolated'
+  if (options.some((each) => each.isolate === false || each.singleFork || each.singleThread)) return 'it is not isolated'
+  if (/(^|\s)(-r\s|--(require|import|(experimental-)?loader|env-file))/.test(nodeFlags)) return 'Node preloads a module or a file of variables for it'
   if (config.experimental?.viteModuleRunner === false) return "it runs without Vite's module runner"
   if (state.vitest.config.coverage.autoAttachSubprocess) return 'coverage.autoAttachSubprocess is set'
   return whyNotRecording()

@@ -1,5 +1,6 @@
 // Facts about modules as the project's own plugins transform them: what they import, and a digest of their code.
 import { existsSync, readFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
 import { isBuiltin } from 'node:module'
 import { isAbsolute, posix } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -29,6 +30,7 @@ import { digest, hiddenLoads, outline } from './syntax.mjs'
 
 const READS_FILES = /["'](node:)?(fs|fs\/promises|child_process|worker_threads)["']|toMatchFileSnapshot|getBuiltinModule(\?\.)?\([^"')]/
 const BARE_IMPORT = /__vite_ssr_(?:dynamic_)?import__\("([^"./][^"]*)"/g
+const SEEMING_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g
 const SOURCE_MAP = /\/\/# sourceMappingSource=vite-[^]*$|\/\/# sourceMappingURL=data:application\/json[^,]+base64,[\w+/=]+$/gm
 
 /** By file, then by key. @type {Map<string, Map<string, Promise<Module>>>} */
@@ -59,7 +61,7 @@ export function moduleOf(project, environment, id) {
     /** @type {Module} */
     const module = await observeFor(file, () => (environment ? describe(project, environment, id) : describeRun(project, id))).then(
       ({ text, salt, ...facts }) => ({ text, salt, facts: { key, file, ...facts } }),
-      (error) => ({ text: '', salt: '', facts: { key, file, imports: [], opaque: true, fault: messageOf(error) } }),
+      async (error) => ({ text: '', salt: '', facts: { key, file, ...await observeFor(file, () => describeFault(project, environment, id, error)) } }),
     )
     unsent.add(module.facts)
     return module
@@ -115,10 +117,26 @@ async function describe(project, environment, id) {
   }
 }
 
+/**
+ * A module that does not transform puts its importers in doubt. What its text seems to import settles the doubt one way
+ * only: a typo in a test of the target, or on the way to it, must fail the answer.
+ * @param {Internal} project @param {string} environment @param {string} id @param {unknown} error
+ */
+async function describeFault(project, environment, id, error) {
+  const fault = messageOf(error)
+  // A name that no plugin loads is left to Node.
+  if (!isAbsolute(id) && fault.includes('Failed to load url')) return { imports: [] }
+  const text = environment ? await readFile(fileOf(id), 'utf8').catch(() => '') : ''
+  const ids = await Promise.all(Array.from(text.matchAll(SEEMING_IMPORT), ([, specifier]) => (
+    project.vite.environments[environment].pluginContainer.resolveId(specifier, id).then((/** @type {Internal} */ found) => found?.id, () => undefined)
+  )))
+  const inProject = ids.filter((found) => found && isAbsolute(found) && !found.includes('/node_modules/'))
+  return { imports: [...new Set(inProject)].map((found) => keyOf(project, environment, found)), opaque: true, fault }
+}
+
 /** Whether a module may lead back into the project: one of its own, or one that Vite transforms. @param {Internal} project @param {string} id */
 async function isFollowed(project, id) {
-  if (id.startsWith('\0')) return true
-  if (!isAbsolute(id)) return id.startsWith('virtual:')
+  if (!isAbsolute(id)) return !isBuiltin(id) && !/^(https?:|data:|\.|__vite-|vitest$)/.test(id)
   return !id.includes('/node_modules/') || !(await adapter.isExternal(project, id))
 }
 

@@ -1,5 +1,6 @@
 // Sorts what the main process reads into inputs of one file's transform, of a listing, or of every test.
 import { AsyncLocalStorage } from 'node:async_hooks'
+import { existsSync } from 'node:fs'
 import { Session } from 'node:inspector'
 import { createRequire, isBuiltin } from 'node:module'
 import { posix, isAbsolute } from 'node:path'
@@ -19,6 +20,8 @@ const CONFIG_FINDER = /\/node_modules\/(tsconfck|vite-tsconfig-paths)\//
 /** What Vite and its plugins write for themselves, and the kernel's account of the machine. */
 const SCRATCH = /^\/(proc|sys)\/|\/node_modules\/\.(vite|vite-temp|cache|tmp)(\/|$)|\.timestamp-[^/]+$/
 const STACK_DEPTH = 14
+/** Taken before the hooks are set. */
+const exists = existsSync
 
 /** @type {AsyncLocalStorage<{ file?: string, inputs: Inputs }>} */
 const purpose = new AsyncLocalStorage()
@@ -53,7 +56,7 @@ function onRead(kind, path) {
   if (current && !current.file) return void current.inputs.add(input)
   if (setupInputs.has(input)) return
   const by = caller() ?? ''
-  if (by === 'loader') return
+  if (by === 'loader') return void (kind === 'file' && !path.includes('/node_modules/') && addSetupInput(input))
   if (kind === 'dir' && CONFIG_FINDER.test(by)) return addSetupInput(`configs:${path}`)
   if (/\/\.env(\.[^/]*)?$/.test(path)) return addSetupInput(input)
   if (!OWN.test(by) && !(current && GLOBBER.test(by))) return addSetupInput(input)
@@ -126,7 +129,17 @@ function lookupInputs(specifier, importer, resolved, config) {
     .flatMap((place) => [...(place === resolved ? [] : [place]), place.replace(/(?<=[^/])\.[^./]+$/, '')])
   // Vite tries the candidates of `paths` where no hook sees it.
   const named = config.resolve.tsconfigPaths && !/^[./\0]/.test(path) ? [`named:${posix.parse(path).name}`] : []
-  return [...stems.map((stem) => `stem:${stem}`), ...named]
+  // A linked package's manifest, or a directory's, lies above the file that it leads to.
+  const scope = isAbsolute(resolved) && !isScratch(resolved) ? [`scope:${posix.dirname(resolved)}`] : []
+  return [...stems.map((stem) => `stem:${stem}`), ...named, ...scope, ...(resolved ? [] : installedPackage(path, importer))]
+}
+
+/** A package that is there and does not resolve may lack an export, or a build. @param {string} specifier @param {string} importer */
+function installedPackage(specifier, importer) {
+  const name = specifier.match(/^(@[^/]+\/)?\w[^/:]*/)?.[0]
+  const places = name && isAbsolute(importer) ? createRequire(importer).resolve.paths(name) ?? [] : []
+  const found = places.map((dir) => `${slash(dir)}/${name}`).find((dir) => exists(dir))
+  return found ? [`package:${found}`] : []
 }
 
 /** A test may catch the error of an import, and so depend on a module that it never loaded. @param {Internal} environment */
@@ -148,17 +161,24 @@ export function observeEnvironment(environment) {
   container.load = (/** @type {any[]} */ ...args) => observeFor(fileOf(args[0]), () => load.apply(container, args))
   container.transform = (/** @type {any[]} */ ...args) => observeFor(fileOf(args[1]), () => transform.apply(container, args))
   container.resolveId = async (/** @type {any[]} */ ...args) => {
-    const result = await resolveId.apply(container, args)
-    const [specifier, importer, resolved] = [args[0], args[1], result?.id].map((id) => fileOf(id ?? ''))
-    const current = purpose.getStore()
-    // A worker asks for most modules by the very path that their importer's transform resolved.
-    const isExact = specifier.includes('/') && resolved.endsWith(specifier.replace(/^\/@fs/, ''))
-    if (isBuiltin(specifier) || (isExact && !current)) return result
-    const inputs = current?.inputs ?? getOrMake(runtimeLookups, importer.endsWith('/index.html') ? '' : importer, () => new Set())
-    for (const input of lookupInputs(specifier, importer, resolved, config)) inputs.add(input)
-    if (current?.file) news.files.add(current.file)
-    return result
+    let result
+    try {
+      return (result = await resolveId.apply(container, args))
+    } finally {
+      noteLookup(fileOf(args[0]), fileOf(args[1] ?? ''), fileOf(result?.id ?? ''), config)
+    }
   }
+}
+
+/** @param {string} specifier @param {string} importer @param {string} resolved @param {Internal} config */
+function noteLookup(specifier, importer, resolved, config) {
+  const current = purpose.getStore()
+  // A worker asks for most modules by the very path that their importer's transform resolved.
+  const isExact = specifier.includes('/') && resolved.endsWith(specifier.replace(/^\/@fs/, ''))
+  if (isBuiltin(specifier) || (isExact && !current)) return
+  const inputs = current?.inputs ?? getOrMake(runtimeLookups, importer.endsWith('/index.html') ? '' : importer, () => new Set())
+  for (const input of lookupInputs(specifier, importer, resolved, config)) inputs.add(input)
+  if (current?.file) news.files.add(current.file)
 }
 
 /**

@@ -141,7 +141,8 @@ export async function run(params) {
       unhandled: unhandled.filter((error) => !cancelled.signal.aborted || error?.VITEST_TEST_PATH).map(describeError),
       coverage: filesOf(current.coverageMap),
       snapshotsWritten: params.writeSnapshots ? vitest.snapshot.summary.added : 0,
-      stuck: !thrown,
+      // Vitest does not try a global set-up again once it has failed.
+      spent: !thrown || (newSetups.length > 0 && unhandled.length > 0),
     }
   } finally {
     current = undefined

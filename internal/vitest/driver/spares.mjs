@@ -1,6 +1,7 @@
 // Starts fork workers ahead of need, so that a warm run does not wait for Node, Vitest and jsdom to load.
 import { fork } from 'node:child_process'
 import { availableParallelism } from 'node:os'
+import { whyPlain } from './adapter.mjs'
 import { environmentOf } from './modules.mjs'
 import { ownModule, state } from './state.mjs'
 
@@ -14,11 +15,14 @@ let spares = []
 /** How Vitest started its last worker. @type {{ entrypoint: string, env: NodeJS.ProcessEnv, execArgv: string[] } | undefined} */
 let last
 let environment = 'node'
+/** A waiting worker may hold only what recording keeps track of. */
+let wanted = false
 
 const recipe = () => JSON.stringify([last, environment])
 
 /** @param {Internal} spec the first of a run, whose environment the others are taken to share */
 export function noteEnvironment(spec) {
+  wanted = !whyPlain(spec.project)
   try {
     environment = environmentOf(spec.project, spec.moduleId)
   } catch {
@@ -41,8 +45,7 @@ export function adoptSpares() {
 }
 
 export function prepareSpares() {
-  // A preloaded module of the project's could be edited while its worker waits.
-  if (!last || [...last.execArgv, last.env.NODE_OPTIONS ?? ''].some((arg) => /--(import|(experimental-)?loader|env-file)/.test(arg))) return
+  if (!last || !wanted) return
   for (const spare of spares) if (spare.recipe !== recipe()) spare.child.kill('SIGKILL')
   spares = spares.filter((spare) => spare.recipe === recipe() && spare.child.connected)
   while (spares.length < MOST_SPARES) {
