@@ -54,12 +54,14 @@ func benchCoverage(ctx context.Context, out io.Writer, subjects []string) error 
 	var questions []string
 	logRatios := map[string]float64{}
 	for i, given := range subjects {
-		s, err := openSubject(given)
+		var name string
 		var figures []*figure
-		if err == nil {
-			figures, err = timeSubject(ctx, s)
-		}
-		if s.close(); err != nil {
+		err := withContest(given, func(c contest) (err error) {
+			name = c.name
+			figures, err = c.timeAll(ctx)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		var rows [][]string
@@ -74,7 +76,7 @@ func benchCoverage(ctx context.Context, out io.Writer, subjects []string) error 
 				questions = append(questions, f.question)
 			}
 		}
-		if err := printTable(out, []string{s.name, "plain", "ours", "ratio", "test files run", "reply, bytes"}, rows); err != nil {
+		if err := printTable(out, []string{name, "plain", "ours", "ratio", "test files run", "reply, bytes"}, rows); err != nil {
 			return err
 		}
 		fmt.Fprintln(out)
@@ -117,19 +119,28 @@ func (c contest) askMCP(ctx context.Context, s *server, f *figure) (time.Duratio
 	return result.took, json.Unmarshal(result.structured, &f.last)
 }
 
-func timeSubject(ctx context.Context, s subject) ([]*figure, error) {
-	c := contest{subject: s}
-	_, err := testenv.Node()
+// withContest sets up the subject that openSubject takes, and removes what it made afterwards.
+func withContest(given string, use func(contest) error) (err error) {
+	var c contest
+	c.subject, err = openSubject(given)
+	defer c.close()
 	if err != nil {
-		return nil, err
+		return err
+	}
+	if _, err = testenv.Node(); err != nil {
+		return err
 	}
 	if c.binary, err = testenv.Binary(); err != nil {
-		return nil, err
+		return err
 	}
 	if c.scratch, err = os.MkdirTemp("", "bench-"); err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(c.scratch)
+	return use(c)
+}
+
+func (c contest) timeAll(ctx context.Context) ([]*figure, error) {
 	first, err := c.timeFirstRuns(ctx)
 	if err != nil {
 		return nil, err

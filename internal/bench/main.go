@@ -39,6 +39,7 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().IntVar(&runs, "runs", 5, "how often to time each contender; the median is reported")
 	root.AddCommand(
 		newCoverageCommand(),
+		newGrowthCommand(),
 		newHookCommand(),
 		newRepliesCommand(),
 		newRunTestsCommand(),

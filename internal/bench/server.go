@@ -13,11 +13,15 @@ import (
 )
 
 // A server is a running MCP server, started from a command.
-type server struct{ *client.Client }
+type server struct {
+	*client.Client
+	cmd *exec.Cmd
+}
 
 func (c command) serve(ctx context.Context) (*server, error) {
+	var cmd *exec.Cmd
 	start := transport.WithCommandFunc(func(ctx context.Context, name string, env, args []string) (*exec.Cmd, error) {
-		cmd := exec.CommandContext(ctx, name, args...)
+		cmd = exec.CommandContext(ctx, name, args...)
 		cmd.Dir = c.dir
 		cmd.Env = append(cmd.Environ(), env...)
 		return cmd, nil
@@ -32,7 +36,7 @@ func (c command) serve(ctx context.Context) (*server, error) {
 		connection.Close()
 		return nil, err
 	}
-	return &server{connection}, nil
+	return &server{connection, cmd}, nil
 }
 
 // A reply is a tool's answer.
