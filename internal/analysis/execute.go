@@ -104,9 +104,9 @@ func (s *session) run(request vitest.Run, onFile func(*vitest.FileResult)) (*vit
 	}
 	s.ranTests = true
 	inBrowser := slices.ContainsFunc(request.Specs, func(spec vitest.Spec) bool { return s.projectOf(spec).Browser })
-	if inBrowser || len(request.TypeSpecs) > 0 {
-		s.workspace.host.spent = true
-	}
+	h := s.workspace.host
+	h.runs++
+	h.spent = h.spent || inBrowser || len(request.TypeSpecs) > 0 || h.runs >= mostRunsPerDriver
 	done, total := 0, len(request.Specs)+len(request.TypeSpecs)
 	s.progress("running tests", 0, total)
 	ran, err := driver.Run(s.ctx, request, func(file *vitest.FileResult) {
@@ -117,7 +117,7 @@ func (s *session) run(request vitest.Run, onFile func(*vitest.FileResult)) (*vit
 		}
 	})
 	if ran != nil {
-		s.workspace.host.spent = s.workspace.host.spent || ran.Spent
+		h.spent = h.spent || ran.Spent
 		s.noteRun(ran)
 	}
 	return ran, err

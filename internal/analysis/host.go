@@ -10,6 +10,9 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
 )
 
+// mostRunsPerDriver bounds a driver's memory, which grows a little with each run.
+const mostRunsPerDriver = 300
+
 // host is a running driver, with the inputs of all that it remembers.
 type host struct {
 	*vitest.Driver
@@ -18,6 +21,7 @@ type host struct {
 	// files are the inputs of each file that Vite has transformed.
 	files    map[string][]inputs.Seen
 	measured vitest.Selection
+	runs     int
 	// spent is set once the driver has done something that leaves it unfit for another question.
 	spent bool
 }

@@ -237,11 +237,11 @@ func TestEnvironmentsThatTheConfigTellsApartDoNotUndoEachOther(t *testing.T) {
 		"reads.test.ts":    "import { expect, test } from 'vitest'\ntest('it', () => expect(WORD).not.toBe('bad'))\n",
 	})
 	cacheDir := t.TempDir()
-	var got string
+	var got []string
 	for _, word := range []string{"one", "two", "one", "two", "bad"} {
-		got += askWith(t, cacheDir, root, word)
+		got = append(got, askWith(t, cacheDir, root, word))
 	}
-	if got != "[reads] [][reads] [][] [][] [][reads] [reads]" {
+	if !slices.Equal(got, []string{"[reads] []", "[reads] []", "[] []", "[] []", "[reads] [reads]"}) {
 		t.Errorf("ran and failed: %s", got)
 	}
 }

@@ -42,9 +42,9 @@ export function hiddenLoads(code) {
   if (!MAY_LOAD.test(code)) return found
   /** @type {{ argument: Internal, list: string[] }[]} */
   const calls = []
-  /** @type {Map<string, { uses: number, text?: string }>} */
+  /** @type {Map<string, { uses: number, text: string | undefined }>} */
   const names = new Map()
-  const named = (/** @type {string} */ name) => getOrMake(names, name, () => ({ uses: 0 }))
+  const named = (/** @type {string} */ name) => getOrMake(names, name, () => ({ uses: 0, text: undefined }))
   walk(state.api.parseAst(code), (node) => {
     if (node.name === 'createRequire' || node.type === 'ImportExpression') found.opaque = true
     if (node.type === 'Identifier') named(node.name).uses++
