@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/clients"
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 )
 
 func newInitCommand() *cobra.Command {
@@ -28,7 +28,7 @@ func newInitCommand() *cobra.Command {
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: clients.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if info, err := os.Stat(setup.Project); err != nil || !info.IsDir() {
+			if !fspath.IsDir(setup.Project) {
 				return fmt.Errorf("--cwd %s is not a directory; give the project's root", setup.Project)
 			}
 			if err := chooseClients(&setup, args); err != nil {

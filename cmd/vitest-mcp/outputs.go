@@ -57,7 +57,7 @@ func (o *outputs) prepare(format, dir string) error {
 	for i := range o.files {
 		file := &o.files[i]
 		file.path = fspath.From(dir, file.path)
-		if info, err := os.Stat(file.path); err == nil && info.IsDir() {
+		if fspath.IsDir(file.path) {
 			return fmt.Errorf("--output %s: %s is a directory; name a file in it", file.format, file.path)
 		}
 		if slices.ContainsFunc(o.files[:i], func(other output) bool { return other.path == file.path }) {

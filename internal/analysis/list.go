@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
@@ -73,7 +74,7 @@ func splitLine(covers string) (string, int) {
 func (m *measured) covering(line int) (listing Listing, err error) {
 	file := m.targets[0]
 	name := m.relative(file)
-	if isDir(file) {
+	if fspath.IsDir(file) {
 		return listing, fmt.Errorf("%s is a directory: name one file, or a line of it as FILE:LINE", name)
 	}
 	if whole := m.files[file]; line > 0 && (whole == nil || !hasCode(whole, line)) {

@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
@@ -86,10 +87,10 @@ func (m *measured) command() string {
 	switch {
 	case m.change != nil:
 		words = append(words, "--changed="+m.change.Base)
-	case slices.ContainsFunc(m.targets, isDir):
+	case slices.ContainsFunc(m.targets, fspath.IsDir):
 		// `vitest related` takes no directory.
 		for _, target := range m.targets {
-			words = append(words, "--coverage.include="+strings.TrimPrefix(m.relative(target), "./")+strings.Repeat("/**", count(isDir(target))))
+			words = append(words, "--coverage.include="+strings.TrimPrefix(m.relative(target), "./")+strings.Repeat("/**", count(fspath.IsDir(target))))
 		}
 	case len(m.targets) > 0:
 		words = slices.Concat([]string{"vitest", "related"}, m.relativeAll(m.targets), []string{"--run", "--coverage"})

@@ -148,7 +148,7 @@ func (src *sources) take(files, targets []string, named func(file string) bool) 
 
 func (src *sources) takeTargets(targets []string) error {
 	for _, target := range targets {
-		if !isDir(target) && src.isTest(target) {
+		if !fspath.IsDir(target) && src.isTest(target) {
 			return src.testAsTarget(target)
 		}
 	}

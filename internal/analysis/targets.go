@@ -3,7 +3,6 @@ package analysis
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/inputs"
 )
 
@@ -103,16 +103,11 @@ func targetOf(targets []string, file string) string {
 	return ""
 }
 
-func isDir(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
-}
-
 // filesUnder returns the files that the targets are or hold.
 func (s *session) filesUnder(targets []string) []string {
 	var files []string
 	for _, target := range targets {
-		if isDir(target) {
+		if fspath.IsDir(target) {
 			files = append(files, s.view.Files(target)...)
 		} else {
 			files = append(files, target)

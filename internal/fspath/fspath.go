@@ -27,6 +27,12 @@ func IsFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+// IsDir reports whether path leads to a directory.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // Upwards yields dir and each directory above it, nearest first.
 func Upwards(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {

@@ -2,24 +2,16 @@ package report
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
 )
 
-var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))`)
-})
-
 // Plain returns what a test wrote without colours and other terminal codes, so that it stays text on a terminal.
 // A control character is shown as its picture, such as ␍, since it may be all that two values differ in.
 func Plain(text string) string {
-	if strings.Contains(text, "\x1b") {
-		text = terminalCodes().ReplaceAllString(text, "")
-	}
+	text = vitest.StripColour(text)
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t' || !unicode.IsControl(r):

@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -207,11 +206,6 @@ func decode[Result any](value jsontext.Value, interruption error) (*Result, erro
 	}
 	return result, interruption
 }
-
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
-
-// StripColour removes the colour codes that Vite puts into its errors.
-func StripColour(text string) string { return colourCode.ReplaceAllString(text, "") }
 
 func (d *Driver) died() error {
 	d.stop(cancelGrace)
