@@ -11,7 +11,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X {{ .ModulePath }}/internal/buildinfo.version={{ .Version }}"]
+    ldflags: ["-s -w -X {{ .ModulePath }}/internal/base/buildinfo.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/jslex"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/jslex"
 )
 
 func truth(value bool) string { return strconv.FormatBool(value) }

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
-	"github.com/vitest-mcp/vitest-mcp/internal/recorded"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/recorded"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 

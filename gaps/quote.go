@@ -3,7 +3,7 @@ package gaps
 import (
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 )
 
 const (

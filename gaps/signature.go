@@ -3,8 +3,8 @@ package gaps
 import (
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/jslex"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/jslex"
 )
 
 // signature returns a function's name and the names of its parameters: "total(items, coupon)".

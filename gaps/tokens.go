@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/jslex"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/jslex"
 )
 
 // none is the index of no token. The methods of tokens accept it, and any other index out of range.

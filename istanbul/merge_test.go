@@ -10,8 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/recorded"
-	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/recorded"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
-	"github.com/vitest-mcp/vitest-mcp/internal/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
 func inGitHubActions() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"

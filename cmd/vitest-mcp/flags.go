@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/settings"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 )
 
 func inCI() bool { return os.Getenv("CI") != "" }

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/hook"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/hook"
 )
 
 func newHookCommand() *cobra.Command {

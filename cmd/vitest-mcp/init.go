@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/clients"
-	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/clients"
 )
 
 func newInitCommand() *cobra.Command {

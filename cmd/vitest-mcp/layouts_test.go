@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
 const (

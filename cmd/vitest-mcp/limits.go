@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/settings"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )

@@ -9,8 +9,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/render"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
 // exitCode is the error that a command returns once it has printed an answer that is not a pass.

@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/export"
-	"github.com/vitest-mcp/vitest-mcp/internal/fspath"
-	"github.com/vitest-mcp/vitest-mcp/internal/htmlreport"
-	"github.com/vitest-mcp/vitest-mcp/internal/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/export"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/htmlreport"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
 // coverageFormats are the formats of a coverage report, for --format and --output alike.

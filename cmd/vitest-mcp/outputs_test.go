@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
 // TestOutputsInTheirReaders writes every format from one real run, in which the names of a file and of a test, and

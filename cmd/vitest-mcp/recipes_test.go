@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
 func readDoc(t *testing.T, name string) string {

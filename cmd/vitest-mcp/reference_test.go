@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/testenv/generated"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv/generated"
 )
 
 func TestTheManualListsEveryCommandAndFlag(t *testing.T) {

@@ -13,11 +13,11 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/analysis"
-	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
-	"github.com/vitest-mcp/vitest-mcp/internal/settings"
-	"github.com/vitest-mcp/vitest-mcp/internal/shards"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/shards"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/buildinfo"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/buildinfo"
 )
 
 func newRootCommand() *cobra.Command {

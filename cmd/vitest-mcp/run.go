@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/analysis"
-	"github.com/vitest-mcp/vitest-mcp/internal/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
 type runFlags struct {
@@ -76,7 +76,7 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 	})
 }
 
-func (f *runFlags) outcome(ctx context.Context, s *session, targets []string) (*vitest.Outcome, error) {
+func (f *runFlags) outcome(ctx context.Context, s *session, targets []string) (*testrun.Outcome, error) {
 	if !f.watch {
 		return s.engine.Run(ctx, analysis.RunRequest{
 			Project: s.selection, Targets: targets, TestName: f.testName, Failed: f.failed, Logs: f.showLogs, OnProgress: s.showProgress,
@@ -85,11 +85,11 @@ func (f *runFlags) outcome(ctx context.Context, s *session, targets []string) (*
 	progress := analysis.Progress{Phase: "running tests"}
 	return s.engine.Suite(ctx, analysis.SuiteRequest{
 		Project: s.selection, Targets: targets,
-		OnPlan: func(_ []*vitest.FileResult, pending []vitest.Spec) {
+		OnPlan: func(_ []*testrun.FileResult, pending []testrun.Spec) {
 			progress.Done, progress.Total = 0, len(pending)
 			s.showProgress(progress)
 		},
-		OnFile: func(*vitest.FileResult) {
+		OnFile: func(*testrun.FileResult) {
 			progress.Done++
 			s.showProgress(progress)
 		},

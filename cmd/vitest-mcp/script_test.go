@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/mcpserver"
-	"github.com/vitest-mcp/vitest-mcp/internal/settings"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/mcpserver"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 )
 
 func newServeCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/analysis"
-	"github.com/vitest-mcp/vitest-mcp/internal/project"
-	"github.com/vitest-mcp/vitest-mcp/internal/settings"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 )
 
 // projectFlags are the flags of every command that asks Vitest.

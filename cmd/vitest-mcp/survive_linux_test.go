@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
 // A trial is a project with one source file, and the private directories of the commands that are run in it.

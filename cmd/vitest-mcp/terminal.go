@@ -12,7 +12,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

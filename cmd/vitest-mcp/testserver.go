@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/render"
-	"github.com/vitest-mcp/vitest-mcp/internal/servertest"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest"
 )
 
 func newTestServerCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/live"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/live"
 )
 
 const clearScreen = "\x1b[H\x1b[2J\x1b[3J"

@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )

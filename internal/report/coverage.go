@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
@@ -145,7 +145,7 @@ func (c *Coverage) measureFiles() error {
 	return group.Wait()
 }
 
-func (c *Coverage) addOutcome(outcome *vitest.Outcome) {
+func (c *Coverage) addOutcome(outcome *testrun.Outcome) {
 	c.Tests = new(NewTests(outcome))
 	if outcome.Failed() {
 		c.Failures = NewFailures(c.Measurement.Root, outcome.Files, outcome.Unhandled)

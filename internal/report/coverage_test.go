@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/recorded"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/recorded"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
-	"github.com/vitest-mcp/vitest-mcp/internal/testenv"
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
@@ -24,7 +24,7 @@ func measured(t *testing.T, run, path string) report.Measurement {
 	return report.Measurement{
 		Root: root, Targets: []string{path},
 		Files:   slices.DeleteFunc(recorded.Files(t, run), func(f *istanbul.File) bool { return f.Path != path }),
-		Outcome: &vitest.Outcome{Ran: 1, Files: []*vitest.FileResult{{Tests: []vitest.Test{{State: vitest.Pass}}}}},
+		Outcome: &testrun.Outcome{Ran: 1, Files: []*testrun.FileResult{{Tests: []testrun.Test{{State: testrun.Pass}}}}},
 	}
 }
 
@@ -38,7 +38,7 @@ func mustCover(t *testing.T, m report.Measurement) *report.Coverage {
 }
 
 func TestCoverageVerdict(t *testing.T) {
-	failed := &vitest.FileResult{Spec: vitest.Spec{File: "doubt.test.ts"}, Tests: []vitest.Test{{State: vitest.Fail}}}
+	failed := &testrun.FileResult{Spec: testrun.Spec{File: "doubt.test.ts"}, Tests: []testrun.Test{{State: testrun.Fail}}}
 	missed := []thresholds.Rule{{Limits: map[istanbul.Metric]float64{istanbul.Lines: 90}}}
 	for name, test := range map[string]struct {
 		change func(*report.Measurement)
@@ -50,8 +50,8 @@ func TestCoverageVerdict(t *testing.T) {
 		"a failed test too": {func(m *report.Measurement) {
 			m.Rules, m.Outcome.Files = missed, append(m.Outcome.Files, failed)
 		}, report.TestsFailed, `"summary":"1 test failed`},
-		"an unhandled error": {func(m *report.Measurement) { m.Outcome.Unhandled = []vitest.Error{{Message: "late"}} }, report.TestsFailed, "late"},
-		"a failure in doubt": {func(m *report.Measurement) { m.Doubtful = []*vitest.FileResult{failed} }, report.Passed, "does not count: doubt.test.ts"},
+		"an unhandled error": {func(m *report.Measurement) { m.Outcome.Unhandled = []testrun.Error{{Message: "late"}} }, report.TestsFailed, "late"},
+		"a failure in doubt": {func(m *report.Measurement) { m.Doubtful = []*testrun.FileResult{failed} }, report.Passed, "does not count: doubt.test.ts"},
 		"default excludes":   {func(m *report.Measurement) { m.DefaultExcluded = []string{"a", "b", "c", "d"} }, report.Passed, "left out 4 files (a, b, c and 1 more)"},
 		"no run":             {func(m *report.Measurement) { m.Outcome = nil }, report.Passed, `functions 3/4."`},
 	} {

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
-	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
-	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 

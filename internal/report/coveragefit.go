@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 )
 
 // Omitted is what a report that was cut to a budget leaves out.

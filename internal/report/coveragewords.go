@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
 

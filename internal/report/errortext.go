@@ -5,13 +5,13 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
 // Plain returns what a test wrote without colours and other terminal codes, so that it stays text on a terminal.
 // A control character is shown as its picture, such as ␍, since it may be all that two values differ in.
 func Plain(text string) string {
-	text = vitest.StripColour(text)
+	text = testrun.StripColour(text)
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t' || !unicode.IsControl(r):
@@ -34,7 +34,7 @@ func prose(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-func describeError(root string, err vitest.Error) string {
+func describeError(root string, err testrun.Error) string {
 	lines := []string{headline(root, err)}
 	for cause := err.Cause; cause != nil; cause = cause.Cause {
 		line := "Caused by " + headline(root, *cause)
@@ -46,7 +46,7 @@ func describeError(root string, err vitest.Error) string {
 	return strings.Join(lines, "\n")
 }
 
-func headline(root string, err vitest.Error) string {
+func headline(root string, err testrun.Error) string {
 	message := errorMessage(root, err)
 	if err.Name == "" || message == "" {
 		return Plain(err.Name) + message
@@ -54,7 +54,7 @@ func headline(root string, err vitest.Error) string {
 	return Plain(err.Name) + ": " + message
 }
 
-func errorMessage(root string, err vitest.Error) string {
+func errorMessage(root string, err testrun.Error) string {
 	message := strings.TrimSuffix(prose(err.Message), " // Object.is equality")
 	if err.Name == "AssertionError" { // its message quotes values, which must stay as they are
 		return message

@@ -3,8 +3,8 @@ package report
 import (
 	"slices"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
 // Failing is the answer to "what in the whole suite fails now?".
@@ -73,7 +73,7 @@ func (f failed) describe(root string, level detail) FailingTest {
 	return test
 }
 
-func describeTestError(root string, err vitest.Error, limit int) TestError {
+func describeTestError(root string, err testrun.Error, limit int) TestError {
 	described := TestError{
 		Name: shortName(err.Name), Message: budget.Cut(errorMessage(root, err), limit), Diff: cutDiff(compactDiff(err), limit),
 		Expected: budget.Cut(printedValue(err, err.Expected), limit), Actual: budget.Cut(printedValue(err, err.Actual), limit),

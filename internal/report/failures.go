@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
 // Failures is what went wrong in a run, by cause. A report embeds it.
@@ -39,7 +39,7 @@ type FailedTest struct {
 
 // NewFailures groups the failures of files, and the unhandled errors, by cause. Those outside any test come first,
 // since they often explain the rest; then those that failed the most tests.
-func NewFailures(root string, files []*vitest.FileResult, unhandled []vitest.Error) Failures {
+func NewFailures(root string, files []*testrun.FileResult, unhandled []testrun.Error) Failures {
 	outside, inside := eachFailure(files, unhandled)
 	ofTests := group(root, inside)
 	slices.SortStableFunc(ofTests, func(a, b Failure) int { return len(b.Tests) - len(a.Tests) })
@@ -48,38 +48,38 @@ func NewFailures(root string, files []*vitest.FileResult, unhandled []vitest.Err
 
 // failed is a test, a file or a suite that failed, or an unhandled error.
 type failed struct {
-	vitest.Spec
+	testrun.Spec
 	id, name string
-	errors   []vitest.Error
+	errors   []testrun.Error
 }
 
-func eachFailure(files []*vitest.FileResult, unhandled []vitest.Error) (outside, inside []failed) {
+func eachFailure(files []*testrun.FileResult, unhandled []testrun.Error) (outside, inside []failed) {
 	for _, file := range sortedFiles(files) {
 		for _, err := range file.Errors {
-			outside = append(outside, failed{file.Spec, "", fileErrorName(file, err), []vitest.Error{err}})
+			outside = append(outside, failed{file.Spec, "", fileErrorName(file, err), []testrun.Error{err}})
 		}
 		for _, test := range file.Tests {
-			if test.State == vitest.Fail {
+			if test.State == testrun.Fail {
 				inside = append(inside, failed{file.Spec, test.ID, test.Name, errorsOf(test)})
 			}
 		}
 	}
 	for _, err := range unhandled {
-		outside = append(outside, failed{vitest.Spec{File: err.File}, "", unhandledName(err), []vitest.Error{err}})
+		outside = append(outside, failed{testrun.Spec{File: err.File}, "", unhandledName(err), []testrun.Error{err}})
 	}
 	return outside, inside
 }
 
-func sortedFiles(files []*vitest.FileResult) []*vitest.FileResult {
-	return slices.SortedFunc(slices.Values(files), func(a, b *vitest.FileResult) int { return compareSpecs(a.Spec, b.Spec) })
+func sortedFiles(files []*testrun.FileResult) []*testrun.FileResult {
+	return slices.SortedFunc(slices.Values(files), func(a, b *testrun.FileResult) int { return compareSpecs(a.Spec, b.Spec) })
 }
 
-func compareSpecs(a, b vitest.Spec) int {
+func compareSpecs(a, b testrun.Spec) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Project, b.Project))
 }
 
-func failedFirst(files []*vitest.FileResult) []*vitest.FileResult {
-	var failing, passing []*vitest.FileResult
+func failedFirst(files []*testrun.FileResult) []*testrun.FileResult {
+	var failing, passing []*testrun.FileResult
 	for _, file := range sortedFiles(files) {
 		if file.Failed() {
 			failing = append(failing, file)
@@ -90,18 +90,18 @@ func failedFirst(files []*vitest.FileResult) []*vitest.FileResult {
 	return append(failing, passing...)
 }
 
-func errorsOf(test vitest.Test) []vitest.Error {
+func errorsOf(test testrun.Test) []testrun.Error {
 	if len(test.Errors) == 0 {
-		return []vitest.Error{{Message: "failed without an error"}}
+		return []testrun.Error{{Message: "failed without an error"}}
 	}
 	return test.Errors
 }
 
-func failedToLoad(file *vitest.FileResult) bool {
+func failedToLoad(file *testrun.FileResult) bool {
 	return len(file.Errors) > 0 && len(file.Tests)+len(file.FilteredOut) == 0
 }
 
-func fileErrorName(file *vitest.FileResult, err vitest.Error) string {
+func fileErrorName(file *testrun.FileResult, err testrun.Error) string {
 	switch {
 	case err.Suite != "":
 		return err.Suite + " (the suite failed)"
@@ -111,7 +111,7 @@ func fileErrorName(file *vitest.FileResult, err vitest.Error) string {
 	return "(failed outside its tests)"
 }
 
-func unhandledName(err vitest.Error) string {
+func unhandledName(err testrun.Error) string {
 	return "(" + strings.ToLower(cmp.Or(err.Kind, "unhandled error")) + ")"
 }
 
@@ -123,7 +123,7 @@ type grouping struct {
 
 type causeKey struct {
 	error, diff string
-	origin      vitest.Frame
+	origin      testrun.Frame
 }
 
 func group(root string, failures []failed) []Failure {
@@ -136,7 +136,7 @@ func group(root string, failures []failed) []Failure {
 	return g.causes
 }
 
-func (g *grouping) add(root string, spec vitest.Spec, name string, err vitest.Error) {
+func (g *grouping) add(root string, spec testrun.Spec, name string, err testrun.Error) {
 	frames := projectFrames(root, err.Stack)
 	test := FailedTest{Name: Plain(name), At: testPosition(root, spec.File, frames), Project: spec.Project}
 	key := causeKey{error: describeError(root, err), diff: compactDiff(err), origin: origin(spec, err, frames)}
@@ -160,11 +160,11 @@ func (g *grouping) add(root string, spec vitest.Spec, name string, err vitest.Er
 // origin is the place that tells two errors with the same words apart. Each assertion is a cause of its own, and so
 // is each throw in the source. What a test file meets by itself, such as "total is not a function", is one cause
 // wherever it is met.
-func origin(spec vitest.Spec, err vitest.Error, frames []vitest.Frame) vitest.Frame {
+func origin(spec testrun.Spec, err testrun.Error, frames []testrun.Frame) testrun.Frame {
 	if len(frames) == 0 || (frames[0].File == spec.File && err.Name != "AssertionError") {
-		return vitest.Frame{}
+		return testrun.Frame{}
 	}
-	return vitest.Frame{File: frames[0].File, Line: frames[0].Line}
+	return testrun.Frame{File: frames[0].File, Line: frames[0].Line}
 }
 
 // Fit returns the failures in at most limit bytes of JSON. It gives up detail before it gives up causes.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
 // List is the answer to "which test files are there?" and to "which of them execute this?".
@@ -32,7 +32,7 @@ type TestFile struct {
 // Listing is what the engine found, and what it was asked. Under and Covers are absolute, or empty.
 type Listing struct {
 	Root, Under, Covers string
-	Specs, OnlyImport   []vitest.Spec
+	Specs, OnlyImport   []testrun.Spec
 }
 
 // NewList reports a listing.
@@ -60,7 +60,7 @@ func verb(subjects int, stem string) string {
 	return stem
 }
 
-func testFiles(root string, specs []vitest.Spec) []TestFile {
+func testFiles(root string, specs []testrun.Spec) []TestFile {
 	files := []TestFile{}
 	for _, spec := range slices.SortedFunc(slices.Values(specs), compareSpecs) {
 		if path := Relative(root, spec.File); len(files) == 0 || files[len(files)-1].Path != path {

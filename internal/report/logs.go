@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
 // Logs is what the tests printed.
@@ -28,7 +28,7 @@ type TestLogs struct {
 	Lines []string `json:"lines"`
 }
 
-func newLogs(root string, files []*vitest.FileResult) Logs {
+func newLogs(root string, files []*testrun.FileResult) Logs {
 	var logs Logs
 	var failing, others []TestLogs
 	for _, file := range sortedFiles(files) {
@@ -45,7 +45,7 @@ func newLogs(root string, files []*vitest.FileResult) Logs {
 	return logs
 }
 
-func fileLogs(root string, file *vitest.FileResult) []TestLogs {
+func fileLogs(root string, file *testrun.FileResult) []TestLogs {
 	lines := map[string][]string{}
 	for _, log := range file.Logs {
 		lines[log.TestID] = append(lines[log.TestID], logLine(log))
@@ -53,7 +53,7 @@ func fileLogs(root string, file *vitest.FileResult) []TestLogs {
 	var logs []TestLogs
 	for _, test := range file.Tests {
 		if printed := lines[test.ID]; printed != nil && test.ID != "" {
-			logs = append(logs, TestLogs{Test: shortName(test.Name), Failed: test.State == vitest.Fail, Lines: printed})
+			logs = append(logs, TestLogs{Test: shortName(test.Name), Failed: test.State == testrun.Fail, Lines: printed})
 			delete(lines, test.ID)
 		}
 	}
@@ -72,7 +72,7 @@ func fileLogs(root string, file *vitest.FileResult) []TestLogs {
 	return logs
 }
 
-func logLine(log vitest.Log) string {
+func logLine(log testrun.Log) string {
 	line := "[" + log.Stream + "] " + Plain(strings.TrimRight(strings.ReplaceAll(log.Text, "\r\n", "\n"), "\n"))
 	if log.Count > 1 {
 		line += fmt.Sprintf(" (×%d)", log.Count)

@@ -3,14 +3,14 @@ package report
 import (
 	"time"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
 
 // Measurement is what the engine, or the report command, found. Paths are relative to Root, with forward slashes,
-// except inside values of package vitest.
+// except inside values of package testrun.
 type Measurement struct {
 	Root string // absolute
 	// Targets is empty for the whole project.
@@ -22,10 +22,10 @@ type Measurement struct {
 	// Files are sorted by path.
 	Files []*istanbul.File
 	// Outcome is nil when the coverage was read from a file.
-	Outcome *vitest.Outcome
+	Outcome *testrun.Outcome
 	// Doubtful are test files that failed, but ran only in doubt and did not load the target. They are named, and
 	// never fail the answer, so Outcome does not hold them.
-	Doubtful []*vitest.FileResult
+	Doubtful []*testrun.FileResult
 	// Reaching holds, for each source file, the test files that loaded it.
 	Reaching map[string][]Reach
 	// AllTests is every test file of the project, from which its naming convention is learnt.

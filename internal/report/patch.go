@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/filekind"
-	"github.com/vitest-mcp/vitest-mcp/internal/gitdiff"
-	"github.com/vitest-mcp/vitest-mcp/internal/patch"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/patch"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 )
 
 // fitWithPatch gives the room to the change. The changed files' own counts get what is left, and no gaps.

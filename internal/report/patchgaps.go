@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/patch"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/patch"
 )
 
 // changedLinesInAGap is the most lines that a gap shows in place of its own code.

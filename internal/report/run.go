@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
 // Run is the answer to "run these tests".
@@ -60,7 +60,7 @@ func RunDetailOf(format string) RunDetail {
 }
 
 // NewRun reports an outcome.
-func NewRun(root string, outcome *vitest.Outcome, detail RunDetail, elapsed time.Duration) *Run {
+func NewRun(root string, outcome *testrun.Outcome, detail RunDetail, elapsed time.Duration) *Run {
 	run := &Run{
 		Success:          !outcome.Failed(),
 		Tests:            NewTests(outcome),
@@ -104,7 +104,7 @@ func (f Failures) brief() Failures {
 const skippedNamed = 10
 
 // runFiles lists the files that failed, then the others.
-func runFiles(root string, results []*vitest.FileResult) []RunFile {
+func runFiles(root string, results []*testrun.FileResult) []RunFile {
 	var files []RunFile
 	for _, result := range failedFirst(results) {
 		var counts Tests
@@ -114,7 +114,7 @@ func runFiles(root string, results []*vitest.FileResult) []RunFile {
 			Passed: counts.Passed, Failed: counts.Failed, Skipped: counts.Skipped, Errors: counts.Errors,
 		}
 		for _, test := range result.Tests {
-			if test.State != vitest.Pass && test.State != vitest.Fail && len(file.SkippedTests) < skippedNamed {
+			if test.State != testrun.Pass && test.State != testrun.Fail && len(file.SkippedTests) < skippedNamed {
 				file.SkippedTests = append(file.SkippedTests, shortName(test.Name))
 			}
 		}

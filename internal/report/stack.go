@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
 const (
@@ -18,22 +18,22 @@ const (
 )
 
 // projectFrames returns the frames in the project's own files, with a recursion's repeats folded into one.
-func projectFrames(root string, stack []vitest.Frame) []vitest.Frame {
-	var frames []vitest.Frame
+func projectFrames(root string, stack []testrun.Frame) []testrun.Frame {
+	var frames []testrun.Frame
 	for _, frame := range stack {
 		path := Relative(root, frame.File)
 		if filepath.IsAbs(frame.File) && filepath.IsLocal(path) && !slices.Contains(strings.Split(path, "/"), "node_modules") {
 			frames = append(frames, frame)
 		}
 	}
-	return slices.CompactFunc(frames, func(a, b vitest.Frame) bool { return a.File == b.File && a.Line == b.Line })
+	return slices.CompactFunc(frames, func(a, b testrun.Frame) bool { return a.File == b.File && a.Line == b.Line })
 }
 
-func framePosition(root string, frame vitest.Frame) string {
+func framePosition(root string, frame testrun.Frame) string {
 	return fmt.Sprintf("%s:%d", Relative(root, frame.File), frame.Line)
 }
 
-func testPosition(root, file string, frames []vitest.Frame) string {
+func testPosition(root, file string, frames []testrun.Frame) string {
 	for _, frame := range slices.Backward(frames) { // the outermost is in the test, not in a helper beside it
 		if frame.File == file {
 			return framePosition(root, frame)
@@ -42,7 +42,7 @@ func testPosition(root, file string, frames []vitest.Frame) string {
 	return Relative(root, file)
 }
 
-func describeFrames(root string, frames []vitest.Frame) []string {
+func describeFrames(root string, frames []testrun.Frame) []string {
 	var lines []string
 	for _, frame := range frames[:min(len(frames), stackFrames)] {
 		line := framePosition(root, frame)
@@ -58,7 +58,7 @@ func describeFrames(root string, frames []vitest.Frame) []string {
 type sourceLines map[string][]string
 
 // around returns a frame's line and its neighbours, or nothing if the file no longer has that line.
-func (s *sourceLines) around(frame vitest.Frame) string {
+func (s *sourceLines) around(frame testrun.Frame) string {
 	lines := s.of(frame.File)
 	if frame.Line < 1 || frame.Line > len(lines) {
 		return ""

@@ -6,17 +6,17 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
 // Suite is what is known, at one moment, of a suite that is being watched. It holds nothing that a save has put in doubt.
 type Suite struct {
 	Root      string
-	Files     []*vitest.FileResult
-	Unhandled []vitest.Error
+	Files     []*testrun.FileResult
+	Unhandled []testrun.Error
 	// Pending has the files whose results are still to come.
-	Pending []vitest.Spec
+	Pending []testrun.Spec
 	// Done is set once nothing is left to find or to run.
 	Done bool
 	// Err is why the suite cannot be run.
@@ -91,7 +91,7 @@ type Counts struct {
 	Errors  int `json:"errors,omitempty"`
 }
 
-func (c Counts) plus(file *vitest.FileResult) Counts {
+func (c Counts) plus(file *testrun.FileResult) Counts {
 	tests := c.Tests()
 	tests.add(file)
 	return Counts{Total: c.Total + len(file.Tests), Passed: tests.Passed, Failed: tests.Failed, Skipped: tests.Skipped, Errors: tests.Errors}
@@ -104,11 +104,11 @@ func (c Counts) Tests() Tests {
 
 // TestStatus is where one test stands or, without ID and Name, a file whose results are to come. File is absolute.
 type TestStatus struct {
-	ID      string       `json:"id"`
-	Name    string       `json:"name"`
-	File    string       `json:"file"`
-	Project string       `json:"project,omitempty"`
-	State   vitest.State `json:"state"`
+	ID      string        `json:"id"`
+	Name    string        `json:"name"`
+	File    string        `json:"file"`
+	Project string        `json:"project,omitempty"`
+	State   testrun.State `json:"state"`
 }
 
 // NewStatus reports a suite in at most limit bytes of JSON, listing at most maxFiles files.
@@ -127,7 +127,7 @@ func NewStatus(suite Suite, limit, maxFiles int) *Status {
 	}
 	if !suite.Done {
 		for _, spec := range suite.Pending {
-			tests = append(tests, TestStatus{File: spec.File, Project: spec.Project, State: vitest.Queued})
+			tests = append(tests, TestStatus{File: spec.File, Project: spec.Project, State: testrun.Queued})
 		}
 	}
 	slices.SortStableFunc(tests, func(a, b TestStatus) int { return cmp.Compare(urgency(a.State), urgency(b.State)) })
@@ -148,11 +148,11 @@ func NewStatus(suite Suite, limit, maxFiles int) *Status {
 	return status
 }
 
-func urgency(state vitest.State) int {
+func urgency(state testrun.State) int {
 	switch state {
-	case vitest.Fail:
+	case testrun.Fail:
 		return 0
-	case vitest.Pass:
+	case testrun.Pass:
 		return 2
 	default:
 		return 1

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/textfile"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 )
 
 // testCalls counts the names that each test file's text calls, reading each file once. It is safe for concurrent use.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
 // Tests counts what a run gave. Skipped includes tests marked todo, and none that a name filter left out.
@@ -20,7 +20,7 @@ type Tests struct {
 }
 
 // NewTests counts an outcome.
-func NewTests(outcome *vitest.Outcome) Tests {
+func NewTests(outcome *testrun.Outcome) Tests {
 	tests := Tests{Errors: len(outcome.Unhandled), FilesRun: outcome.Ran, FilesReused: outcome.Reused}
 	for _, file := range outcome.Files {
 		tests.add(file)
@@ -28,13 +28,13 @@ func NewTests(outcome *vitest.Outcome) Tests {
 	return tests
 }
 
-func (t *Tests) add(file *vitest.FileResult) {
+func (t *Tests) add(file *testrun.FileResult) {
 	t.Errors += len(file.Errors)
 	for _, test := range file.Tests {
 		switch test.State {
-		case vitest.Pass:
+		case testrun.Pass:
 			t.Passed++
-		case vitest.Fail:
+		case testrun.Fail:
 			t.Failed++
 		default:
 			t.Skipped++

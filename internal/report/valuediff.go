@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
 const (
@@ -15,7 +15,7 @@ const (
 )
 
 // compactDiff returns what an error's two values differ in, in full, or nothing if its message already says so.
-func compactDiff(err vitest.Error) string {
+func compactDiff(err testrun.Error) string {
 	message, diff := Plain(err.Message), strings.Trim(Plain(err.Diff), "\n")
 	expected, actual := printedValue(err, err.Expected), printedValue(err, err.Actual)
 	cut := strings.Contains(message, budget.Ellipsis)
@@ -35,7 +35,7 @@ func compactDiff(err vitest.Error) string {
 }
 
 // printedValue returns an error's expected or actual value. Vitest prints "undefined" for one that the error lacks.
-func printedValue(err vitest.Error, value string) string {
+func printedValue(err testrun.Error, value string) string {
 	if err.Diff == "" && value == "undefined" {
 		return ""
 	}

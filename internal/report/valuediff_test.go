@@ -6,33 +6,33 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
 func TestCompactDiff(t *testing.T) {
 	for name, c := range map[string]struct {
-		err  vitest.Error
+		err  testrun.Error
 		want string
 	}{
 		"values that the message holds are not repeated": {
-			vitest.Error{Message: "expected 1 to be 2 // Object.is equality", Expected: "2", Actual: "1",
+			testrun.Error{Message: "expected 1 to be 2 // Object.is equality", Expected: "2", Actual: "1",
 				Diff: "\x1b[32m- Expected\x1b[39m\n\x1b[31m+ Received\x1b[39m\n\n\x1b[32m- 2\x1b[39m\n\x1b[31m+ 1\x1b[39m"},
 			"",
 		},
 		"a message of the test's own keeps them": {
-			vitest.Error{Message: "too few", Expected: "2", Actual: "1", Diff: vitestLegend + "- 2\n+ 1"},
+			testrun.Error{Message: "too few", Expected: "2", Actual: "1", Diff: vitestLegend + "- 2\n+ 1"},
 			"(- expected, + received)\n- 2\n+ 1",
 		},
 		"values that Vitest cut are given in full": {
-			vitest.Error{Message: "expected 'ab…' to be 'ab…'", Expected: "abcx", Actual: "abcy", Diff: "Expected: \"abc\x1b[7mx\x1b[27m\"\nReceived: \"abcy\""},
+			testrun.Error{Message: "expected 'ab…' to be 'ab…'", Expected: "abcx", Actual: "abcy", Diff: "Expected: \"abc\x1b[7mx\x1b[27m\"\nReceived: \"abcy\""},
 			"Expected: \"abcx\"\nReceived: \"abcy\"",
 		},
 		"also where there is no diff": {
-			vitest.Error{Message: "expected [ …(4) ] to include 'q'", Expected: "undefined", Actual: `["a", "b", "c", "d"]`},
+			testrun.Error{Message: "expected [ …(4) ] to include 'q'", Expected: "undefined", Actual: `["a", "b", "c", "d"]`},
 			`Received: ["a", "b", "c", "d"]`,
 		},
 		"a change keeps the path to it": {
-			vitest.Error{Message: "expected { …(3) } to deeply equal { …(3) }", Diff: vitestLegend + `  {
+			testrun.Error{Message: "expected { …(3) } to deeply equal { …(3) }", Diff: vitestLegend + `  {
     "a": 1,
     "b": {
       "c": 1,
@@ -59,11 +59,11 @@ func TestCompactDiff(t *testing.T) {
   …`,
 		},
 		"lines left out at the start are marked": {
-			vitest.Error{Message: "differs", Diff: vitestLegend + "@@ -1,5 +1,5 @@\n  a\n  b\n  c\n- d\n+ e"},
+			testrun.Error{Message: "differs", Diff: vitestLegend + "@@ -1,5 +1,5 @@\n  a\n  b\n  c\n- d\n+ e"},
 			"(- expected, + received)\n  …\n  c\n- d\n+ e",
 		},
 		"a difference in line endings shows": {
-			vitest.Error{Message: "expected 'a…' to be 'a…'", Diff: vitestLegend + "- a\n+ a\r\n  b"},
+			testrun.Error{Message: "expected 'a…' to be 'a…'", Diff: vitestLegend + "- a\n+ a\r\n  b"},
 			"(- expected, + received)\n- a\n+ a␍\n  b",
 		},
 	} {
@@ -89,7 +89,7 @@ func FuzzDiff(f *testing.F) {
 	f.Add("  {\n-   \"a\": 1,\n+   \"a\": 2,\n@@ -1 +1 @@\n  }", uint8(40))
 	f.Add("-\n+\n\n\x1b[31m+ é", uint8(0))
 	f.Fuzz(func(t *testing.T, body string, limit uint8) {
-		diff := compactDiff(vitest.Error{Diff: vitestLegend + body})
+		diff := compactDiff(testrun.Error{Diff: vitestLegend + body})
 		if strings.ContainsFunc(diff, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
 			t.Fatalf("%q holds a control character", diff)
 		}

@@ -1,0 +1,121 @@
+// Package testrun holds the results of tests as plain values, so that reports need not import the driver.
+package testrun
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Spec is one test file in one project. A file that two projects include is two specs.
+type Spec struct {
+	Project string `json:"project"` // empty when the project has no name
+	File    string `json:"file"`    // absolute, with forward slashes
+}
+
+// Compare orders specs by file, then by project.
+func (s Spec) Compare(other Spec) int {
+	return cmp.Or(cmp.Compare(s.File, other.File), cmp.Compare(s.Project, other.Project))
+}
+
+// State is Vitest's own word for where a test stands.
+type State string
+
+// The states of a test. The last three are those of a test that has not ended.
+const (
+	Pass    State = "pass"
+	Fail    State = "fail"
+	Skip    State = "skip"
+	Todo    State = "todo"
+	Running State = "run"
+	Only    State = "only"
+	Queued  State = "queued"
+)
+
+// FileResult is what running one spec gave.
+type FileResult struct {
+	Spec
+	// Tests leaves out the tests that a name filter left out.
+	Tests []Test `json:"tests"`
+	// Errors belong to no single test: the file did not load, or a suite's hook failed.
+	Errors []Error `json:"errors,omitempty"`
+	// Logs are collected on request only.
+	Logs []Log `json:"logs,omitempty"`
+	// LogsDropped counts the bytes of output that the driver did not pass on.
+	LogsDropped int64 `json:"logsDropped,omitempty"`
+	// FilteredOut holds the full names of the tests that a name filter left out.
+	FilteredOut []string `json:"filteredOut,omitempty"`
+	// Millis is the time from the file's first import to its last hook.
+	Millis float64 `json:"millis"`
+}
+
+// Failed reports whether the file did not load, or a hook or a test in it failed.
+func (r *FileResult) Failed() bool {
+	return len(r.Errors) > 0 || slices.ContainsFunc(r.Tests, func(t Test) bool { return t.State == Fail })
+}
+
+// Test is one test case.
+type Test struct {
+	ID     string  `json:"id"`
+	Name   string  `json:"name"` // the suites' names and its own, joined by " > "
+	State  State   `json:"state"`
+	Errors []Error `json:"errors,omitempty"`
+}
+
+// Error is something that a test, a hook or a module threw. Its text may hold colour codes.
+type Error struct {
+	Name    string `json:"name"`
+	Message string `json:"message"`
+	// Diff is Vitest's own. Expected and Actual are the two values as Vitest prints them.
+	Diff     string `json:"diff,omitempty"`
+	Expected string `json:"expected,omitempty"`
+	Actual   string `json:"actual,omitempty"`
+	// Stack is source-mapped, innermost frame first.
+	Stack []Frame `json:"stack,omitempty"`
+	Cause *Error  `json:"cause,omitempty"`
+	// Suite is the full name of the suite whose hook failed.
+	Suite string `json:"suite,omitempty"`
+	// Kind and File are set on an unhandled error: "Unhandled Rejection", say, and the test file that was running.
+	Kind string `json:"kind,omitempty"`
+	File string `json:"file,omitempty"`
+}
+
+// Frame is a position in a stack. Line and Column count from 1.
+type Frame struct {
+	File     string `json:"file"` // absolute, with forward slashes
+	Line     int    `json:"line"`
+	Column   int    `json:"column"`
+	Function string `json:"function,omitempty"`
+}
+
+// Log is something that a test file printed.
+type Log struct {
+	TestID string `json:"testId,omitempty"` // empty outside any test
+	Stream string `json:"stream"`           // "stdout" or "stderr"
+	Text   string `json:"text"`
+	Count  int    `json:"count"` // how often this test printed this text
+}
+
+// Outcome is the result of a set of specs.
+type Outcome struct {
+	Files     []*FileResult
+	Unhandled []Error
+	// Ran and Reused count the Files that really ran and those that came from the cache.
+	Ran, Reused int
+	// SnapshotsWritten counts the new snapshots that an explicit run saved.
+	SnapshotsWritten int
+}
+
+// Add takes in another outcome, and keeps the files in order.
+func (o *Outcome) Add(other *Outcome) {
+	o.Files = append(o.Files, other.Files...)
+	slices.SortStableFunc(o.Files, func(a, b *FileResult) int { return a.Compare(b.Spec) })
+	o.Unhandled = append(o.Unhandled, other.Unhandled...)
+	o.Ran += other.Ran
+	o.Reused += other.Reused
+	o.SnapshotsWritten += other.SnapshotsWritten
+}
+
+// Failed reports whether any file failed, or an error went unhandled.
+func (o *Outcome) Failed() bool {
+	return len(o.Unhandled) > 0 || slices.ContainsFunc(o.Files, (*FileResult).Failed)
+}

@@ -1,0 +1,248 @@
+package vitest
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/proc"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+)
+
+//go:embed driver/*.mjs
+var source embed.FS
+
+const (
+	// cancelGrace is how long a cancelled request may take to end, before the driver is killed.
+	cancelGrace = 1500 * time.Millisecond
+	// closeGrace leaves time for a global teardown. The driver limits that itself.
+	closeGrace = 12 * time.Second
+	outputKept = 4 << 10
+)
+
+// Driver is a Node process that hosts the project's Vitest. It takes one request at a time.
+type Driver struct {
+	Facts *Facts
+
+	temp     string
+	tree     *proc.Tree
+	conn     net.Conn
+	output   *proc.Tail
+	messages chan message
+	onNews   func(*News)
+	onFile   func(*fileEvent)
+	// ended holds the specs of the latest run that have ended.
+	ended   map[testrun.Spec]*testrun.FileResult
+	stopped bool
+}
+
+type message struct {
+	File  *fileEvent `json:"file"`
+	Reply *struct {
+		News
+		Result jsontext.Value `json:"result"`
+		Error  string         `json:"error"`
+	} `json:"reply"`
+}
+
+// Start starts a driver and loads the config. onNews is called with the News of each reply, before the call returns.
+func Start(ctx context.Context, install *Install, options Options, onNews func(*News)) (*Driver, error) {
+	d := &Driver{output: proc.NewTail(outputKept), messages: make(chan message), onNews: onNews}
+	if err := d.launch(install); err != nil {
+		os.RemoveAll(d.temp)
+		return nil, fmt.Errorf("could not start Node: %w", err)
+	}
+	go d.read()
+	facts, err := call[Facts](ctx, d, "start", struct {
+		Options
+		Install string `json:"install"`
+		Major   int    `json:"major"`
+	}{options, filepath.ToSlash(install.Dir), install.Major})
+	if err == nil {
+		d.Facts = facts
+		err = install.CheckNode(facts.Node)
+	} else if ctx.Err() == nil {
+		err = whyNoStart(install, err)
+	}
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// whyNoStart blames an old Node where there is one, since Vitest's own error is then a riddle.
+func whyNoStart(install *Install, cause error) error {
+	_, version, err := FindNode()
+	if err != nil {
+		return err
+	}
+	return cmp.Or[error](install.CheckNode(version), &StartError{cause})
+}
+
+// StartError is a Vitest that did not start, mostly because its config threw.
+type StartError struct{ cause error }
+
+func (e *StartError) Error() string {
+	return fmt.Sprintf("Vitest could not load its config: %v\nMend the config, until `vitest list --filesOnly` works", e.cause)
+}
+
+// NoSuchProject reports whether the cause is a project filter that matches nothing.
+func (e *StartError) NoSuchProject() bool {
+	return strings.Contains(e.cause.Error(), "No projects matched the filter") || strings.Contains(e.cause.Error(), "No projects were found")
+}
+
+func (d *Driver) launch(install *Install) (err error) {
+	host, err := d.unpack()
+	if err != nil {
+		return fmt.Errorf("%w: make room in %s, or set TMPDIR to another directory", err, os.TempDir())
+	}
+	cmd := exec.Command(install.Node, host, d.temp)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = install.Root, d.output, d.output
+	d.tree, d.conn, err = startConnected(cmd)
+	return err
+}
+
+// unpack writes the driver into a temp directory of its own, and returns its entry point.
+func (d *Driver) unpack() (host string, err error) {
+	base, err := filepath.EvalSymlinks(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	if d.temp, err = os.MkdirTemp(base, "vitest-mcp-"); err != nil {
+		return "", err
+	}
+	// Vitest leaves what lies in a node_modules directory to Node, and out of coverage.
+	dir := filepath.Join(d.temp, "node_modules", "vitest-mcp")
+	modules, _ := fs.Sub(source, "driver")
+	if err := os.CopyFS(dir, modules); err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "host.mjs"), os.Rename(filepath.Join(dir, "guard.mjs"), filepath.Join(d.temp, "guard.js"))
+}
+
+// Test names and error messages may hold halves of surrogate pairs.
+var lenient = jsontext.AllowInvalidUTF8(true)
+
+func (d *Driver) read() {
+	defer close(d.messages)
+	decoder := jsontext.NewDecoder(d.conn, lenient, jsontext.AllowDuplicateNames(true))
+	for {
+		var m message
+		if err := json.UnmarshalDecode(decoder, &m); err != nil {
+			if _, malformed := errors.AsType[*json.SemanticError](err); malformed {
+				fmt.Fprintln(d.output, err)
+			}
+			return
+		}
+		d.messages <- m
+	}
+}
+
+// send ignores a failure to write, since the channel then closes, and that is what a caller waits on.
+func (d *Driver) send(method string, params any) {
+	if line, err := json.Marshal(map[string]any{"method": method, "params": params}, lenient); err == nil {
+		_, _ = d.conn.Write(append(line, '\n'))
+	} else {
+		fmt.Fprintln(d.output, err)
+		d.conn.Close()
+	}
+}
+
+// call returns both a result and the context's error if the request was cancelled and ended in good order.
+func call[Result any](ctx context.Context, d *Driver, method string, params any) (*Result, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, Interrupted(ctx)
+	}
+	// A driver whose thread is stuck takes no request, and a large one fills the channel.
+	_ = d.conn.SetWriteDeadline(time.Time{}) // A channel that is closed fails the request.
+	defer context.AfterFunc(ctx, func() { _ = d.conn.SetWriteDeadline(time.Now().Add(cancelGrace)) })()
+	d.send(method, params)
+	cancelled, giveUp := ctx.Done(), (<-chan time.Time)(nil)
+	var interruption error
+	for {
+		select {
+		case <-cancelled:
+			interruption = d.interrupted(ctx)
+			d.send("cancel", nil)
+			cancelled, giveUp = nil, time.After(cancelGrace)
+		case <-giveUp:
+			d.stop(0)
+			return nil, interruption
+		case m, open := <-d.messages:
+			switch {
+			case !open:
+				return nil, d.died()
+			case m.File != nil:
+				d.onFile(m.File)
+			case m.Reply != nil:
+				d.onNews(&m.Reply.News)
+				if m.Reply.Error != "" {
+					return nil, errors.New(testrun.StripColour(m.Reply.Error))
+				}
+				return decode[Result](m.Reply.Result, interruption)
+			}
+		}
+	}
+}
+
+func decode[Result any](value jsontext.Value, interruption error) (*Result, error) {
+	result := new(Result)
+	if len(value) > 0 {
+		if err := json.Unmarshal(value, result, lenient); err != nil {
+			return nil, fmt.Errorf("the driver's reply is not understood: %w", err)
+		}
+	}
+	return result, interruption
+}
+
+func (d *Driver) died() error {
+	d.stop(cancelGrace)
+	return fmt.Errorf("the Vitest process ended unexpectedly (%w); ask again, or run Vitest directly to see why\n%s",
+		cmp.Or(d.tree.Err(), errors.New("exit status 0")), d.Output())
+}
+
+// Output returns the end of what Node, Vitest and its workers wrote to stderr.
+func (d *Driver) Output() string { return strings.TrimSpace(testrun.StripColour(d.output.String())) }
+
+// Alive reports whether the driver can take another request.
+func (d *Driver) Alive() bool {
+	select {
+	case <-d.tree.Done():
+		return false
+	default:
+		return !d.stopped
+	}
+}
+
+// Close ends the driver with all that it started, and removes its files.
+func (d *Driver) Close() { d.stop(closeGrace) }
+
+func (d *Driver) stop(grace time.Duration) {
+	if d.stopped {
+		return
+	}
+	d.stopped = true
+	d.conn.Close()
+	for range d.messages { //nolint:revive // This lets the reader end.
+	}
+	d.tree.Stop(grace)
+	os.RemoveAll(d.temp)
+	if d.Facts != nil {
+		for _, dir := range d.Facts.Temps {
+			os.RemoveAll(dir)
+		}
+	}
+}

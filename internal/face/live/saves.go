@@ -1,0 +1,184 @@
+// Package live keeps answers current while files are saved.
+package live
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/watch"
+)
+
+const (
+	// firstGrace is how long a pass may go on after a save has overtaken it. Most end sooner, which keeps Vitest warm.
+	// It grows with each pass overtaken in a row, so that a test that writes into the project does get to end.
+	firstGrace = time.Second
+	// mostEchoes is how many passes in a row are repeated for changes that the tests may have made themselves.
+	mostEchoes = 2
+)
+
+// Saves follows the changes to a project, and to the workspace that it is part of.
+type Saves struct {
+	watcher *watch.Watcher
+	ignored []string
+	digests map[string][sha256.Size]byte
+
+	mu      sync.Mutex
+	changed map[string]bool
+}
+
+// A Pass is the work to do again after each save.
+type Pass struct {
+	// Run works on the files as they are at a generation. Its context may end once a save has overtaken it.
+	Run func(ctx context.Context, generation uint64)
+	// Settled says that the last Run holds for a generation. written is empty, or a file that was taken for the
+	// tests' own output.
+	Settled func(generation uint64, written string)
+}
+
+// WatchSaves starts to follow changes, except to the ignored files. The caller must call [Saves.Close].
+func WatchSaves(root string, ignored ...string) (*Saves, error) {
+	s := &Saves{ignored: ignored, digests: map[string][sha256.Size]byte{}, changed: map[string]bool{}}
+	watcher, err := watch.New(workspaceOf(root), s.note)
+	s.watcher = watcher
+	return s, err
+}
+
+// Close stops following changes.
+func (s *Saves) Close() { s.watcher.Close() }
+
+// Generation rises with each change.
+func (s *Saves) Generation() uint64 { return s.watcher.Generation() }
+
+func (s *Saves) note(path string) bool {
+	if isEditorScratch(filepath.Base(path)) || slices.Contains(s.ignored, path) {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.changed[path] = true
+	return true
+}
+
+func isEditorScratch(name string) bool {
+	return strings.HasSuffix(name, "~") || strings.HasPrefix(name, ".#") || name == ".DS_Store" ||
+		slices.Contains([]string{".swp", ".swo", ".swx"}, filepath.Ext(name))
+}
+
+var errBlind = errors.New("a new directory cannot be watched, so saves would be missed; raise the system's limit on " +
+	"watches (fs.inotify.max_user_watches on Linux, ulimit -n on macOS)")
+
+// Repeat runs a pass now and after each save, until ctx ends or saves can no longer be seen.
+func (s *Saves) Repeat(ctx context.Context, pass Pass) error {
+	for {
+		generation, written := s.untilSettled(ctx, pass)
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // this is how watching ends
+		}
+		if s.watcher.Blind() {
+			return errBlind
+		}
+		pass.Settled(generation, written)
+		if !s.awaitChange(ctx, generation) {
+			return nil
+		}
+	}
+}
+
+// untilSettled runs passes until one was not overtaken, or only by what looks like its own output. Without that
+// exception, a test that writes a file would start itself again for ever.
+func (s *Saves) untilSettled(ctx context.Context, pass Pass) (generation uint64, written string) {
+	generation = s.Generation()
+	s.takeChanges()
+	for grace, echoes := firstGrace, 0; ctx.Err() == nil; grace = min(4*grace, time.Hour) {
+		ended := s.runOnce(ctx, pass, generation, grace)
+		before := generation
+		if generation = s.Generation(); generation == before || s.watcher.Blind() {
+			break
+		}
+		switch paths, edited := s.takeChanges(); {
+		case edited || len(paths) == 0:
+			echoes = 0
+		case ended && echoes == mostEchoes:
+			return generation, paths[0]
+		case ended:
+			echoes++
+		}
+	}
+	return generation, ""
+}
+
+// runOnce reports whether the pass ran to its end.
+func (s *Saves) runOnce(ctx context.Context, pass Pass, generation uint64, grace time.Duration) bool {
+	ctx, cancel := context.WithCancel(ctx)
+	var guard sync.WaitGroup
+	defer guard.Wait()
+	defer cancel()
+	deadline := time.After(grace)
+	guard.Go(func() {
+		if s.awaitChange(ctx, generation) {
+			select {
+			case <-deadline:
+				cancel()
+			case <-ctx.Done():
+			}
+		}
+	})
+	pass.Run(ctx, generation)
+	return ctx.Err() == nil
+}
+
+func (s *Saves) awaitChange(ctx context.Context, since uint64) bool {
+	for {
+		select {
+		case <-s.watcher.Changes():
+			if s.Generation() != since {
+				return true
+			}
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// takeChanges returns the files that changed since the last call, and whether any is code with new content.
+func (s *Saves) takeChanges() (paths []string, edited bool) {
+	s.mu.Lock()
+	paths = slices.Sorted(maps.Keys(s.changed))
+	clear(s.changed)
+	s.mu.Unlock()
+
+	for _, path := range paths {
+		if digest, ok := codeDigest(path); ok {
+			edited = edited || digest != s.digests[path]
+			s.digests[path] = digest
+		} else {
+			delete(s.digests, path)
+		}
+	}
+	return paths, edited
+}
+
+func codeDigest(path string) (digest [sha256.Size]byte, ok bool) {
+	if !filekind.IsCode(filepath.ToSlash(path)) || !fspath.IsFile(path) {
+		return digest, false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return digest, false
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return [sha256.Size]byte(hash.Sum(nil)), err == nil
+}

@@ -1,0 +1,26 @@
+package mcpserver
+
+import (
+	"context"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
+)
+
+func (s *Server) getFailingTestsTool() tool {
+	return tool{
+		Tool: defineTool[report.Failing]("get_failing_tests", "Get the failing tests",
+			"What fails in the whole suite as of the latest save, with errors and diffs. Watches as get_test_status does. "+
+				"All pass only if status is complete and count is 0.",
+		),
+		run: s.inProject(s.getFailingTests),
+	}
+}
+
+func (s *Server) getFailingTests(ctx context.Context, _ *call, p project.Project) (*mcp.CallToolResult, error) {
+	suite := s.suite.of(p).Current(ctx)
+	return fitAnswer(func(limit int) *report.Failing { return report.NewFailing(suite, limit) }, render.Failing), nil
+}

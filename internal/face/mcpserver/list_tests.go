@@ -1,0 +1,38 @@
+package mcpserver
+
+import (
+	"context"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
+)
+
+func (s *Server) listTestsTool() tool {
+	return tool{
+		Tool: defineTool[report.List]("list_tests", "List test files",
+			"List the test files that the Vitest config includes, with their projects.",
+			mcp.WithString("path", mcp.Description("Only those under this directory.")),
+			mcp.WithString("covers", mcp.Description("FILE or FILE:LINE. Only those that execute it; those that merely import it are named apart.")),
+		),
+		run: s.inProject(s.listTests),
+	}
+}
+
+func (s *Server) listTests(ctx context.Context, c *call, p project.Project) (*mcp.CallToolResult, error) {
+	request, err := p.ListRequest(c.selection(p), c.request.GetString("path", ""), c.request.GetString("covers", ""))
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.engine.List(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	list := report.NewList(report.Listing{Root: p.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport})
+	return fitAnswer(
+		func(limit int) *report.List { return list.Fit(limit, p.Settings.MaxFiles) },
+		func(list *report.List) string { return render.List(list, render.Style{}) },
+	), nil
+}

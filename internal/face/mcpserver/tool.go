@@ -1,0 +1,100 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+)
+
+// A tool is a schema and its handler.
+type tool struct {
+	mcp.Tool
+	// run gets calls whose arguments fit the schema. Its error becomes a tool error.
+	run func(context.Context, *call) (*mcp.CallToolResult, error)
+	// exclusive holds back the calls sent after this one until it has ended.
+	exclusive bool
+}
+
+// A call is one call of a tool.
+type call struct {
+	request  mcp.CallToolRequest
+	progress *progress
+	// root is what set_project_root had chosen when the call arrived, if anything.
+	root string
+}
+
+// defineTool returns a tool that takes the given parameters only, and answers with a Reply. It is annotated as
+// changing nothing and as staying on this machine, unless its options say otherwise.
+func defineTool[Reply any](name, title, description string, options ...mcp.ToolOption) mcp.Tool {
+	return mcp.NewTool(name, append([]mcp.ToolOption{
+		mcp.WithDescription(description),
+		mcp.WithSchemaAdditionalProperties(false),
+		mcp.WithRawOutputSchema(outputSchema[Reply]()),
+		mcp.WithTitleAnnotation(title),
+		mcp.WithReadOnlyHintAnnotation(true),
+		mcp.WithDestructiveHintAnnotation(false),
+		mcp.WithIdempotentHintAnnotation(true),
+		mcp.WithOpenWorldHintAnnotation(false),
+	}, options...)...)
+}
+
+func (s *Server) handler(t tool) server.ToolHandlerFunc {
+	validate := newValidator(t.Tool)
+	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		start := time.Now()
+		c := &call{request: request, root: s.currentRoot()}
+		arrive := sync.OnceFunc(s.arrived.arrive)
+		defer arrive()
+		if !t.exclusive {
+			arrive()
+		}
+		c.progress = startProgress(s.out, request)
+		defer c.progress.stop()
+
+		var result *mcp.CallToolResult
+		err := validate(request)
+		if err == nil {
+			result, err = t.run(ctx, c)
+		}
+		s.Log.Info("call", "tool", t.Name, "took", time.Since(start), "error", err)
+		if err != nil {
+			return mcp.NewToolResultError(fitError(report.Plain(err.Error()))), nil
+		}
+		return result, nil
+	}
+}
+
+// fitError keeps both ends of a long error: it starts with its cause, and ends with its fix.
+func fitError(text string) string {
+	const tail = 1000
+	if len(text) <= budget.Reply {
+		return text
+	}
+	return budget.Cut(text, budget.Reply-tail) + budget.Around(text, len(text), tail)
+}
+
+// answer returns a report as text and as structured content. Each must fit [budget.Reply].
+func answer(text string, structured any) *mcp.CallToolResult {
+	return mcp.NewToolResultStructured(json.RawMessage(budget.JSON(structured)), text)
+}
+
+// fitAnswer returns the fullest answer in which both forms fit the budget. fit must fit the JSON to its limit.
+func fitAnswer[Report any](fit func(limit int) Report, write func(Report) string) *mcp.CallToolResult {
+	for limit := budget.Reply; ; limit = limit * 9 / 10 {
+		fitted := fit(limit)
+		if text := write(fitted); len(text) <= budget.Reply || limit == 0 {
+			return answer(budget.Cut(text, budget.Reply), fitted)
+		}
+	}
+}
+
+func timeLimit(s settings.Settings) time.Duration { return cmp.Or(s.Timeout, settings.ServerTimeout) }

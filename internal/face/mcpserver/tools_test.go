@@ -1,0 +1,200 @@
+package mcpserver
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
+)
+
+const (
+	imports    = "import { expect, test } from 'vitest'\n"
+	cartSource = `export function total(prices: number[]) {
+  if (prices.length === 0) {
+    return 0
+  }
+  return prices.reduce((sum, price) => sum + price)
+}
+`
+	cartTest = imports + `import { total } from '../src/cart'
+test('sums', () => {
+  console.log('adding up')
+  expect(total([1, 2])).toBe(3)
+})
+`
+)
+
+func shop(t *testing.T, major int) string {
+	t.Helper()
+	return testenv.Project(t, major, map[string]string{
+		"vitest.config.js":  "export default { test: { coverage: { provider: 'istanbul' } } }",
+		"src/cart.ts":       cartSource,
+		"test/cart.test.ts": cartTest,
+		"test/idle.test.ts": imports + "import { total } from '../src/cart'\ntest('loads', () => { expect(total).toBeDefined() })\n",
+	})
+}
+
+func mail(t *testing.T, major int) string {
+	t.Helper()
+	return testenv.Project(t, major, map[string]string{
+		"test/mail.test.ts": imports + "test('sends', () => {\n  expect({ to: 'ann', cc: 'bo' }).toEqual({ to: 'ann', cc: 'cy' })\n})\ntest('waits', () => {})\n",
+	})
+}
+
+func TestEveryTool(t *testing.T) {
+	t.Parallel()
+	for _, major := range testenv.Majors {
+		for _, era := range eras {
+			t.Run(fmt.Sprintf("vitest%d/%s", major, era), func(t *testing.T) {
+				t.Parallel()
+				shop, mail := shop(t, major), mail(t, major)
+				c := connect(t, launch{Era: era, Cwd: shop})
+				closeAGap(t, c, shop)
+				followSaves(t, c, shop)
+
+				c.call("set_project_root", args{"path": mail}).says(regexp.QuoteMeta(mail))
+				failure := c.call("run_tests", args{"target": "test"}).
+					says(`FAIL test/mail.test.ts:3 sends`, `- +"cc": "cy",\n +\+ +"cc": "bo",`, `> 3 +expect`, `1 test failed, 1 passed`).
+					holds(`"success":false`, `"at":"test/mail.test.ts:3"`)
+				if size := max(len(failure.text()), len(failure.StructuredContent)); size >= 1000 {
+					t.Errorf("one failure takes %d bytes", size)
+				}
+				c.call("run_tests", args{"target": ".", "failed": true}).says(`1 test failed`)
+				c.call("run_tests", args{"target": "test", "testName": "waits"}).says(`^1 test passed in`)
+				c.settled("get_failing_tests").holds(`"count":1`, `"name":"sends"`, `"expected":"[^,]*cy`)
+			})
+		}
+	}
+}
+
+func closeAGap(t *testing.T, c *client, shop string) {
+	t.Helper()
+	c.call("list_tests", args{}).says(`^test/cart.test.ts\ntest/idle.test.ts\n2 test files`).holds(`"total":2`)
+	first := c.call("analyze_coverage", args{"target": "src/cart.ts", "format": nil}).
+		says("`if \\(prices.length === 0\\)` was never true", `test/cart.test.ts`).holds(`"uncoveredLines":\[\[3,3\]\]`)
+	if len(first.Progress) == 0 {
+		t.Error("no progress was reported")
+	}
+	c.call("list_tests", args{"covers": "src/cart.ts:5"}).says(`^test/cart.test.ts\ntest/idle.test.ts \(only imports it\)`)
+
+	testenv.WriteFiles(t, shop, map[string]string{"test/cart.test.ts": cartTest + "test('empty', () => { expect(total([])).toBe(0) })\n"})
+	c.call("analyze_coverage", args{"target": "src/cart.ts"}).says(`lines 2 → 3 of 3`, `1 gap closed`, `Ran 1 test file, reused 1`)
+	if green := c.call("run_tests", args{"target": "src/cart.ts"}).says(`^3 tests passed in 2 files`); len(green.text()) >= 300 {
+		t.Errorf("a pass takes %d bytes", len(green.text()))
+	}
+	c.call("run_tests", args{"target": "test/cart.test.ts", "showLogs": true}).says(`test/cart.test.ts sums\n  \[stdout\] adding up`)
+}
+
+func followSaves(t *testing.T, c *client, shop string) {
+	t.Helper()
+	c.settled("get_test_status").says(`^Status complete .*3 tests passed`).
+		holds(`"summary":\{"total":3,"passed":3,"failed":0,"skipped":0\}`, `"`+regexp.QuoteMeta(filepath.ToSlash(shop))+`/test/idle.test.ts":\{"total":1`)
+	testenv.WriteFiles(t, shop, map[string]string{"src/cart.ts": strings.Replace(cartSource, "sum + price", "sum * price", 1)})
+	c.settled("get_failing_tests").says(`^Status complete .*1 failure`, `expected 2 to be 3`).holds(`"count":1`)
+	testenv.WriteFiles(t, shop, map[string]string{"src/cart.ts": cartSource + "}"})
+	c.settled("get_test_status").says(`^Status error`, `cart.ts`)
+}
+
+func TestTwentyCallsAtOnceEachAnswerForTheRootSetBeforeThem(t *testing.T) {
+	t.Parallel()
+	c := connect(t, launch{Era: "modern", Cwd: t.TempDir()})
+	roots := []string{shop(t, testenv.DefaultMajor), mail(t, testenv.DefaultMajor)}
+	var checks []func()
+	expect := func(wait func() reply, pattern string) { checks = append(checks, func() { wait().says(pattern) }) }
+	for range 4 {
+		expect(c.start("set_project_root", args{"path": roots[0]}), `root is`)
+		expect(c.start("analyze_coverage", args{"target": "src"}), `lines 2/3`)
+		expect(c.start("run_tests", args{"target": "test/idle.test.ts"}), `^1 test passed`)
+		expect(c.start("list_tests", args{}), `2 test files`)
+		expect(c.start("set_project_root", args{"path": roots[1]}), `root is`)
+		expect(c.start("run_tests", args{"target": "test", "testName": "sends"}), `1 test failed in`)
+		expect(c.start("list_tests", args{}), `1 test file\.`)
+	}
+	for _, check := range checks {
+		check()
+	}
+}
+
+func TestTheClientsRootGoesAheadOfTheWorkingDirectory(t *testing.T) {
+	t.Parallel()
+	for _, era := range eras {
+		root := filepath.Join(shop(t, testenv.DefaultMajor), "my café")
+		testenv.WriteFiles(t, root, map[string]string{"package.json": testenv.PackageJSON, "vitest.config.js": "export default {}", "own.test.ts": ""})
+		c := connect(t, launch{Era: era, Cwd: filepath.Dir(root), Roots: []string{t.TempDir(), root}})
+		c.call("list_tests", args{}).says(`^own.test.ts\n1 test file`)
+
+		var about struct {
+			Instructions string
+			Tools        []string
+		}
+		var resource struct{ Contents []struct{ Text string } }
+		c.decode(c.send("about", nil)(), &about)
+		c.decode(c.send("read", args{"uri": "vitest://usage"})(), &resource)
+		if about.Instructions != instructions || !slices.Contains(about.Tools, "run_tests") || resource.Contents[0].Text != usage {
+			t.Errorf("%s: got %+v and %+v", era, about, resource)
+		}
+	}
+}
+
+func TestCallsThatHaveNoAnswer(t *testing.T) {
+	t.Parallel()
+	shop := shop(t, testenv.DefaultMajor)
+	c := connect(t, launch{Era: "legacy", Cwd: t.TempDir()})
+	c.call("list_tests", args{}).refuses(`no project root is set`, `Call set_project_root`)
+	c.call("set_project_root", args{"path": testenv.Must(t, testenv.Checkout)}).refuses(`own source`)
+	c.call("set_project_root", args{"path": filepath.Join(shop, "src")}).says(`the nearest one above`)
+	c.call("set_project_root", args{"path": filepath.Join(shop, "missing")}).refuses(`root is still`)
+	for _, root := range []string{".", "./", "src/..", shop} {
+		c.call("run_tests", args{"target": root}).refuses(`project root`, `--allow-root`)
+	}
+	c.call("run_tests", args{"target": "test/crat.test.ts"}).refuses(`test/cart.test.ts`)
+	c.call("run_tests", args{"target": "--version"}).refuses(`--version`)
+	c.call("run_tests", args{"target": "test", "testName": "summs"}).refuses(`sums`)
+	c.call("analyze_coverage", args{}).refuses(`changed: true`)
+	c.call("analyze_coverage", args{"target": "src", "base": "main"}).refuses(`add changed: true`)
+}
+
+func TestSettings(t *testing.T) {
+	t.Parallel()
+	shop, mail, home := shop(t, testenv.DefaultMajor), mail(t, testenv.DefaultMajor), t.TempDir()
+	testenv.WriteFiles(t, home, map[string]string{"settings.json": fmt.Sprintf(`{"safety": {"allowedPaths": %q}}`, shop)})
+	testenv.WriteFiles(t, shop, map[string]string{".vitest-mcp.json": `{"testDefaults": {"format": "detailed"}}`})
+	if err := os.Symlink(mail, filepath.Join(shop, "link")); err != nil {
+		t.Fatal(err)
+	}
+	c := connect(t, launch{
+		Era: "legacy", Cwd: mail, env: []string{"CI=true"},
+		Args: []string{"--config", filepath.Join(home, "settings.json"), "--allow-root", "--max-files", "1"},
+	})
+	const outside = `outside the allowed paths`
+	c.call("list_tests", args{}).refuses(outside)
+	c.call("set_project_root", args{"path": filepath.Join(shop, "link")}).refuses(outside)
+	c.call("set_project_root", args{"path": shop}).says(`root is`)
+	c.call("run_tests", args{"target": "link/test"}).refuses(outside)
+	c.call("analyze_coverage", args{"target": "../" + filepath.Base(mail)}).refuses(outside)
+	c.call("list_tests", args{"covers": "link/test/mail.test.ts:2"}).refuses(outside)
+	if err := os.Remove(filepath.Join(shop, "link")); err != nil {
+		t.Fatal(err)
+	}
+
+	c.call("run_tests", args{"target": "."}).says(`^✓ test/cart.test.ts`, `Left out: 1 file`, `2 tests passed`)
+	for range 2 {
+		c.call("analyze_coverage", args{"target": "src"}).holds(`"filesReused":0`)
+	}
+	c.call("analyze_coverage", args{"target": "src", "fresh": false}).holds(`"filesReused":2`)
+}
+
+func TestHugeRunsFitTheBudget(t *testing.T) {
+	t.Parallel()
+	c := connect(t, launch{Era: "legacy", Args: []string{"serve", "--watch"}, Cwd: testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"many.test.ts": imports + "for (let i = 0; i < 500; i++) test(`case ${i}`, () => { console.log(i, 'x'.repeat(20_000)); expect(i).toBe(-1) })",
+	})})
+	c.call("run_tests", args{"target": "many.test.ts", "showLogs": true}).says(`500 tests failed`, `\[stdout\] 0 x`, `Left out: \d+ failures`)
+	c.settled("get_failing_tests").holds(`"count":500`, `Left out`)
+	c.call("get_test_status", args{}).holds(`"failed":500`, `Left out`)
+}

@@ -1,0 +1,189 @@
+// Package patch decides which of a file's changed lines and branches count, and which of those are covered.
+package patch
+
+import (
+	"slices"
+
+	"github.com/vitest-mcp/vitest-mcp/gaps"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/outline"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+)
+
+// State is how much of a line ran.
+type State uint8
+
+// The states of a line. A Partial line ran, with an arm untaken, and counts as covered.
+const (
+	Uncovered State = iota
+	Partial
+	Covered
+)
+
+// Line is a changed line that counts.
+type Line struct {
+	Number int
+	State  State
+}
+
+// File is the coverage of a file's changed lines.
+type File struct {
+	Lines    []Line // in order
+	Branches istanbul.Count
+	// Untaken holds, in order, the lines on which the untaken ones of the Branches, and their conditions, start.
+	Untaken []int
+	// Hidden counts the changed lines of code that an ignore hint takes out of coverage.
+	Hidden int
+
+	changed *gitdiff.File
+}
+
+// measurer holds what is known of one file.
+type measurer struct {
+	coverage *istanbul.File
+	source   *gaps.Source
+	changed  *gitdiff.File
+	outline  *outline.Outline
+	// byLine is set for Vitest 3's v8 provider, which knows no syntax and makes a statement of each line.
+	byLine   bool
+	lineHits map[int]bool // for each line on which a statement starts, whether it is covered
+	regions  regions
+	hinted   []outline.Span // sorted by their start
+	hidden   map[int]bool
+}
+
+func newMeasurer(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.File) *measurer {
+	m := &measurer{coverage: coverage, source: source, changed: changed, outline: outline.Of(source.Text())}
+	m.byLine = coverage.CountsLines()
+	m.lineHits = map[int]bool{}
+	for _, line := range coverage.LineHits() {
+		m.lineHits[line.Line] = line.Covered()
+	}
+	m.hinted = slices.SortedFunc(slices.Values(m.outline.Hinted()), func(a, b outline.Span) int { return a.From - b.From })
+	m.hidden = m.hiddenLines()
+	return m
+}
+
+// Measure judges the changed lines of a file by its coverage.
+func Measure(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.File) File {
+	m := newMeasurer(coverage, source, changed)
+	if !m.byLine {
+		m.regions = m.findRegions()
+	}
+	file := m.lines(m.state)
+	m.addBranches(&file)
+	return file
+}
+
+// Unmeasured judges the changed lines of a file that has no coverage: all of its code is uncovered.
+func Unmeasured(source *gaps.Source, changed *gitdiff.File) File {
+	m := newMeasurer(&istanbul.File{}, source, changed)
+	return m.lines(func(number int) (covered, counts bool) {
+		return false, m.outline.Line(number).Role == outline.Code && !m.hidden[number]
+	})
+}
+
+func (m *measurer) lines(state func(number int) (covered, counts bool)) File {
+	file := File{changed: m.changed}
+	for number := 1; number <= m.source.LineCount(); number++ {
+		if !m.changed.Touches(number) {
+			continue
+		}
+		switch covered, counts := state(number); {
+		case counts && covered:
+			file.Lines = append(file.Lines, Line{number, Covered})
+		case counts:
+			file.Lines = append(file.Lines, Line{number, Uncovered})
+		case m.hidden[number]:
+			file.Hidden++
+		}
+	}
+	return file
+}
+
+func (m *measurer) state(number int) (covered, counts bool) {
+	line := m.outline.Line(number)
+	covered, startsStatement := m.lineHits[number]
+	switch {
+	case startsStatement && !m.byLine:
+		// The provider parsed the file, so it knows better than the outline, but for a source map's stray position.
+		return covered, line.Role != outline.Closing
+	case line.Role != outline.Code:
+		return false, false
+	case startsStatement:
+		return covered, true
+	case m.hidden[number]:
+		return false, false
+	case m.byLine: // inside a long string, only the first line is a statement
+		covered, counts = m.lineHits[m.outline.LineAt(line.Anchor)]
+		return covered, counts
+	}
+	if covered, counts = m.regions.at(line.Anchor); counts && line.Decider != line.Anchor {
+		covered, _ = m.regions.at(line.Decider)
+	}
+	return covered, counts
+}
+
+// hiddenLines returns the lines of code under a hint. A hint reaches no further than the next thing that is
+// counted, since it may be meant for the other provider, or the bundler may have dropped it.
+func (m *measurer) hiddenLines() map[int]bool {
+	var counted []int
+	for _, statement := range m.coverage.Statements {
+		counted = append(counted, m.source.Offset(statement.Start))
+	}
+	if !m.byLine {
+		for _, function := range m.coverage.Functions {
+			counted = append(counted, m.source.Offset(function.Decl.Start))
+		}
+	}
+	slices.Sort(counted)
+
+	hidden := map[int]bool{}
+	reached := 0
+	for _, span := range m.hinted {
+		if next, _ := slices.BinarySearch(counted, span.From); next < len(counted) {
+			span.To = min(span.To, counted[next])
+		}
+		for number := max(m.outline.LineAt(span.From), reached); span.From < span.To && number <= m.outline.LineAt(span.To-1); number++ {
+			if line := m.outline.Line(number); line.Role == outline.Code && span.From <= line.Anchor && line.Anchor < span.To {
+				hidden[number] = true
+			}
+			reached = number
+		}
+	}
+	return hidden
+}
+
+// Count returns how many of the lines are covered.
+func (f File) Count() istanbul.Count {
+	count := istanbul.Count{Total: len(f.Lines)}
+	for _, line := range f.Lines {
+		if line.State != Uncovered {
+			count.Covered++
+		}
+	}
+	return count
+}
+
+// Runs returns the runs of lines in a state, each as its first and last line.
+// A run may span lines that do not count, but holds changed lines only.
+func (f File) Runs(state State) [][2]int {
+	runs := [][2]int{}
+	for i, line := range f.Lines {
+		switch {
+		case line.State != state:
+		case i > 0 && f.Lines[i-1].State == state && f.allChanged(f.Lines[i-1].Number, line.Number):
+			runs[len(runs)-1][1] = line.Number
+		default:
+			runs = append(runs, [2]int{line.Number, line.Number})
+		}
+	}
+	return runs
+}
+
+func (f File) allChanged(from, to int) bool {
+	for from <= to && f.changed.Touches(from) {
+		from++
+	}
+	return from > to
+}

@@ -1,0 +1,86 @@
+package patch
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/outline"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+)
+
+// region is a statement, a function or an arm.
+type region struct {
+	outline.Span
+	covered bool
+	parent  int // the index of the region that is open where this one starts, or -1
+}
+
+// regions are sorted so that an inner one follows those around it.
+type regions []region
+
+func (m *measurer) findRegions() regions {
+	var all regions
+	add := func(span outline.Span, covered bool) { all = append(all, region{Span: span, covered: covered}) }
+	for _, statement := range m.coverage.Statements {
+		add(m.span(statement.Range), statement.Covered())
+	}
+	for _, function := range m.coverage.Functions {
+		// The line on which a function starts belongs to the code around it; later lines of its parameters do not.
+		span := m.span(function.Loc)
+		if function.Decl.Located() {
+			span.From = min(span.From, m.source.Offset(istanbul.Position{Line: function.Decl.Start.Line + 1}))
+		}
+		add(span, function.Covered())
+	}
+	for _, branch := range m.coverage.Branches {
+		for i, arm := range branch.Arms {
+			add(m.armSpan(branch, i), arm.Covered())
+		}
+	}
+	all = slices.DeleteFunc(all, func(r region) bool { return r.To <= r.From })
+	slices.SortFunc(all, func(a, b region) int {
+		// Of two with one extent, such as a function's last arm and its statement, the uncovered one is the inner.
+		return cmp.Or(a.From-b.From, b.To-a.To, rank(b.covered)-rank(a.covered))
+	})
+	for i := range all {
+		all[i].parent = all.around(i-1, all[i].From)
+	}
+	return all
+}
+
+func rank(covered bool) int {
+	if covered {
+		return 1
+	}
+	return 0
+}
+
+func (m *measurer) span(r istanbul.Range) outline.Span {
+	return outline.Span{From: m.source.Offset(r.Start), To: m.source.Offset(r.End)}
+}
+
+// armSpan mends the first arm of an if, which istanbul places on the whole statement, condition and else included.
+func (m *measurer) armSpan(branch istanbul.Branch, arm int) outline.Span {
+	if branch.Type == istanbul.If && branch.Arms[arm].Start == branch.Loc.Start {
+		statement, _ := m.outline.IfAt(m.source.Offset(branch.Loc.Start))
+		return statement.Then
+	}
+	return m.span(branch.Arms[arm].Range)
+}
+
+// at returns the state of the innermost region around an offset, and whether there is one.
+func (r regions) at(offset int) (covered, found bool) {
+	last := sort.Search(len(r), func(i int) bool { return r[i].From > offset }) - 1
+	if i := r.around(last, offset); i >= 0 {
+		return r[i].covered, true
+	}
+	return false, false
+}
+
+func (r regions) around(i, offset int) int {
+	for i >= 0 && r[i].To <= offset {
+		i = r[i].parent
+	}
+	return i
+}

@@ -1,0 +1,48 @@
+package shards
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+)
+
+// SortChange finds the changed source that the merged files lack, and the changed files that the default excludes
+// leave out. With no Vitest to ask what is source, the names decide. Both results are sorted.
+func (c Checkout) SortChange(change *gitdiff.Change, files []*istanbul.File) (unmeasured, defaultExcluded []string) {
+	for _, changed := range change.Files {
+		name := changed.Path
+		_, measured := slices.BinarySearchFunc(files, name, func(f *istanbul.File, name string) int { return cmp.Compare(f.Path, name) })
+		isHelper := filekind.IsStory(name) || filekind.HelperFolder(name) != "" || !measured && servesTests(name)
+		switch {
+		case !changed.HasLines() || filekind.GlobFor(c.Exclude, name) != "":
+		case !measured && (!filekind.IsCode(name) || filekind.IsTest(name) || c.isTooling(name)):
+		case !c.NoDefaultExcludes && (isHelper || filekind.IsTest(name)):
+			defaultExcluded = append(defaultExcluded, name)
+		case !measured:
+			unmeasured = append(unmeasured, name)
+		}
+	}
+	return unmeasured, defaultExcluded
+}
+
+// servesTests stands in for the config's lists of test and set-up files.
+func servesTests(file string) bool {
+	return filekind.GlobFor([]string{"**/{test,tests,__tests__}", "**/{setupTests,test-setup,*.setup,*.bench}.*"}, file) != ""
+}
+
+// isTooling matches what lies outside the project, and its dot files, type declarations and tools' configs.
+// Away from a package.json, a name such as app.config.ts is source.
+func (c Checkout) isTooling(file string) bool {
+	folder, name := path.Split(file)
+	tool, _, _ := strings.Cut(name, ".")
+	mark := filekind.Mark(name)
+	return strings.HasPrefix(folder, ".") || tool == "" || mark == ".d" ||
+		mark != "" && (tool == "vite" || tool == "vitest") || mark == ".config" && (folder == "" || fspath.IsFile(filepath.Join(c.Root, folder, "package.json")))
+}

@@ -1,0 +1,145 @@
+package servertest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/expr"
+)
+
+const (
+	// shownBytes is the most of one value in a message.
+	shownBytes = 400
+	// shownMismatches of shownBytes on each side stay within budget.Reply.
+	shownMismatches = 10
+)
+
+// A Mismatch is one place where a reply differs from what was expected.
+type Mismatch struct {
+	Path     string `json:"path"`
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+}
+
+// A matcher collects the differences between two JSON values. Objects may have more fields than
+// expected, unless exact is set. Arrays match item by item, except for the listed catalog.
+type matcher struct {
+	exact      bool
+	listed     *catalog
+	mismatches []Mismatch
+	omitted    int
+}
+
+func (m *matcher) failure(message string) *Failure {
+	if len(m.mismatches) == 0 {
+		return nil
+	}
+	return &Failure{Kind: kindMismatch, Message: message, Mismatches: m.mismatches, OmittedMismatches: m.omitted}
+}
+
+func (m *matcher) match(path string, expected, actual any) {
+	switch expected := expected.(type) {
+	case map[string]any:
+		if actual, ok := actual.(map[string]any); ok {
+			m.matchObject(path, expected, actual)
+			return
+		}
+	case []any:
+		if actual, ok := actual.([]any); ok {
+			m.matchArray(path, expected, actual)
+			return
+		}
+	}
+	if !expr.Same(expected, actual) {
+		m.differ(path, expected, actual)
+	}
+}
+
+func (m *matcher) matchObject(path string, expected, actual map[string]any) {
+	keys := slices.Collect(maps.Keys(expected))
+	if m.exact {
+		keys = slices.AppendSeq(keys, maps.Keys(actual))
+	}
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		m.match(fieldPath(path, key), expr.Member(expected, key), expr.Member(actual, key))
+	}
+}
+
+func (m *matcher) matchArray(path string, expected, actual []any) {
+	// An empty list would be a part of any list, and so check nothing.
+	if m.listed != nil && path == "$."+m.listed.field && len(expected) > 0 {
+		m.matchListed(path, expected, actual)
+		return
+	}
+	for i := range max(len(expected), len(actual)) {
+		index := strconv.Itoa(i)
+		m.match(path+"["+index+"]", expr.Member(expected, index), expr.Member(actual, index))
+	}
+}
+
+// matchListed looks for each expected item anywhere in the list. One that gives its id is compared
+// with the item of that id, so that a difference is shown where it is.
+func (m *matcher) matchListed(path string, expected, actual []any) {
+	ids := make([]string, len(actual))
+	positions := map[string]int{}
+	for i, item := range slices.Backward(actual) {
+		ids[i] = fmt.Sprint(expr.Member(item, m.listed.id))
+		positions[ids[i]] = i
+	}
+	for _, item := range expected {
+		id, identified := expr.Member(item, m.listed.id).(string)
+		if i, found := positions[id]; identified && found {
+			m.match(fmt.Sprintf("%s[%d]", path, i), item, actual[i])
+		} else if identified || !slices.ContainsFunc(actual, func(candidate any) bool { return isPartOf(item, candidate) }) {
+			m.add(func() Mismatch { return Mismatch{path, "an item like " + show(item), "none among " + show(ids)} })
+		}
+	}
+}
+
+func isPartOf(expected, actual any) bool {
+	var m matcher
+	m.match("$", expected, actual)
+	return len(m.mismatches) == 0
+}
+
+// differ shows long values around their first difference.
+func (m *matcher) differ(path string, expected, actual any) {
+	m.add(func() Mismatch {
+		a, b := spell(expected), spell(actual)
+		at := 0
+		for at < min(len(a), len(b)) && a[at] == b[at] {
+			at++
+		}
+		return Mismatch{path, budget.Around(a, at, shownBytes), budget.Around(b, at, shownBytes)}
+	})
+}
+
+func (m *matcher) add(describe func() Mismatch) {
+	if len(m.mismatches) < shownMismatches {
+		m.mismatches = append(m.mismatches, describe())
+	} else {
+		m.omitted++
+	}
+}
+
+func fieldPath(path, key string) string {
+	if key == "" || strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
+		return path + "[" + show(key) + "]"
+	}
+	return path + "." + key
+}
+
+func spell(value any) string {
+	if value == expr.Undefined {
+		return "nothing"
+	}
+	return string(budget.JSON(value))
+}
+
+func show(value any) string { return budget.Cut(spell(value), shownBytes) }
