@@ -19,11 +19,11 @@ func (c Checkout) SortChange(change *gitdiff.Change, files []*istanbul.File) (un
 	for _, changed := range change.Files {
 		name := changed.Path
 		_, measured := slices.BinarySearchFunc(files, name, func(f *istanbul.File, name string) int { return cmp.Compare(f.Path, name) })
-		isHelper := filekind.IsStory(name) || filekind.HelperFolder(name) != "" || !measured && servesTests(name)
+		listed := filekind.Listed{AsSetUp: !measured && servesTests(name)}
 		switch {
 		case !changed.HasLines() || filekind.GlobFor(c.Exclude, name) != "":
 		case !measured && (!filekind.IsCode(name) || filekind.IsTest(name) || c.isTooling(name)):
-		case !c.NoDefaultExcludes && (isHelper || filekind.IsTest(name)):
+		case !c.NoDefaultExcludes && filekind.DefaultExclude(name, listed) != "":
 			defaultExcluded = append(defaultExcluded, name)
 		case !measured:
 			unmeasured = append(unmeasured, name)
