@@ -53,6 +53,8 @@ func TestCoverageVerdict(t *testing.T) {
 		"an unhandled error": {func(m *report.Measurement) { m.Outcome.Unhandled = []testrun.Error{{Message: "late"}} }, report.TestsFailed, "late"},
 		"a failure in doubt": {func(m *report.Measurement) { m.Doubtful = []*testrun.FileResult{failed} }, report.Passed, "does not count: doubt.test.ts"},
 		"default excludes":   {func(m *report.Measurement) { m.DefaultExcluded = []string{"a", "b", "c", "d"} }, report.Passed, "left out 4 files (a, b, c and 1 more)"},
+		"a type test":        {func(m *report.Measurement) { m.TypeTestsLeftOut = 1 }, report.Passed, "1 type test file was not run"},
+		"type tests":         {func(m *report.Measurement) { m.TypeTestsLeftOut = 2 }, report.Passed, "2 type test files were not run"},
 		"no run":             {func(m *report.Measurement) { m.Outcome = nil }, report.Passed, `functions 3/4."`},
 	} {
 		m := measured(t, "vitest4-v8", "src/cart.ts")

@@ -82,6 +82,9 @@ func (c *Coverage) notes() []string {
 	if len(m.Targets) > 0 && slices.ContainsFunc(m.Rules, func(rule thresholds.Rule) bool { return !rule.PerFile && len(rule.Limits) > 0 }) {
 		notes = append(notes, "Thresholds were judged on the target's files, not the whole project.")
 	}
+	if m.TypeTestsLeftOut > 0 {
+		notes = append(notes, typeTestsNote(m.TypeTestsLeftOut))
+	}
 	if len(m.DefaultExcluded) > 0 {
 		noun, advice := "file", "name one as the target to measure it"
 		if m.Change != nil {
@@ -96,6 +99,15 @@ func (c *Coverage) notes() []string {
 		notes = append(notes, "No gaps are shown for "+someOf(sourceless)+": the source is missing, or is not the one that was measured.")
 	}
 	return notes
+}
+
+func typeTestsNote(count int) string {
+	was, them := "were", "them"
+	if count == 1 {
+		was, them = "was", "it"
+	}
+	return fmt.Sprintf("%s %s not run, since type tests add no coverage; "+
+		"`run` runs %s, as does coverage of the whole project or of a change.", Plural(count, "type test file"), was, them)
 }
 
 func (c *Coverage) pathsOf(chosen func(*File) bool) []string {

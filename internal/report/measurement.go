@@ -26,6 +26,8 @@ type Measurement struct {
 	// Doubtful are test files that failed, but ran only in doubt and did not load the target. They are named, and
 	// never fail the answer, so Outcome does not hold them.
 	Doubtful []*testrun.FileResult
+	// TypeTestsLeftOut counts the type test files that were not run, since they add no coverage to a target.
+	TypeTestsLeftOut int
 	// Reaching holds, for each source file, the test files that loaded it.
 	Reaching map[string][]Reach
 	// AllTests is every test file of the project, from which its naming convention is learnt.
