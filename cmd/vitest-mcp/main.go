@@ -9,7 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
@@ -46,5 +46,5 @@ func run() int {
 
 // printError prints an error as plain text: it may quote what a config or a test threw.
 func printError(err error) {
-	fmt.Fprintln(os.Stderr, "vitest-mcp:", forLog(report.Plain(err.Error()), render.WithoutCommands))
+	fmt.Fprintln(os.Stderr, "vitest-mcp:", forLog(termtext.Printable(err.Error()), render.WithoutCommands))
 }

@@ -142,7 +142,7 @@ func (c *Coverage) baselineViolations() []thresholds.Violation {
 	}
 	var missed []thresholds.Violation
 	for _, metric := range istanbul.Metrics() {
-		if violation, isMissed := thresholds.Judge(metric, c.Baseline.Totals.Of(metric).Pct, c.Totals.Of(metric).Plain()); isMissed {
+		if violation, isMissed := thresholds.Judge(metric, c.Baseline.Totals.Of(metric).Pct, c.Totals.Of(metric).WithoutPct()); isMissed {
 			violation.Scope = BaselineScope
 			missed = append(missed, violation)
 		}

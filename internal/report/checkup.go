@@ -1,6 +1,10 @@
 package report
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
+)
 
 // CheckUp is the answer to "is this project set up right?".
 type CheckUp struct {
@@ -17,9 +21,9 @@ type Check struct {
 
 // Add records a check, which passed if fault is nil.
 func (c *CheckUp) Add(name, detail string, fault error) {
-	check := Check{Name: name, Detail: Plain(detail)}
+	check := Check{Name: name, Detail: termtext.Printable(detail)}
 	if fault != nil {
-		check.Fault = prose(fault.Error())
+		check.Fault = termtext.Message(fault.Error())
 	}
 	c.Checks = append(c.Checks, check)
 	c.Success = !slices.ContainsFunc(c.Checks, func(check Check) bool { return check.Fault != "" })

@@ -65,6 +65,9 @@ type Count struct {
 // NewCount adds the percentage to a count.
 func NewCount(c istanbul.Count) Count { return Count{c.Covered, c.Total, c.Pct()} }
 
+// WithoutPct returns the count without its percentage.
+func (c Count) WithoutPct() istanbul.Count { return istanbul.Count{Covered: c.Covered, Total: c.Total} }
+
 // NewMetrics adds the percentages to a summary.
 func NewMetrics(s istanbul.Summary) Metrics {
 	return Metrics{NewCount(s.Lines), NewCount(s.Statements), NewCount(s.Functions), NewCount(s.Branches)}
@@ -82,7 +85,7 @@ func (c Metrics) all() istanbul.Count {
 }
 
 func (c Metrics) summary() istanbul.Summary {
-	return istanbul.Summary{Lines: c.Lines.Plain(), Statements: c.Statements.Plain(), Functions: c.Functions.Plain(), Branches: c.Branches.Plain()}
+	return istanbul.Summary{Lines: c.Lines.WithoutPct(), Statements: c.Statements.WithoutPct(), Functions: c.Functions.WithoutPct(), Branches: c.Branches.WithoutPct()}
 }
 
 // Verdict is how a question ended. Its value is the exit code.

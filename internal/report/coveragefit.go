@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 )
 
 // Omitted is what a report that was cut to a budget leaves out.
@@ -156,7 +157,7 @@ func (c *cutter) words(omitted Omitted, ranges bool) string {
 		{omitted.CoveredFiles, "fully covered file"},
 	} {
 		if part.count > 0 {
-			parts = append(parts, Plural(part.count, part.noun))
+			parts = append(parts, english.Plural(part.count, part.noun))
 		}
 	}
 	if ranges {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
 
@@ -22,7 +24,7 @@ func (c *Coverage) sentence() string {
 	}
 	clauses = append(clauses, c.coverageClause())
 	if missed := len(c.ThresholdViolations); missed > 0 {
-		clauses = append(clauses, Plural(missed, "threshold")+" missed")
+		clauses = append(clauses, english.Plural(missed, "threshold")+" missed")
 	} else if c.Judged() {
 		clauses = append(clauses, "thresholds met")
 	}
@@ -45,7 +47,7 @@ func (c *Coverage) coverageClause() string {
 	if c.Patch != nil {
 		return c.Patch.clause()
 	}
-	subject := Plural(len(c.Files), "file")
+	subject := english.Plural(len(c.Files), "file")
 	if len(c.Files) == 1 {
 		subject = budget.Cut(c.Files[0].Path, pathBytes)
 	}
@@ -54,7 +56,7 @@ func (c *Coverage) coverageClause() string {
 	case c.Totals.all().Total == 0:
 		return subject + ": nothing to cover"
 	case c.Unreached():
-		return fmt.Sprintf("no test reaches %s: 0%% of %s", subject, Plural(lines.Total, "line"))
+		return fmt.Sprintf("no test reaches %s: 0%% of %s", subject, english.Plural(lines.Total, "line"))
 	}
 	return fmt.Sprintf("%s: lines %d/%d (%v%%), branches %d/%d, functions %d/%d", subject,
 		lines.Covered, lines.Total, lines.Pct, branches.Covered, branches.Total, functions.Covered, functions.Total)
@@ -72,7 +74,7 @@ func (c *Coverage) notes() []string {
 	if len(m.Doubtful) > 0 {
 		var names []string
 		for _, file := range sortedFiles(m.Doubtful) {
-			names = append(names, Relative(m.Root, file.File))
+			names = append(names, fspath.Relative(m.Root, file.File))
 		}
 		notes = append(notes, "Failed, but did not load the target and so does not count: "+someOf(slices.Compact(names))+".")
 	}
@@ -93,7 +95,7 @@ func (c *Coverage) notes() []string {
 		if m.Outcome == nil {
 			advice = "--no-default-excludes counts them"
 		}
-		notes = append(notes, fmt.Sprintf("The default excludes left out %s (%s); %s.", Plural(len(m.DefaultExcluded), noun), someOf(m.DefaultExcluded), advice))
+		notes = append(notes, fmt.Sprintf("The default excludes left out %s (%s); %s.", english.Plural(len(m.DefaultExcluded), noun), someOf(m.DefaultExcluded), advice))
 	}
 	if sourceless := c.pathsOf(func(f *File) bool { return f.sourceless }); len(sourceless) > 0 {
 		notes = append(notes, "No gaps are shown for "+someOf(sourceless)+": the source is missing, or is not the one that was measured.")
@@ -107,7 +109,7 @@ func typeTestsNote(count int) string {
 		was, them = "was", "it"
 	}
 	return fmt.Sprintf("%s %s not run, since type tests add no coverage; "+
-		"`run` runs %s, as does coverage of the whole project or of a change.", Plural(count, "type test file"), was, them)
+		"`run` runs %s, as does coverage of the whole project or of a change.", english.Plural(count, "type test file"), was, them)
 }
 
 func (c *Coverage) pathsOf(chosen func(*File) bool) []string {

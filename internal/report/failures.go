@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -138,7 +139,7 @@ func group(root string, failures []failed) []Failure {
 
 func (g *grouping) add(root string, spec testrun.Spec, name string, err testrun.Error) {
 	frames := projectFrames(root, err.Stack)
-	test := FailedTest{Name: Plain(name), At: testPosition(root, spec.File, frames), Project: spec.Project}
+	test := FailedTest{Name: termtext.Printable(name), At: testPosition(root, spec.File, frames), Project: spec.Project}
 	key := causeKey{error: describeError(root, err), diff: compactDiff(err), origin: origin(spec, err, frames)}
 	if at, known := g.index[key]; known {
 		if tests := &g.causes[at].Tests; (*tests)[len(*tests)-1] != test { // a retry repeats its error
@@ -212,4 +213,4 @@ func (f Failure) shortened(level detail) Failure {
 }
 
 // shortName bounds a test's name, into which test.each can put whole values.
-func shortName(name string) string { return budget.Cut(Plain(name), 300) }
+func shortName(name string) string { return budget.Cut(termtext.Printable(name), 300) }

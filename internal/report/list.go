@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -39,12 +41,12 @@ type Listing struct {
 func NewList(listing Listing) *List {
 	list := &List{Files: testFiles(listing.Root, listing.Specs), OnlyImport: testFiles(listing.Root, listing.OnlyImport)}
 	list.Total = len(list.Files)
-	list.Summary = Plural(list.Total, "test file")
-	if listing.Under != "" && Relative(listing.Root, listing.Under) != "." {
-		list.Summary += " under " + Relative(listing.Root, listing.Under)
+	list.Summary = english.Plural(list.Total, "test file")
+	if listing.Under != "" && fspath.Relative(listing.Root, listing.Under) != "." {
+		list.Summary += " under " + fspath.Relative(listing.Root, listing.Under)
 	}
 	if listing.Covers != "" {
-		list.Summary += " " + verb(list.Total, "execute") + " " + Relative(listing.Root, listing.Covers)
+		list.Summary += " " + verb(list.Total, "execute") + " " + fspath.Relative(listing.Root, listing.Covers)
 	}
 	if others := len(list.OnlyImport); others > 0 {
 		list.Summary += fmt.Sprintf("; %d more only %s the file", others, verb(others, "import"))
@@ -63,7 +65,7 @@ func verb(subjects int, stem string) string {
 func testFiles(root string, specs []testrun.Spec) []TestFile {
 	files := []TestFile{}
 	for _, spec := range slices.SortedFunc(slices.Values(specs), compareSpecs) {
-		if path := Relative(root, spec.File); len(files) == 0 || files[len(files)-1].Path != path {
+		if path := fspath.Relative(root, spec.File); len(files) == 0 || files[len(files)-1].Path != path {
 			files = append(files, TestFile{Path: path})
 		}
 		if last := &files[len(files)-1]; spec.Project != "" {

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -67,13 +70,13 @@ func fileLogs(root string, file *testrun.FileResult) []TestLogs {
 		logs = slices.Insert(logs, 0, TestLogs{Failed: len(file.Errors) > 0, Lines: outside})
 	}
 	for i := range logs {
-		logs[i].File, logs[i].Project = Relative(root, file.File), file.Project
+		logs[i].File, logs[i].Project = fspath.Relative(root, file.File), file.Project
 	}
 	return logs
 }
 
 func logLine(log testrun.Log) string {
-	line := "[" + log.Stream + "] " + Plain(strings.TrimRight(strings.ReplaceAll(log.Text, "\r\n", "\n"), "\n"))
+	line := "[" + log.Stream + "] " + termtext.Printable(strings.TrimRight(strings.ReplaceAll(log.Text, "\r\n", "\n"), "\n"))
 	if log.Count > 1 {
 		line += fmt.Sprintf(" (×%d)", log.Count)
 	}
@@ -127,7 +130,7 @@ func shareRoom(tests []TestLogs, limit int) (kept []TestLogs, linesEach int) {
 // headAndTail keeps how a test began, and what it printed just before it ended.
 func headAndTail(lines []string, count, lineBytes int) []string {
 	if omitted := len(lines) - count; omitted > 0 {
-		gap := fmt.Sprint(budget.Ellipsis, " ", Plural(omitted, "more line"))
+		gap := fmt.Sprint(budget.Ellipsis, " ", english.Plural(omitted, "more line"))
 		lines = slices.Concat(lines[:count/2], []string{gap}, lines[count/2+omitted:])
 	}
 	cut := make([]string, len(lines))

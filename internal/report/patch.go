@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/patch"
@@ -107,15 +108,12 @@ func (c *Coverage) addPatch() error {
 		if file != nil && file.Lines.Total+file.Branches.Total+file.IgnoredLines > 0 {
 			c.Patch.Files = append(c.Patch.Files, file)
 			c.Patch.IgnoredLines += file.IgnoredLines
-			lines, branches = lines.Add(file.Lines.Plain()), branches.Add(file.Branches.Plain())
+			lines, branches = lines.Add(file.Lines.WithoutPct()), branches.Add(file.Branches.WithoutPct())
 		}
 	}
 	c.Patch.Lines, c.Patch.Branches = NewCount(lines), NewCount(branches)
 	return nil
 }
-
-// Plain returns the count without its percentage.
-func (c Count) Plain() istanbul.Count { return istanbul.Count{Covered: c.Covered, Total: c.Total} }
 
 // patchFile returns nil for a file that is not source.
 func (c *Coverage) patchFile(changed *gitdiff.File) (*PatchFile, error) {
@@ -197,7 +195,7 @@ func (c *Coverage) patchViolations() []thresholds.Violation {
 	}
 	var missed []thresholds.Violation
 	judge := func(metric istanbul.Metric, limit float64, count Count, file string) {
-		if violation, isMissed := thresholds.Judge(metric, limit, count.Plain()); isMissed {
+		if violation, isMissed := thresholds.Judge(metric, limit, count.WithoutPct()); isMissed {
 			violation.Scope, violation.File = PatchScope, file
 			missed = append(missed, violation)
 		}
@@ -242,7 +240,7 @@ func (p *Patch) notes() []string {
 			". Measure it through coverage.include, or leave it out with --exclude.")
 	}
 	if len(ignoring) > 0 {
-		notes = append(notes, "Ignore hints hide "+Plural(p.IgnoredLines, "changed line")+" in "+someOf(ignoring)+".")
+		notes = append(notes, "Ignore hints hide "+english.Plural(p.IgnoredLines, "changed line")+" in "+someOf(ignoring)+".")
 	}
 	return notes
 }

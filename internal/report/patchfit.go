@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 )
 
 // fitWithPatch gives the room to the change. The changed files' own counts get what is left, and no gaps.
@@ -73,7 +74,7 @@ func (p *Patch) first(keep selection, coveredFiles int) *Patch {
 		noun  string
 	}{{len(p.Files) - keep.files, "better-covered file"}, {gapsOmitted, "gap"}, {rangesOmitted, "line range"}} {
 		if part.count > 0 {
-			parts = append(parts, Plural(part.count, part.noun))
+			parts = append(parts, english.Plural(part.count, part.noun))
 		}
 	}
 	advice := ""
@@ -81,7 +82,7 @@ func (p *Patch) first(keep selection, coveredFiles int) *Patch {
 		advice = " To see more, call analyze_coverage with changed and one folder or file as the target."
 	}
 	if coveredFiles > 0 {
-		parts = append(parts, Plural(coveredFiles, "file")+" whose changes are all covered")
+		parts = append(parts, english.Plural(coveredFiles, "file")+" whose changes are all covered")
 	}
 	if len(parts) > 0 {
 		short.Omitted = "Left out: " + strings.Join(parts, ", ") + "." + advice

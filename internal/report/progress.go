@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
@@ -27,11 +28,11 @@ func Compare(before, after *Coverage) *Progress {
 	parts := compareTotals(before.Totals, after.Totals)
 	switch {
 	case progress.GapsClosed > 0 && progress.GapsNew > 0:
-		parts = append(parts, fmt.Sprintf("%s closed, %d new", Plural(progress.GapsClosed, "gap"), progress.GapsNew))
+		parts = append(parts, fmt.Sprintf("%s closed, %d new", english.Plural(progress.GapsClosed, "gap"), progress.GapsNew))
 	case progress.GapsClosed > 0:
-		parts = append(parts, Plural(progress.GapsClosed, "gap")+" closed")
+		parts = append(parts, english.Plural(progress.GapsClosed, "gap")+" closed")
 	case progress.GapsNew > 0:
-		parts = append(parts, Plural(progress.GapsNew, "new gap"))
+		parts = append(parts, english.Plural(progress.GapsNew, "new gap"))
 	case len(parts) == 0:
 		parts = append(parts, "no change")
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -82,12 +84,12 @@ func NewRun(root string, outcome *testrun.Outcome, detail RunDetail, elapsed tim
 
 func (r *Run) summarize(files int, elapsed time.Duration) string {
 	results := r.Tests.Results()
-	summary := fmt.Sprintf("%s%s in %s (%.1f s).", strings.ToUpper(results[:1]), results[1:], Plural(files, "file"), elapsed.Seconds())
+	summary := fmt.Sprintf("%s%s in %s (%.1f s).", strings.ToUpper(results[:1]), results[1:], english.Plural(files, "file"), elapsed.Seconds())
 	if r.Tests.FilesReused > 0 {
 		summary += " " + r.Tests.Work() + "."
 	}
 	if r.SnapshotsWritten > 0 {
-		summary += " Wrote " + Plural(r.SnapshotsWritten, "new snapshot") + "."
+		summary += " Wrote " + english.Plural(r.SnapshotsWritten, "new snapshot") + "."
 	}
 	return summary
 }
@@ -110,7 +112,7 @@ func runFiles(root string, results []*testrun.FileResult) []RunFile {
 		var counts Tests
 		counts.add(result)
 		file := RunFile{
-			Path: Relative(root, result.File), Project: result.Project, Millis: int(result.Millis),
+			Path: fspath.Relative(root, result.File), Project: result.Project, Millis: int(result.Millis),
 			Passed: counts.Passed, Failed: counts.Failed, Skipped: counts.Skipped, Errors: counts.Errors,
 		}
 		for _, test := range result.Tests {
@@ -164,7 +166,7 @@ func leftOut(advice string, omissions ...omission) string {
 	var parts []string
 	for _, omitted := range omissions {
 		if omitted.count > 0 {
-			parts = append(parts, Plural(omitted.count, omitted.noun))
+			parts = append(parts, english.Plural(omitted.count, omitted.noun))
 		}
 	}
 	if len(parts) == 0 {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
@@ -21,7 +23,7 @@ const (
 func projectFrames(root string, stack []testrun.Frame) []testrun.Frame {
 	var frames []testrun.Frame
 	for _, frame := range stack {
-		path := Relative(root, frame.File)
+		path := fspath.Relative(root, frame.File)
 		if filepath.IsAbs(frame.File) && filepath.IsLocal(path) && !slices.Contains(strings.Split(path, "/"), "node_modules") {
 			frames = append(frames, frame)
 		}
@@ -30,7 +32,7 @@ func projectFrames(root string, stack []testrun.Frame) []testrun.Frame {
 }
 
 func framePosition(root string, frame testrun.Frame) string {
-	return fmt.Sprintf("%s:%d", Relative(root, frame.File), frame.Line)
+	return fmt.Sprintf("%s:%d", fspath.Relative(root, frame.File), frame.Line)
 }
 
 func testPosition(root, file string, frames []testrun.Frame) string {
@@ -39,7 +41,7 @@ func testPosition(root, file string, frames []testrun.Frame) string {
 			return framePosition(root, frame)
 		}
 	}
-	return Relative(root, file)
+	return fspath.Relative(root, file)
 }
 
 func describeFrames(root string, frames []testrun.Frame) []string {
@@ -47,7 +49,7 @@ func describeFrames(root string, frames []testrun.Frame) []string {
 	for _, frame := range frames[:min(len(frames), stackFrames)] {
 		line := framePosition(root, frame)
 		if frame.Function != "" {
-			line += " in " + budget.Cut(Plain(frame.Function), codeLineBytes)
+			line += " in " + budget.Cut(termtext.Printable(frame.Function), codeLineBytes)
 		}
 		lines = append(lines, line)
 	}
@@ -75,7 +77,7 @@ func (s *sourceLines) around(frame testrun.Frame) string {
 		if number == frame.Line {
 			mark, column = ">", frame.Column-indent
 		}
-		text := Plain(budget.Around(line[indent:], column, codeLineBytes))
+		text := termtext.Printable(budget.Around(line[indent:], column, codeLineBytes))
 		code = append(code, fmt.Sprintf("%s %*d  %s", mark, len(fmt.Sprint(last)), number, text))
 	}
 	return strings.Join(code, "\n")

@@ -7,6 +7,9 @@ import (
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -50,18 +53,18 @@ func (s Suite) standing() Standing {
 	unloaded := slices.IndexFunc(files, failedToLoad)
 	switch {
 	case s.Err != nil:
-		standing.Status, standing.Message = Broken, prose(s.Err.Error())
+		standing.Status, standing.Message = Broken, termtext.Message(s.Err.Error())
 	case !s.Done && len(s.Pending) > 0:
 		standing.Status = Discovering
 		standing.Message = fmt.Sprintf("Results are still to come for %s, such as %s; ask again shortly.",
-			Plural(len(s.Pending), "test file"), Relative(s.Root, s.Pending[0].File))
+			english.Plural(len(s.Pending), "test file"), fspath.Relative(s.Root, s.Pending[0].File))
 	case !s.Done:
 		standing.Status, standing.Message = Discovering, "Finding the tests to run; ask again shortly."
 	case unloaded >= 0:
 		standing.Status = Broken
-		standing.Message = Relative(s.Root, files[unloaded].File) + " failed to load: " + describeError(s.Root, files[unloaded].Errors[0])
+		standing.Message = fspath.Relative(s.Root, files[unloaded].File) + " failed to load: " + describeError(s.Root, files[unloaded].Errors[0])
 	case s.Written != "":
-		standing.Message = Relative(s.Root, s.Written) + " changed while the tests ran, and is taken for their own output. If you edited it, save it again."
+		standing.Message = fspath.Relative(s.Root, s.Written) + " changed while the tests ran, and is taken for their own output. If you edited it, save it again."
 	}
 	standing.Message = budget.Cut(standing.Message, messageBytes)
 	return standing

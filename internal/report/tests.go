@@ -1,10 +1,10 @@
 package report
 
 import (
-	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -55,7 +55,7 @@ func (t Tests) Results() string {
 		switch {
 		case part.count == 0:
 		case len(parts) == 0:
-			parts = append(parts, Plural(part.count, "test")+" "+part.verb)
+			parts = append(parts, english.Plural(part.count, "test")+" "+part.verb)
 		default:
 			parts = append(parts, strconv.Itoa(part.count)+" "+part.verb)
 		}
@@ -64,32 +64,12 @@ func (t Tests) Results() string {
 		parts = []string{"no test ran"}
 	}
 	if t.Errors > 0 {
-		parts = append([]string{Plural(t.Errors, "error") + " outside any test"}, parts...)
+		parts = append([]string{english.Plural(t.Errors, "error") + " outside any test"}, parts...)
 	}
 	return strings.Join(parts, ", ")
 }
 
 // Work words what ran and what came from the cache: "Ran 1 test file, reused 16".
 func (t Tests) Work() string {
-	return "Ran " + Plural(t.FilesRun, "test file") + ", reused " + strconv.Itoa(t.FilesReused)
-}
-
-// Plural returns a count with its noun: "1 test", "2 tests", "2 branches".
-func Plural(count int, noun string) string {
-	switch {
-	case count == 1:
-	case strings.HasSuffix(noun, "ch"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return strconv.Itoa(count) + " " + noun
-}
-
-// Relative returns an absolute path as reports print it: from the root, with forward slashes.
-func Relative(root, path string) string {
-	if relative, err := filepath.Rel(root, filepath.FromSlash(path)); err == nil {
-		path = relative
-	}
-	return filepath.ToSlash(path)
+	return "Ran " + english.Plural(t.FilesRun, "test file") + ", reused " + strconv.Itoa(t.FilesReused)
 }

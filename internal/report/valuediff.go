@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -16,7 +18,7 @@ const (
 
 // compactDiff returns what an error's two values differ in, in full, or nothing if its message already says so.
 func compactDiff(err testrun.Error) string {
-	message, diff := Plain(err.Message), strings.Trim(Plain(err.Diff), "\n")
+	message, diff := termtext.Printable(err.Message), strings.Trim(termtext.Printable(err.Diff), "\n")
 	expected, actual := printedValue(err, err.Expected), printedValue(err, err.Actual)
 	cut := strings.Contains(message, budget.Ellipsis)
 	if diff == "" {
@@ -39,7 +41,7 @@ func printedValue(err testrun.Error, value string) string {
 	if err.Diff == "" && value == "undefined" {
 		return ""
 	}
-	return Plain(value)
+	return termtext.Printable(value)
 }
 
 // saysValue reports whether a message holds a one-line value as a word of its own, or in quotes.
@@ -113,7 +115,7 @@ func cutDiff(diff string, limit int) string {
 			line = label + budget.Around(value, divergence(lines, i), width)
 		}
 		if room -= len(line) + 1; room < 0 {
-			kept = append(kept, fmt.Sprint(budget.Ellipsis, " ", Plural(len(lines)-i, "more line")))
+			kept = append(kept, fmt.Sprint(budget.Ellipsis, " ", english.Plural(len(lines)-i, "more line")))
 			break
 		}
 		kept = append(kept, line)

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -93,7 +94,7 @@ func FuzzDiff(f *testing.F) {
 		if strings.ContainsFunc(diff, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
 			t.Fatalf("%q holds a control character", diff)
 		}
-		for _, line := range strings.Split(Plain(vitestLegend+body), "\n")[3:] {
+		for _, line := range strings.Split(termtext.Printable(vitestLegend+body), "\n")[3:] {
 			if isChange(line) && !strings.Contains(diff, line) {
 				t.Fatalf("%q lacks the change %q", diff, line)
 			}

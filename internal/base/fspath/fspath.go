@@ -41,3 +41,11 @@ func Upwards(dir string) iter.Seq[string] {
 		}
 	}
 }
+
+// Relative returns an absolute path as reports print it: from the root, with forward slashes.
+func Relative(root, path string) string {
+	if relative, err := filepath.Rel(root, filepath.FromSlash(path)); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}

@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -124,7 +124,7 @@ func (src *sources) convert(all []hits) ([][]*istanbul.File, error) {
 		// Vitest drops a file that does not parse, and passes. Only for data and prose is that right.
 		if c.Fault != "" && filekind.IsCode(all[i].file) {
 			return nil, fmt.Errorf("%s cannot be measured, since it does not parse: mend it, or leave it out with coverage.exclude\n%s",
-				src.relative(all[i].file), strings.TrimSpace(testrun.StripColour(c.Fault)))
+				src.relative(all[i].file), strings.TrimSpace(termtext.StripColour(c.Fault)))
 		}
 		if err := json.Unmarshal(c.Files, &lists[i], lenient); err != nil {
 			return nil, fmt.Errorf("the coverage of %s is not understood: %w", src.relative(all[i].file), err)

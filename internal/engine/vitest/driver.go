@@ -18,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/proc"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -190,7 +191,7 @@ func call[Result any](ctx context.Context, d *Driver, method string, params any)
 			case m.Reply != nil:
 				d.onNews(&m.Reply.News)
 				if m.Reply.Error != "" {
-					return nil, errors.New(testrun.StripColour(m.Reply.Error))
+					return nil, errors.New(termtext.StripColour(m.Reply.Error))
 				}
 				return decode[Result](m.Reply.Result, interruption)
 			}
@@ -215,7 +216,7 @@ func (d *Driver) died() error {
 }
 
 // Output returns the end of what Node, Vitest and its workers wrote to stderr.
-func (d *Driver) Output() string { return strings.TrimSpace(testrun.StripColour(d.output.String())) }
+func (d *Driver) Output() string { return strings.TrimSpace(termtext.StripColour(d.output.String())) }
 
 // Alive reports whether the driver can take another request.
 func (d *Driver) Alive() bool {

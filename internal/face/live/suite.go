@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
@@ -113,7 +114,7 @@ var errStalled = errors.New("no test file ended")
 func (s *Suite) stalled() error {
 	fix := "call run_tests on a test file to see what hangs"
 	if len(s.state.Pending) > 0 {
-		fix = "call run_tests on " + report.Relative(s.project.Root, s.state.Pending[0].File) + ", which had not, to see what hangs"
+		fix = "call run_tests on " + fspath.Relative(s.project.Root, s.state.Pending[0].File) + ", which had not, to see what hangs"
 	}
 	return fmt.Errorf("%w for %s, so the run was stopped; %s, or raise testDefaults.timeout", errStalled, s.patience, fix)
 }

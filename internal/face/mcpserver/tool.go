@@ -11,8 +11,8 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
 
 // A tool is a schema and its handler.
@@ -67,7 +67,7 @@ func (s *Server) handler(t tool) server.ToolHandlerFunc {
 		}
 		s.Log.Info("call", "tool", t.Name, "took", time.Since(start), "error", err)
 		if err != nil {
-			return mcp.NewToolResultError(fitError(report.Plain(err.Error()))), nil
+			return mcp.NewToolResultError(fitError(termtext.Printable(err.Error()))), nil
 		}
 		return result, nil
 	}

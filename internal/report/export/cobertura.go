@@ -22,7 +22,7 @@ func Cobertura(out *bufio.Writer, c *report.Coverage, prefix string) {
 	lines, branches := c.Totals.Lines, c.Totals.Branches
 	out.WriteString(xml.Header)
 	fmt.Fprintf(out, `<coverage %s lines-covered="%d" lines-valid="%d" branches-covered="%d" branches-valid="%d" version="%s" timestamp="%d">`+"\n",
-		rates(lines.Plain(), branches.Plain()), lines.Covered, lines.Total, branches.Covered, branches.Total, escaped(buildinfo.Version()), time.Now().UnixMilli())
+		rates(lines.WithoutPct(), branches.WithoutPct()), lines.Covered, lines.Total, branches.Covered, branches.Total, escaped(buildinfo.Version()), time.Now().UnixMilli())
 	up, _ := filepath.Rel(prefix, ".")
 	fmt.Fprintf(out, "<sources><source>%s</source></sources>\n<packages>\n", escaped(filepath.Join(c.Measurement.Root, up)))
 
@@ -34,7 +34,7 @@ func Cobertura(out *bufio.Writer, c *report.Coverage, prefix string) {
 	for _, folder := range slices.Sorted(maps.Keys(folders)) {
 		var lines, branches istanbul.Count
 		for _, file := range folders[folder] {
-			lines, branches = lines.Add(file.Lines.Plain()), branches.Add(file.Branches.Plain())
+			lines, branches = lines.Add(file.Lines.WithoutPct()), branches.Add(file.Branches.WithoutPct())
 		}
 		fmt.Fprintf(out, `<package name="%s" %s><classes>`+"\n", escaped(strings.ReplaceAll(folder, "/", ".")), rates(lines, branches))
 		for _, file := range folders[folder] {
@@ -46,7 +46,7 @@ func Cobertura(out *bufio.Writer, c *report.Coverage, prefix string) {
 }
 
 func writeClass(out *bufio.Writer, file *report.File, name string) {
-	fmt.Fprintf(out, `<class name="%s" filename="%s" %s>`+"\n<methods>\n", escaped(path.Base(name)), escaped(name), rates(file.Lines.Plain(), file.Branches.Plain()))
+	fmt.Fprintf(out, `<class name="%s" filename="%s" %s>`+"\n<methods>\n", escaped(path.Base(name)), escaped(name), rates(file.Lines.WithoutPct(), file.Branches.WithoutPct()))
 	names := functionNames(file)
 	for i, function := range file.Coverage.Functions {
 		hits := times(function.Hits, function.Covered())

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
 
@@ -48,4 +49,4 @@ func functionNames(file *report.File) []string {
 }
 
 // oneLine is all the escaping there is: the format has none.
-func oneLine(text string) string { return strings.ReplaceAll(report.Plain(text), "\n", "␊") }
+func oneLine(text string) string { return strings.ReplaceAll(termtext.Printable(text), "\n", "␊") }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
@@ -37,7 +38,7 @@ type page struct {
 func (p page) printf(format string, args ...any) {
 	for i, arg := range args {
 		if text, isText := arg.(string); isText {
-			args[i] = html.EscapeString(report.Plain(text))
+			args[i] = html.EscapeString(termtext.Printable(text))
 		}
 	}
 	fmt.Fprintf(p, format, args...)

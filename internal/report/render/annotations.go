@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
 
@@ -34,12 +36,12 @@ func Annotations(c *report.Coverage, prefix string) string {
 	summary := annotation{title: "Coverage", message: c.Summary}
 	dropped := max(len(errors)-annotationsPerLevel, 0) + max(len(warnings)-annotationsPerLevel, 0) + max(len(notices)+1-annotationsPerLevel, 0)
 	if dropped > 0 {
-		summary.message += fmt.Sprintf(" %s did not fit; see the step's log or summary.", report.Plural(dropped, "more annotation"))
+		summary.message += fmt.Sprintf(" %s did not fit; see the step's log or summary.", english.Plural(dropped, "more annotation"))
 	}
 	var out strings.Builder
 	write := func(level string, annotations []annotation) {
 		for _, a := range annotations[:min(len(annotations), annotationsPerLevel)] {
-			fmt.Fprintf(&out, "::%s %s::%s\n", level, a.properties(prefix), escapeData(budget.Cut(report.Plain(a.explanation()), annotationBytes)))
+			fmt.Fprintf(&out, "::%s %s::%s\n", level, a.properties(prefix), escapeData(budget.Cut(termtext.Printable(a.explanation()), annotationBytes)))
 		}
 	}
 	write("error", errors)
@@ -56,7 +58,7 @@ func (a annotation) properties(prefix string) string {
 	if a.lines[0] > 0 {
 		text += fmt.Sprintf("line=%d,endLine=%d,", a.lines[0], a.lines[1])
 	}
-	return text + "title=" + escapeProperty(budget.Cut(report.Plain(a.title), 250))
+	return text + "title=" + escapeProperty(budget.Cut(termtext.Printable(a.title), 250))
 }
 
 func escapeData(text string) string {

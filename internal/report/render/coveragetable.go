@@ -9,6 +9,8 @@ import (
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
 
@@ -28,9 +30,9 @@ func writeTable(out *strings.Builder, c *report.Coverage, files []*report.File, 
 		if file.Unreached {
 			uncovered = "no test reaches it"
 		}
-		rows = append(rows, countCells(inert(file.Path), file.Metrics, uncovered, style))
+		rows = append(rows, countCells(termtext.OneLine(file.Path), file.Metrics, uncovered, style))
 	}
-	rows = append(rows, countCells(style.bold("All "+report.Plural(len(c.Measurement.Files), "file")), c.Totals, "", style))
+	rows = append(rows, countCells(style.bold("All "+english.Plural(len(c.Measurement.Files), "file")), c.Totals, "", style))
 
 	writeRows(out, rows)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
 
@@ -42,7 +44,7 @@ func coverageText(c *report.Coverage, detailed bool, style Style) string {
 }
 
 func writeHeadline(out *strings.Builder, c *report.Coverage, style Style) {
-	out.WriteString(style.bold(inert(c.Measurement.Files[0].Path)))
+	out.WriteString(style.bold(termtext.OneLine(c.Measurement.Files[0].Path)))
 	if c.Totals.Statements.Total+c.Totals.Functions.Total+c.Totals.Branches.Total == 0 {
 		out.WriteString(" has nothing to cover.\n")
 		return
@@ -60,7 +62,7 @@ func writeVerdict(out *strings.Builder, c *report.Coverage, style Style) {
 	}
 	writeBaseline(out, c, style)
 	for _, violation := range c.ThresholdViolations {
-		fmt.Fprintf(out, "%s %s.\n", style.red("Below threshold:"), inert(violation.String()))
+		fmt.Fprintf(out, "%s %s.\n", style.red("Below threshold:"), termtext.OneLine(violation.String()))
 	}
 	if c.MeetsThreshold && c.Judged() {
 		fmt.Fprintln(out, style.green("Thresholds met."))
@@ -75,20 +77,20 @@ func writeVerdict(out *strings.Builder, c *report.Coverage, style Style) {
 		}
 		fmt.Fprintf(out, "%s. %s (%.1f s).", paint(strings.ToUpper(results[:1])+results[1:]), c.Tests.Work(), float64(c.DurationMs)/1000)
 		if c.Config != "" {
-			fmt.Fprintf(out, " Config: %s.", inert(c.Config))
+			fmt.Fprintf(out, " Config: %s.", termtext.OneLine(c.Config))
 		}
 		out.WriteString("\n")
 	}
 	for _, note := range c.Notes {
-		fmt.Fprintln(out, style.dim(inert(note)))
+		fmt.Fprintln(out, style.dim(termtext.OneLine(note)))
 	}
 }
 
 func testAdvice(file *report.File) string {
 	if file.NewTestFile {
-		return "Add tests in a new file, " + inert(file.TestFile) + "."
+		return "Add tests in a new file, " + termtext.OneLine(file.TestFile) + "."
 	}
-	return "Add tests to " + inert(file.TestFile) + "."
+	return "Add tests to " + termtext.OneLine(file.TestFile) + "."
 }
 
 func writeGaps(out *strings.Builder, file *report.File, withHeading bool, style Style) {
@@ -97,7 +99,7 @@ func writeGaps(out *strings.Builder, file *report.File, withHeading bool, style 
 	}
 	out.WriteString("\n")
 	if withHeading {
-		heading := style.bold(inert(file.Path)) + " has " + report.Plural(len(file.Gaps)+file.GapsOmitted, "gap") + "."
+		heading := style.bold(termtext.OneLine(file.Path)) + " has " + english.Plural(len(file.Gaps)+file.GapsOmitted, "gap") + "."
 		if file.TestFile != "" {
 			heading += " " + testAdvice(file)
 		}
@@ -109,21 +111,21 @@ func writeGaps(out *strings.Builder, file *report.File, withHeading bool, style 
 }
 
 func writeGap(out *strings.Builder, file *report.File, gap report.Gap, style Style) {
-	out.WriteString(style.bold(inert(file.Path) + ":" + strconv.Itoa(gap.Line)))
+	out.WriteString(style.bold(termtext.OneLine(file.Path) + ":" + strconv.Itoa(gap.Line)))
 	if gap.Function != "" {
-		fmt.Fprintf(out, " in %s:", inert(gap.Function))
+		fmt.Fprintf(out, " in %s:", termtext.OneLine(gap.Function))
 	}
-	fmt.Fprintf(out, " %s%s", style.yellow(inert(gap.Text)), gainWords(gap.Gap))
+	fmt.Fprintf(out, " %s%s", style.yellow(termtext.OneLine(gap.Text)), gainWords(gap.Gap))
 	if gap.TestFile != file.TestFile {
-		fmt.Fprintf(out, "; extend %s", inert(gap.TestFile))
+		fmt.Fprintf(out, "; extend %s", termtext.OneLine(gap.TestFile))
 	}
 	out.WriteString("\n")
 	for _, line := range gap.Code {
 		width := len(strconv.Itoa(gap.Code[len(gap.Code)-1].Line))
-		fmt.Fprintf(out, "  %s  %s\n", style.dim(fmt.Sprintf("%*d", width, line.Line)), inert(line.Text))
+		fmt.Fprintf(out, "  %s  %s\n", style.dim(fmt.Sprintf("%*d", width, line.Line)), termtext.OneLine(line.Text))
 	}
 	if gap.MoreCode > 0 {
-		fmt.Fprintln(out, " ", style.dim(fmt.Sprintf("… %s, to line %d", report.Plural(gap.MoreCode, "more line"), gap.EndLine)))
+		fmt.Fprintln(out, " ", style.dim(fmt.Sprintf("… %s, to line %d", english.Plural(gap.MoreCode, "more line"), gap.EndLine)))
 	}
 }
 
@@ -136,7 +138,7 @@ func gainWords(gap gaps.Gap) string {
 	if gap.Kind == gaps.Function && gain.Functions == 1 {
 		gain.Functions = 0
 	}
-	parts := []string{report.Plural(gain.Lines, "line"), report.Plural(gain.Branches, "branch"), report.Plural(gain.Functions, "function")}
+	parts := []string{english.Plural(gain.Lines, "line"), english.Plural(gain.Branches, "branch"), english.Plural(gain.Functions, "function")}
 	if parts = slices.DeleteFunc(parts, func(part string) bool { return strings.HasPrefix(part, "0 ") }); len(parts) == 0 {
 		return ""
 	}
@@ -158,9 +160,6 @@ func lineRanges(file *report.File, most int) string {
 	}
 	return strings.Join(parts, ", ")
 }
-
-// inert returns a user's text as one line that no terminal acts on.
-func inert(text string) string { return oneLine(report.Plain(text)) }
 
 func (s Style) ratio(count report.Count) string {
 	return s.graded(count, fmt.Sprintf("%d/%d", count.Covered, count.Total))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
 
@@ -13,7 +14,7 @@ func Failures(failures report.Failures, style Style) string {
 	writeCauses(&out, failures.Causes, style)
 	if failures.CausesOmitted > 0 {
 		fmt.Fprintf(&out, "Left out: %s of failure. To see them, call run_tests on fewer files, or with testName.\n\n",
-			report.Plural(failures.CausesOmitted, "more cause"))
+			english.Plural(failures.CausesOmitted, "more cause"))
 	}
 	return out.String()
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -51,7 +53,7 @@ func shown[T any](page *markdown, items []T) ([]T, int) {
 
 func (m *markdown) leftOut(count int, noun string) {
 	if count > 0 {
-		fmt.Fprintf(m, "\nLeft out: %s. The `json` and `html` formats hold everything.\n", report.Plural(count, noun))
+		fmt.Fprintf(m, "\nLeft out: %s. The `json` and `html` formats hold everything.\n", english.Plural(count, noun))
 	}
 }
 
@@ -117,9 +119,9 @@ func (m *markdown) totals() {
 	if c.Patch != nil {
 		m.row("**Changed lines**", share(c.Patch.Lines), "", "", share(c.Patch.Branches))
 	}
-	title := report.Plural(len(c.Files), "file")
+	title := english.Plural(len(c.Files), "file")
 	if c.Patch != nil && c.Tests != nil {
-		title = report.Plural(len(c.Files), "changed file") + ", in full"
+		title = english.Plural(len(c.Files), "changed file") + ", in full"
 	}
 	metricsRow(title, func(metric istanbul.Metric) string { return share(c.Totals.Of(metric)) })
 	if c.Baseline != nil {
@@ -191,7 +193,7 @@ func (m *markdown) gaps() {
 	if total == 0 {
 		return
 	}
-	fmt.Fprintf(m, "\n<details><summary>%s, with code</summary>\n", report.Plural(total, "gap"))
+	fmt.Fprintf(m, "\n<details><summary>%s, with code</summary>\n", english.Plural(total, "gap"))
 	room := m.items
 	for _, file := range files {
 		for _, gap := range file.Gaps[:min(room, len(file.Gaps))] {
@@ -215,10 +217,10 @@ func (m *markdown) gap(file string, gap report.Gap) {
 	m.WriteString("\n")
 	var code []string
 	for _, line := range gap.Code {
-		code = append(code, fmt.Sprintf("%4d  %s", line.Line, inert(line.Text)))
+		code = append(code, fmt.Sprintf("%4d  %s", line.Line, termtext.OneLine(line.Text)))
 	}
 	if gap.MoreCode > 0 {
-		code = append(code, "      … "+report.Plural(gap.MoreCode, "more line"))
+		code = append(code, "      … "+english.Plural(gap.MoreCode, "more line"))
 	}
 	if len(code) > 0 {
 		language := "ts"

@@ -3,6 +3,8 @@ package render
 import (
 	"strings"
 	"sync"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 )
 
 var markdownEscaper = sync.OnceValue(func() *strings.Replacer {
@@ -15,7 +17,7 @@ var markdownEscaper = sync.OnceValue(func() *strings.Replacer {
 })
 
 // prose returns text that Markdown shows as it is, anywhere but at the start of a line.
-func prose(text string) string { return markdownEscaper().Replace(inert(text)) }
+func prose(text string) string { return markdownEscaper().Replace(termtext.OneLine(text)) }
 
 // SplitAtCode splits a gap's words so that every second part is `quoted code`. It leaves them whole if
 // the code has backticks of its own that make this unclear.
@@ -37,7 +39,7 @@ func proseWithCode(words string) string {
 }
 
 func codeSpan(text string) string {
-	text = inert(text)
+	text = termtext.OneLine(text)
 	fence := fenceFor(text, 1)
 	if len(fence) > 1 {
 		text = " " + text + " "

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -18,18 +20,18 @@ func patchText(c *report.Coverage, detailed bool, style Style) string {
 	out.WriteString(Failures(c.Failures, style))
 	p := c.Patch
 	if p.Coverable() {
-		fmt.Fprintf(&out, "%s  lines %s (%v%%)  branches %s\n", style.bold("Changes since "+inert(p.Against())),
+		fmt.Fprintf(&out, "%s  lines %s (%v%%)  branches %s\n", style.bold("Changes since "+termtext.OneLine(p.Against())),
 			style.ratio(p.Lines), p.Lines.Pct, style.ratio(p.Branches))
 	} else {
-		fmt.Fprintf(&out, "Nothing coverable changed since %s.\n", inert(p.Against()))
+		fmt.Fprintf(&out, "Nothing coverable changed since %s.\n", termtext.OneLine(p.Against()))
 	}
 	files := p.WorstFirst()
 	for _, file := range files {
 		fmt.Fprintln(&out, " ", strings.TrimSpace(fmt.Sprintf("%s  lines %s  branches %s  %s",
-			inert(file.Path), style.ratio(file.Lines), style.ratio(file.Branches), patchWords(file, budget.Unlimited))))
+			termtext.OneLine(file.Path), style.ratio(file.Lines), style.ratio(file.Branches), patchWords(file, budget.Unlimited))))
 	}
 	if c.Tests == nil { // coverage that was read from a file is the whole project's
-		fmt.Fprintf(&out, "All %s  lines %s (%v%%)  branches %s  functions %s\n", report.Plural(len(c.Measurement.Files), "file"),
+		fmt.Fprintf(&out, "All %s  lines %s (%v%%)  branches %s  functions %s\n", english.Plural(len(c.Measurement.Files), "file"),
 			style.ratio(c.Totals.Lines), c.Totals.Lines.Pct, style.ratio(c.Totals.Branches), style.ratio(c.Totals.Functions))
 	}
 	writeVerdict(&out, c, style)
@@ -64,7 +66,7 @@ func patchWords(file *report.PatchFile, most int) string {
 		parts = append(parts, "partly covered "+runs(file.PartialLines, most))
 	}
 	if file.IgnoredLines > 0 {
-		parts = append(parts, report.Plural(file.IgnoredLines, "line")+" ignored")
+		parts = append(parts, english.Plural(file.IgnoredLines, "line")+" ignored")
 	}
 	return strings.Join(parts, "; ")
 }
@@ -85,7 +87,7 @@ func writeBaseline(out *strings.Builder, c *report.Coverage, style Style) {
 	fmt.Fprintf(out, "Against the baseline: %s.\n", strings.Join(parts, ", "))
 	for _, file := range c.Baseline.Files {
 		if len(file.LostLines) > 0 {
-			fmt.Fprintf(out, "%s %s:%s\n", style.yellow("Lost coverage outside the change:"), inert(file.Path), runs(file.LostLines, rangesInALine))
+			fmt.Fprintf(out, "%s %s:%s\n", style.yellow("Lost coverage outside the change:"), termtext.OneLine(file.Path), runs(file.LostLines, rangesInALine))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
@@ -40,7 +41,7 @@ func TestALargeChangeFitsEveryLimit(t *testing.T) {
 				t.Errorf("%v %s: %s", size, format, budget.JSON(p))
 			}
 		}
-		if text := render.Markdown(whole); len(text) > render.MarkdownBytes || !strings.Contains(text, "Left out: "+report.Plural(uncovered-50, "more gap")) {
+		if text := render.Markdown(whole); len(text) > render.MarkdownBytes || !strings.Contains(text, "Left out: "+english.Plural(uncovered-50, "more gap")) {
 			t.Errorf("%v: %d bytes of Markdown, ending %s", size, len(text), text[len(text)-200:])
 		}
 		annotations := render.Annotations(whole, ".")

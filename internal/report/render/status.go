@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
 
@@ -16,10 +18,10 @@ func Status(status *report.Status) string {
 	}
 	writeStanding(&out, status.Standing, results)
 	for _, path := range status.Order {
-		writeLine(&out, fileResults(report.Relative(status.Root, path), status.Files[path].Tests(), Style{}))
+		writeLine(&out, fileResults(fspath.Relative(status.Root, path), status.Files[path].Tests(), Style{}))
 	}
 	for _, test := range status.Tests {
-		writeLine(&out, words(string(test.State), projectTag(test.Project), report.Relative(status.Root, test.File), oneLine(test.Name)))
+		writeLine(&out, words(string(test.State), projectTag(test.Project), fspath.Relative(status.Root, test.File), oneLine(test.Name)))
 	}
 	writeLine(&out, status.LeftOut)
 	return out.String()
@@ -28,7 +30,7 @@ func Status(status *report.Status) string {
 // Failing returns the failures of a watched suite as text.
 func Failing(failing *report.Failing) string {
 	var out strings.Builder
-	results := report.Plural(failing.Count, "failure")
+	results := english.Plural(failing.Count, "failure")
 	if failing.Status == report.Discovering {
 		results += " so far"
 	}

@@ -5,23 +5,23 @@ import (
 	"io"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 )
 
 func logSuite(w io.Writer, s SuiteResult) {
 	if s.Name == s.File {
 		fmt.Fprintln(w, s.File)
 	} else {
-		fmt.Fprintf(w, "%s (%s)\n", oneLine(s.Name), s.File)
+		fmt.Fprintf(w, "%s (%s)\n", termtext.OneLine(s.Name), s.File)
 	}
 }
 
 func logTest(w io.Writer, t TestResult) {
 	switch t.Status {
 	case statusPassed:
-		fmt.Fprintf(w, "  ok    %s (%v)\n", oneLine(t.Name), t.Duration)
+		fmt.Fprintf(w, "  ok    %s (%v)\n", termtext.OneLine(t.Name), t.Duration)
 	case statusFailed:
-		fmt.Fprintf(w, "  FAIL  %s (%v)\n%s", oneLine(t.Name), t.Duration, indent(t.Failure.describe(), "        "))
+		fmt.Fprintf(w, "  FAIL  %s (%v)\n%s", termtext.OneLine(t.Name), t.Duration, indent(t.Failure.describe(), "        "))
 	}
 	if t.SnapshotWritten != "" {
 		fmt.Fprintf(w, "        wrote %s\n", t.SnapshotWritten)
@@ -36,15 +36,15 @@ func logTotals(w io.Writer, r *Report) { fmt.Fprintf(w, "\n%s (%v)\n", r.Summary
 
 func (f *Failure) describe() string {
 	var text strings.Builder
-	fmt.Fprintln(&text, oneLine(f.Message))
+	fmt.Fprintln(&text, termtext.OneLine(f.Message))
 	for _, m := range f.Mismatches {
-		fmt.Fprintf(&text, "%s\n  expected: %s\n  actual:   %s\n", oneLine(m.Path), oneLine(m.Expected), m.Actual)
+		fmt.Fprintf(&text, "%s\n  expected: %s\n  actual:   %s\n", termtext.OneLine(m.Path), termtext.OneLine(m.Expected), m.Actual)
 	}
 	if f.OmittedMismatches > 0 {
 		fmt.Fprintf(&text, "and %d more\n", f.OmittedMismatches)
 	}
 	if f.Stderr != "" {
-		fmt.Fprintf(&text, "Its stderr ends with:\n%s", indent(report.Plain(strings.ReplaceAll(f.Stderr, "\r\n", "\n")), "| "))
+		fmt.Fprintf(&text, "Its stderr ends with:\n%s", indent(termtext.Printable(strings.ReplaceAll(f.Stderr, "\r\n", "\n")), "| "))
 	}
 	return text.String()
 }
@@ -56,5 +56,3 @@ func indent(text, prefix string) string {
 	}
 	return out.String()
 }
-
-func oneLine(text string) string { return strings.ReplaceAll(report.Plain(text), "\n", `\n`) }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/proc"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 )
 
 // maxLineBytes is the most that is read of one line.
@@ -42,7 +42,7 @@ func (o *output) endLine() {
 		line += budget.Ellipsis
 	}
 	o.line = o.line[:0]
-	line = report.Plain(line)
+	line = termtext.Printable(line)
 	written, _ := io.WriteString(o.tail, line+"\n")
 	o.size += written
 	o.log.read(line)
