@@ -11,13 +11,67 @@ import (
 	"strings"
 )
 
-// findMergeBase returns the base, found here if it is empty, and the commit at which HEAD left it.
-func (r *repository) findMergeBase(ctx context.Context, base string) (ref, commit string, err error) {
-	if base = cmp.Or(base, pullRequestBase()); base == "" {
-		if base, err = r.defaultBranch(ctx); err != nil {
-			return "", "", err
+// A comparison is a base, and the commit at which HEAD left it.
+type comparison struct {
+	base, mergeBase string
+	// ifUnchanged is set in CI when a base that nobody named is HEAD itself. Passing would then mean nothing.
+	ifUnchanged error
+}
+
+// findComparison uses the named base or, if that is empty, the one that the CI service's event implies.
+func (r *repository) findComparison(ctx context.Context, named string) (comparison, error) {
+	if named != "" {
+		return r.compareWith(ctx, named)
+	}
+	t, err := readTrigger()
+	if err != nil {
+		return comparison{}, err
+	}
+	if !inCI() && len(t.bases) == 1 {
+		return r.compareWithCandidate(ctx, t, t.bases[0])
+	}
+	if t.mayLackHead && t.head != "" && !r.holds(ctx, "HEAD", t.head) {
+		return comparison{}, fmt.Errorf("HEAD does not hold the pull request's commit %s, as `pull_request_target` "+
+			"checks out the base; %s%s", t.head, checkOutPullRequest, r.adviceIfShallow())
+	}
+	return r.firstWithChange(ctx, t)
+}
+
+// firstWithChange returns the first of the trigger's bases that lacks the change, or else the first that is usable.
+func (r *repository) firstWithChange(ctx context.Context, t trigger) (comparison, error) {
+	var fallback comparison
+	var firstErr error
+	for _, base := range t.bases {
+		c, err := r.compareWithCandidate(ctx, t, base)
+		switch {
+		case err != nil:
+			firstErr = cmp.Or(firstErr, err)
+		case !r.holds(ctx, c.base, "HEAD") && (t.head == "" || !r.holds(ctx, c.base, t.head)):
+			return c, nil
+		case fallback.base == "":
+			fallback = c
 		}
 	}
+	if fallback.base == "" {
+		return comparison{}, firstErr
+	}
+	if inCI() {
+		fallback.ifUnchanged = fmt.Errorf("there is no change to measure, since the base %s holds HEAD's work already: "+
+			"%s%s. Or name the base with --base", fallback.base, t.whyNoChange, r.adviceIfShallow())
+	}
+	return fallback, nil
+}
+
+func (r *repository) compareWithCandidate(ctx context.Context, t trigger, base string) (c comparison, err error) {
+	if base == theDefaultBranch {
+		if base, err = r.defaultBranch(ctx, t.defaultName); err != nil {
+			return comparison{}, err
+		}
+	}
+	return r.compareWith(ctx, base)
+}
+
+func (r *repository) compareWith(ctx context.Context, base string) (comparison, error) {
 	args := []string{"merge-base", "--end-of-options", base, "HEAD"}
 	// During a merge, the working tree already holds what the other side brings.
 	if _, err := os.Stat(filepath.Join(r.gitDir, "MERGE_HEAD")); err == nil {
@@ -25,34 +79,28 @@ func (r *repository) findMergeBase(ctx context.Context, base string) (ref, commi
 	}
 	out, err := r.git(ctx, args...)
 	if ctx.Err() != nil {
-		return "", "", err
+		return comparison{}, err
 	}
 	if err != nil {
-		return "", "", r.whyNoMergeBase(ctx, base)
+		return comparison{}, r.whyNoMergeBase(ctx, base)
 	}
-	return base, strings.TrimSpace(string(out)), nil
+	return comparison{base: base, mergeBase: strings.TrimSpace(string(out))}, nil
 }
 
-// pullRequestBase is the base that GitHub Actions or GitLab CI names, if any.
-func pullRequestBase() string {
-	remote := func(variable string) string {
-		if branch := os.Getenv(variable); branch != "" {
-			return "origin/" + branch
-		}
-		return ""
-	}
-	return cmp.Or(
-		remote("GITHUB_BASE_REF"),
-		// Set in a merged results pipeline only, where HEAD already holds the target's later commits.
-		os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"),
-		os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA"),
-		remote("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
-	)
+// holds reports whether a commit is in the history of ref.
+func (r *repository) holds(ctx context.Context, ref, commit string) bool {
+	_, err := r.git(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, ref)
+	return err == nil
 }
 
-func (r *repository) defaultBranch(ctx context.Context) (string, error) {
-	out, err := r.git(ctx, "for-each-ref", "--format=%(refname) %(symref)",
-		"refs/remotes/*/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master")
+// defaultBranch takes the CI service's name for the branch, if it gave one.
+func (r *repository) defaultBranch(ctx context.Context, name string) (string, error) {
+	if name != "" && r.hasCommit(ctx, "origin/"+name) {
+		return "origin/" + name, nil
+	}
+	usual := []string{"refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master"}
+	list := []string{"for-each-ref", "--format=%(refname) %(symref)", "refs/remotes/*/HEAD"}
+	out, err := r.git(ctx, append(list, usual...)...)
 	if err != nil {
 		return "", err
 	}
@@ -65,10 +113,7 @@ func (r *repository) defaultBranch(ctx context.Context) (string, error) {
 			remoteHeads = append(remoteHeads, ref)
 		}
 	}
-	for _, ref := range slices.Concat(
-		[]string{"refs/remotes/origin/HEAD"}, remoteHeads,
-		[]string{"refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master"},
-	) {
+	for _, ref := range slices.Concat([]string{"refs/remotes/origin/HEAD"}, remoteHeads, usual) {
 		if branch, ok := branches[ref]; ok {
 			return branch, nil
 		}
@@ -76,8 +121,10 @@ func (r *repository) defaultBranch(ctx context.Context) (string, error) {
 	switch {
 	case !r.hasCommit(ctx, "HEAD"):
 		return "", errNoCommit
+	case name != "":
+		return "", r.whyNoMergeBase(ctx, "origin/"+name)
 	case r.shallow:
-		return "", fmt.Errorf("this shallow clone has no default branch to compare with; %s", fetchAdvice(true, allBranches))
+		return "", errors.New("this shallow clone has no default branch to compare with; " + fetchAdvice(true, allBranches))
 	}
 	return "", fmt.Errorf("found no base to compare with: no remote has a default branch, and there is no main or master; name one with --base (%s)", r.someBranches(ctx))
 }
@@ -105,6 +152,13 @@ func (r *repository) whyNoMergeBase(ctx context.Context, base string) error {
 }
 
 const allBranches = `"+refs/heads/*:refs/remotes/origin/*"`
+
+func (r *repository) adviceIfShallow() string {
+	if !r.shallow {
+		return ""
+	}
+	return ". This clone is shallow, so " + fetchAdvice(true, "")
+}
 
 // fetchAdvice says how to get the missing history, in the terms of the CI service if there is one.
 func fetchAdvice(shallow bool, refspec string) string {

@@ -10,6 +10,8 @@ import (
 	"sort"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 )
 
 // Change is everything that differs between the merge base and the working tree, untracked files included.
@@ -17,6 +19,11 @@ type Change struct {
 	Base      string // the ref as the user would type it
 	MergeBase string // the full name of the commit
 	Files     []File // sorted by Path
+	// Top is the absolute path of the repository's top folder, with forward slashes.
+	Top string
+	// Ignored lists, sorted and written like [File.Path], where git sees no change in the whole repository: what it
+	// ignores, node_modules, and untracked repositories. A directory is one entry, and stands for all that is in it.
+	Ignored []string
 }
 
 // File is one changed file. Its paths are relative to the project root, with forward slashes;
@@ -24,6 +31,8 @@ type Change struct {
 type File struct {
 	Path    string
 	OldPath string // set on a rename
+	// Added is set when the base has no file at Path: it is new, untracked or renamed.
+	Added   bool
 	Deleted bool
 	// Whole is set when every line counts as changed: the file is new, or is not text.
 	Whole bool
@@ -66,42 +75,72 @@ func (c *Change) Find(path string) *File {
 }
 
 // Load compares the working tree around root with the commit at which HEAD left base.
-// An empty base stands for the pull request's base or, outside one, the default branch.
+// An empty base stands for the one that the CI service's event implies or, without one, the default branch.
 func Load(ctx context.Context, root, base string) (*Change, error) {
 	repo, err := open(ctx, root)
 	if err != nil {
 		return nil, err
 	}
-	change := &Change{Base: base}
-	var untracked []string
+	var (
+		compared                   comparison
+		files                      []File
+		staged                     stagedPaths
+		untracked, nested, ignored []string
+	)
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return repo.checkNotIgnored(groupCtx) })
 	group.Go(func() (err error) {
-		untracked, err = repo.untracked(groupCtx)
+		untracked, nested, err = repo.untracked(groupCtx)
 		return err
 	})
 	group.Go(func() (err error) {
-		if change.Base, change.MergeBase, err = repo.findMergeBase(groupCtx, base); err != nil {
+		ignored, err = repo.ignored(groupCtx)
+		return err
+	})
+	group.Go(func() (err error) {
+		if compared, err = repo.findComparison(groupCtx, base); err != nil {
 			return err
 		}
-		change.Files, err = repo.diff(groupCtx, change.MergeBase)
+		group.Go(func() (err error) {
+			staged, err = repo.staged(groupCtx, compared.mergeBase)
+			return err
+		})
+		files, err = repo.diff(groupCtx, compared.mergeBase)
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	if change.Files, err = repo.withUntracked(ctx, change.MergeBase, change.Files, untracked); err != nil {
+	// A job's earlier steps leave reports and downloads behind, which are nobody's change.
+	if compared.ifUnchanged != nil && len(files) == 0 && !slices.ContainsFunc(untracked, filekind.IsCode) {
+		return nil, compared.ifUnchanged
+	}
+	if files, err = repo.withUntracked(ctx, compared.mergeBase, files, untracked); err != nil {
 		return nil, err
 	}
+	staged.markAdded(files, untracked)
+	change := &Change{
+		Base: compared.base, MergeBase: compared.mergeBase, Top: filepath.ToSlash(repo.top),
+		Files: files, Ignored: outermost(append(ignored, nested...)),
+	}
+	repo.moveIntoProject(change)
+	return change, nil
+}
+
+// moveIntoProject turns paths that start at the top into paths that start at the project root, and sorts them.
+func (r *repository) moveIntoProject(change *Change) {
 	for i := range change.Files {
 		file := &change.Files[i]
-		file.Path = repo.inProject(file.Path)
+		file.Path = r.inProject(file.Path)
 		if file.OldPath != "" {
-			file.OldPath = repo.inProject(file.OldPath)
+			file.OldPath = r.inProject(file.OldPath)
 		}
 	}
 	slices.SortFunc(change.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
-	return change, nil
+	for i, path := range change.Ignored {
+		change.Ignored[i] = r.inProject(path)
+	}
+	slices.Sort(change.Ignored)
 }
 
 // Prefix returns the path of root inside its repository, with forward slashes; "." when it is the top.

@@ -16,7 +16,7 @@ import (
 func TestMain(m *testing.M) {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		if strings.HasPrefix(name, "GIT") || strings.HasPrefix(name, "CI_") {
+		if strings.HasPrefix(name, "GIT") || strings.HasPrefix(name, "CI_") || name == "CI" {
 			os.Unsetenv(name)
 		}
 	}
@@ -89,10 +89,16 @@ func (c clone) cloned(flags ...string) clone {
 	return other
 }
 
-func (c clone) expect(base string, want ...string) *Change {
+func (c clone) load(base string) *Change {
 	c.Helper()
 	change, err := Load(c.Context(), c.dir, base)
 	c.must(err)
+	return change
+}
+
+func (c clone) expect(base string, want ...string) *Change {
+	c.Helper()
+	change := c.load(base)
 	var got []string
 	for _, file := range change.Files {
 		words := file.Path
@@ -169,6 +175,68 @@ func TestRenames(t *testing.T) {
 	c.write("lib/c.ts", text("c.ts", 5))
 	c.git("rm", "-q", "--cached", "kept.ts")
 	c.expect("main", "lib/c.ts from c.ts [[5 5]]", "moved a.ts from a.ts", "moved b.ts from b.ts [[4 4]]")
+}
+
+func TestAdded(t *testing.T) {
+	c := newClone(t, "edited.ts", "forgotten.ts", "moved.ts")
+	c.write("logo.png", "\x89PNG\x00one")
+	c.commit()
+	c.git("checkout", "-qb", "topic")
+	c.edit("committed.ts")
+	c.git("submodule", "add", "-q", newClone(t, "lib.ts").dir, "vendor")
+	c.commit()
+	c.write("intended.ts", "intended\n")
+	c.git("add", "--intent-to-add", "intended.ts")
+	c.write("untracked.ts", "untracked\n")
+	c.edit("edited.ts", 1)
+	c.write("logo.png", "\x89PNG\x00two")
+	expectAdded := func(want ...string) {
+		t.Helper()
+		var got []string
+		for _, file := range c.load("main").Files {
+			if file.Added {
+				got = append(got, file.Path)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("added %q, want %q", got, want)
+		}
+	}
+	expectAdded(".gitmodules", "committed.ts", "intended.ts", "untracked.ts", "vendor/lib.ts")
+
+	c.git("rm", "-q", "--cached", "forgotten.ts")
+	c.edit("forgotten.ts", 1)
+	c.must(os.Rename(filepath.Join(c.dir, "moved.ts"), filepath.Join(c.dir, "there.ts")))
+	expectAdded(".gitmodules", "committed.ts", "intended.ts", "there.ts", "untracked.ts", "vendor/lib.ts")
+}
+
+func TestTopAndIgnored(t *testing.T) {
+	library := newClone(t, "lib.ts")
+	library.write(".gitignore", "built\n")
+	library.commit()
+	c := newClone(t, "app/a.ts", "lib/dist/tracked.js")
+	c.write(".gitignore", "dist\n*.log\n")
+	c.git("submodule", "add", "-q", library.dir, "sub module")
+	c.commit()
+	for _, name := range []string{
+		"app/dist/a.js", "app/dist/deep/b.js", "app/x.log", "app/new/b.ts", "app/new/b.log", "app/new/dist/c.js",
+		"app/logs/a.log", "lib/dist/built.js", "node_modules/p/index.js", "app/nested/a.ts", "sub module/built/lib.js",
+	} {
+		c.write(name, "fresh\n")
+	}
+	c.in("app/nested").git("init", "-q")
+
+	change := c.in("app").expect("main", "new/b.ts whole")
+	want := []string{
+		"../lib/dist/built.js", "../node_modules", "../sub module/built",
+		"dist", "logs", "nested", "new/b.log", "new/dist", "x.log",
+	}
+	if !slices.Equal(change.Ignored, want) {
+		t.Errorf("ignored\n got %q\nwant %q", change.Ignored, want)
+	}
+	if top, err := filepath.EvalSymlinks(c.dir); err != nil || change.Top != filepath.ToSlash(top) {
+		t.Errorf("top %q, want %q (%v)", change.Top, top, err)
+	}
 }
 
 func TestNamesAndUserSettings(t *testing.T) {

@@ -11,11 +11,17 @@ import (
 	"strings"
 )
 
-// untracked lists the files that git neither tracks nor ignores.
-func (r *repository) untracked(ctx context.Context) ([]string, error) {
+// untracked lists the files that git neither tracks nor ignores, and the repositories that lie among them.
+func (r *repository) untracked(ctx context.Context) (files, nested []string, err error) {
 	out, err := r.git(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules")
-	isNestedRepository := func(path string) bool { return strings.HasSuffix(path, "/") }
-	return slices.DeleteFunc(splitAt(out, 0), isNestedRepository), err
+	for _, path := range splitAt(out, 0) {
+		if folder, isRepository := strings.CutSuffix(path, "/"); isRepository {
+			nested = append(nested, folder)
+		} else {
+			files = append(files, path)
+		}
+	}
+	return files, nested, err
 }
 
 // withUntracked completes a diff with the untracked files.
