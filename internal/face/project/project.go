@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
@@ -31,17 +32,17 @@ func Open(loader *settings.Loader, dir string) (Project, error) {
 	if p.Root, err = analysis.FindRoot(dir); err != nil {
 		return Project{}, err
 	}
-	if p.Dir, err = filepath.Abs(dir); err != nil {
+	if p.Root, err = fspath.Real(p.Root); err != nil {
 		return Project{}, err
 	}
-	if p.Dir, err = filepath.EvalSymlinks(p.Dir); err != nil {
+	if p.Dir, err = fspath.Real(dir); err != nil {
 		return Project{}, err
 	}
 	p.Settings, err = loader.Load(p.Root)
 	return p, err
 }
 
-// Locate returns the absolute form of a path, if the settings admit it. An empty path stays empty.
+// Locate returns a path absolute and spelled as it is on disk, if the settings admit it. An empty path stays empty.
 func (p Project) Locate(path string) (string, error) {
 	if path == "" {
 		return "", nil
@@ -49,7 +50,7 @@ func (p Project) Locate(path string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = p.Dir + string(filepath.Separator) + path // not cleaned: the check follows symlinks before `..`
 	}
-	return filepath.Clean(path), p.Settings.CheckAllowed(path)
+	return fspath.Spelled(filepath.Clean(path)), p.Settings.CheckAllowed(path)
 }
 
 // ListRequest returns the request for the test files under path that execute covers, which is FILE or FILE:LINE.
