@@ -17,6 +17,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/export"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/gate"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/htmlreport"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
@@ -86,7 +87,7 @@ func (o *outputs) write(ctx context.Context, c *report.Coverage) error {
 	if inGitHubActions() {
 		o.writeForGitHub(ctx, c)
 	}
-	if err := errors.Join(failures...); err != nil || c.Verdict() == report.Passed {
+	if err := errors.Join(failures...); err != nil || c.Verdict() == gate.Passed {
 		return err
 	}
 	return exitCode(c.Verdict())

@@ -5,20 +5,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
-	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
-
-// BaselineScope is the scope of the threshold that an earlier report sets.
-const BaselineScope = "baseline"
-
-// Earlier is coverage from before a change.
-type Earlier struct {
-	Files []*istanbul.File
-	// Change leads from the source that Files were made from to today's. It may be nil.
-	Change *gitdiff.Change
-	// FailOnDecrease makes each of its totals a threshold.
-	FailOnDecrease bool
-}
 
 // Baseline compares the coverage with an earlier report.
 type Baseline struct {
@@ -43,40 +30,36 @@ type BaselineFile struct {
 	LostLines [][2]int `json:"lostLines,omitempty"`
 }
 
-func (c *Coverage) addBaseline() {
-	earlier := c.Measurement.Earlier
-	if earlier == nil {
-		return
-	}
-	c.Baseline = &Baseline{Files: []*BaselineFile{}}
+// newBaseline compares today's files with the earlier ones. exists reports whether a source file is still there.
+func newBaseline(earlier *Earlier, files []*File, exists func(path string) bool) *Baseline {
+	baseline := &Baseline{Files: []*BaselineFile{}}
 	var totals istanbul.Summary
 	unpaired := make(map[string]*istanbul.File, len(earlier.Files))
 	for _, file := range earlier.Files {
 		totals, unpaired[file.Path] = totals.Add(file.Summary()), file
 	}
-	c.Baseline.Totals = NewMetrics(totals)
-	for _, file := range c.Files {
-		changed := earlier.changeTo(file.Path)
+	baseline.Totals = NewMetrics(totals)
+	for _, file := range files {
+		changed := changeTo(earlier.Change, file.Path)
 		oldPath := file.Path
 		if unpaired[changed.OldPath] != nil {
 			oldPath = changed.OldPath
 		}
-		c.Baseline.compare(unpaired[oldPath], file, changed)
+		baseline.compare(unpaired[oldPath], file, changed)
 		delete(unpaired, oldPath)
 	}
 	for _, file := range earlier.Files {
-		if unpaired[file.Path] == nil {
-			continue
-		}
-		if _, err := c.Source(file.Path); err == nil {
-			c.Baseline.Dropped = append(c.Baseline.Dropped, file.Path)
+		if unpaired[file.Path] != nil && exists(file.Path) {
+			baseline.Dropped = append(baseline.Dropped, file.Path)
 		}
 	}
+	return baseline
 }
 
-func (e *Earlier) changeTo(path string) *gitdiff.File {
-	if e.Change != nil && e.Change.Find(path) != nil {
-		return e.Change.Find(path)
+// changeTo returns an empty change for a file that is not known to have changed.
+func changeTo(change *gitdiff.Change, path string) *gitdiff.File {
+	if change != nil && change.Find(path) != nil {
+		return change.Find(path)
 	}
 	return &gitdiff.File{Path: path}
 }
@@ -96,28 +79,32 @@ func (b *Baseline) compare(before *istanbul.File, after *File, changed *gitdiff.
 			b.NotCompared = append(b.NotCompared, after.Path)
 		}
 	}
-	if entry.Before == nil && after.Statements.Total > 0 || entry.Before != nil && *entry.Before != entry.After || len(entry.LostLines) > 0 {
+	isNew := entry.Before == nil && after.Statements.Total > 0
+	differs := entry.Before != nil && *entry.Before != entry.After
+	if isNew || differs || len(entry.LostLines) > 0 {
 		b.Files = append(b.Files, entry)
 	}
 }
 
 // pairLines returns, for each of today's lines, whether it is unchanged and was covered. It fails if too many
-// unchanged lines did not count before; a few may not have, since an edit can turn its neighbour into a statement.
+// unchanged lines are missing from the old coverage. One for each hunk may be, since an edit can turn the line next
+// to it into a statement.
 func pairLines(old, today []istanbul.LineHit, changed *gitdiff.File) (wasCovered []bool, paired bool) {
 	wasCovered = make([]bool, len(today))
-	strays := 0
+	unmatched := 0
 	for i, line := range today {
 		if changed.Touches(line.Line) {
 			continue
 		}
-		at, found := slices.BinarySearchFunc(old, changed.OldLine(line.Line), func(hit istanbul.LineHit, number int) int { return hit.Line - number })
+		at, found := slices.BinarySearchFunc(old, changed.OldLine(line.Line),
+			func(hit istanbul.LineHit, number int) int { return hit.Line - number })
 		if found {
 			wasCovered[i] = old[at].Covered()
 		} else {
-			strays++
+			unmatched++
 		}
 	}
-	return wasCovered, strays <= changed.Hunks() && (changed.Hunks() > 0 || len(old) == len(today))
+	return wasCovered, unmatched <= changed.Hunks() && (changed.Hunks() > 0 || len(old) == len(today))
 }
 
 func (b *Baseline) addLost(entry *BaselineFile, today []istanbul.LineHit, wasCovered []bool) {
@@ -134,33 +121,4 @@ func (b *Baseline) addLost(entry *BaselineFile, today []istanbul.LineHit, wasCov
 			b.LostLines++
 		}
 	}
-}
-
-func (c *Coverage) baselineViolations() []thresholds.Violation {
-	if c.Baseline == nil || !c.Measurement.Earlier.FailOnDecrease {
-		return nil
-	}
-	var missed []thresholds.Violation
-	for _, metric := range istanbul.Metrics() {
-		if violation, isMissed := thresholds.Judge(metric, c.Baseline.Totals.Of(metric).Pct, c.Totals.Of(metric).WithoutPct()); isMissed {
-			violation.Scope = BaselineScope
-			missed = append(missed, violation)
-		}
-	}
-	return missed
-}
-
-func (b *Baseline) notes() []string {
-	if b == nil {
-		return nil
-	}
-	var notes []string
-	if len(b.NotCompared) > 0 {
-		notes = append(notes, "Not compared line by line, since the baseline was made from other source: "+someOf(b.NotCompared)+
-			". Name the baseline's commit with --base.")
-	}
-	if len(b.Dropped) > 0 {
-		notes = append(notes, "In the baseline and still in the project, but no longer measured: "+someOf(b.Dropped)+".")
-	}
-	return notes
 }

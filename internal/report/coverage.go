@@ -2,12 +2,11 @@ package report
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/gaps"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/gate"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
@@ -17,7 +16,7 @@ type Coverage struct {
 	Success bool `json:"success"`
 	// Summary is the answer in one sentence.
 	Summary string `json:"summary"`
-	Failures
+	failure.Failures
 	// Progress is set by whoever asked the same question before: see [Compare].
 	Progress *Progress `json:"progress,omitempty"`
 	Totals   Metrics   `json:"totals"`
@@ -47,132 +46,88 @@ type Coverage struct {
 	Measurement *Measurement `json:"-"`
 }
 
-// Metrics holds a count for each metric.
-type Metrics struct {
-	Lines      Count `json:"lines"`
-	Statements Count `json:"statements"`
-	Functions  Count `json:"functions"`
-	Branches   Count `json:"branches"`
+// Omitted is what a report that was cut to a budget leaves out.
+type Omitted struct {
+	// CoveredFiles have nothing uncovered; Files have.
+	CoveredFiles        int `json:"coveredFiles,omitempty"`
+	Files               int `json:"files,omitempty"`
+	Gaps                int `json:"gaps,omitempty"`
+	ThresholdViolations int `json:"thresholdViolations,omitempty"`
+	// Text says so in words, with the way to ask for it.
+	Text string `json:"text"`
 }
-
-// Count is an [istanbul.Count] with its percentage.
-type Count struct {
-	Covered int     `json:"covered"`
-	Total   int     `json:"total"`
-	Pct     float64 `json:"pct"`
-}
-
-// NewCount adds the percentage to a count.
-func NewCount(c istanbul.Count) Count { return Count{c.Covered, c.Total, c.Pct()} }
-
-// WithoutPct returns the count without its percentage.
-func (c Count) WithoutPct() istanbul.Count { return istanbul.Count{Covered: c.Covered, Total: c.Total} }
-
-// NewMetrics adds the percentages to a summary.
-func NewMetrics(s istanbul.Summary) Metrics {
-	return Metrics{NewCount(s.Lines), NewCount(s.Statements), NewCount(s.Functions), NewCount(s.Branches)}
-}
-
-// Of returns the count of one metric.
-func (c Metrics) Of(metric istanbul.Metric) Count { return NewCount(c.summary().Of(metric)) }
-
-// Uncovered sums what is not covered over all metrics.
-func (c Metrics) Uncovered() int { return c.all().Uncovered() }
-
-func (c Metrics) all() istanbul.Count {
-	s := c.summary()
-	return s.Lines.Add(s.Statements).Add(s.Functions).Add(s.Branches)
-}
-
-func (c Metrics) summary() istanbul.Summary {
-	return istanbul.Summary{Lines: c.Lines.WithoutPct(), Statements: c.Statements.WithoutPct(), Functions: c.Functions.WithoutPct(), Branches: c.Branches.WithoutPct()}
-}
-
-// Verdict is how a question ended. Its value is the exit code.
-type Verdict int
-
-// The verdicts. A failed test goes ahead of a missed threshold.
-const (
-	Passed          Verdict = 0
-	TestsFailed     Verdict = 1
-	ThresholdMissed Verdict = 3
-)
 
 // NewCoverage counts each file, finds its gaps in its source, and judges the whole.
 func NewCoverage(m Measurement) (*Coverage, error) {
-	c := &Coverage{
-		Files:               make([]*File, len(m.Files)),
-		ThresholdViolations: []thresholds.Violation{},
-		DefaultExcluded:     len(m.DefaultExcluded),
-		Config:              m.Config,
-		Provider:            m.Provider,
-		VitestVersion:       m.VitestVersion,
-		Command:             m.Command,
-		DurationMs:          m.Elapsed.Milliseconds(),
-		Measurement:         &m,
-	}
-	if err := c.measureFiles(); err != nil {
+	files, err := newFiles(&m)
+	if err != nil {
 		return nil, err
+	}
+	c := &Coverage{
+		Files:           files,
+		Totals:          totalsOf(files),
+		DefaultExcluded: len(m.DefaultExcluded),
+		Config:          m.Config,
+		Provider:        m.Provider,
+		VitestVersion:   m.VitestVersion,
+		Command:         m.Command,
+		DurationMs:      m.Elapsed.Milliseconds(),
+		Measurement:     &m,
 	}
 	if m.Outcome != nil {
-		c.addOutcome(m.Outcome)
+		c.Tests = new(NewTests(m.Outcome))
+		c.Failures = failure.ByCause(m.Root, sortedFiles(m.Outcome.Files), m.Outcome.Unhandled)
 	}
-	var totals istanbul.Summary
-	summaries := make(map[string]istanbul.Summary, len(c.Files))
-	for _, file := range c.Files {
-		summaries[file.Path] = file.summary()
-		totals = totals.Add(file.summary())
+	if m.Change != nil {
+		if c.Patch, err = newPatch(&m, files); err != nil {
+			return nil, err
+		}
 	}
-	c.Totals = NewMetrics(totals)
-	if err := c.addPatch(); err != nil {
-		return nil, err
+	if m.Earlier != nil {
+		c.Baseline = newBaseline(m.Earlier, files, m.hasSource)
 	}
-	c.addBaseline()
-	c.Notes = slices.Concat(c.Patch.notes(), c.Baseline.notes(), c.notes())
-	c.Conclude(slices.Concat(c.patchViolations(), c.baselineViolations(), thresholds.Check(m.Rules, summaries))...)
+	c.Notes = slices.Concat(patchNotes(c.Patch), baselineNotes(c.Baseline), measurementNotes(&m, files))
+	c.ThresholdViolations = c.missedThresholds()
+	c.MeetsThreshold = len(c.ThresholdViolations) == 0
+	c.Success = c.Verdict() == gate.Passed
+	c.Summary = summarize(c)
 	return c, nil
 }
 
-func (c *Coverage) measureFiles() error {
-	layout, calls := newTestLayout(c.Measurement.AllTests), &testCalls{root: c.Measurement.Root}
-	var group errgroup.Group
-	workers := min(runtime.GOMAXPROCS(0), len(c.Files))
-	for worker := range workers {
-		group.Go(func() (err error) {
-			for i := worker; i < len(c.Files) && err == nil; i += workers {
-				c.Files[i], err = c.newFile(c.Measurement.Files[i], layout, calls)
-			}
-			return err
-		})
+// missedThresholds never returns nil, which JSON would show as null.
+func (c *Coverage) missedThresholds() []thresholds.Violation {
+	m, missed := c.Measurement, []thresholds.Violation{}
+	if c.Patch != nil {
+		missed = append(missed, gate.Patch(m.PatchLimits, c.Patch.counts())...)
 	}
-	return group.Wait()
-}
-
-func (c *Coverage) addOutcome(outcome *testrun.Outcome) {
-	c.Tests = new(NewTests(outcome))
-	if outcome.Failed() {
-		c.Failures = NewFailures(c.Measurement.Root, outcome.Files, outcome.Unhandled)
+	if c.Baseline != nil && m.Earlier.FailOnDecrease {
+		missed = append(missed, gate.Baseline(c.Baseline.Totals.summary(), c.Totals.summary())...)
 	}
-}
-
-// Conclude adds missed thresholds, and brings the verdict and the summary up to date.
-func (c *Coverage) Conclude(missed ...thresholds.Violation) {
-	c.ThresholdViolations = append(c.ThresholdViolations, missed...)
-	c.MeetsThreshold = len(c.ThresholdViolations) == 0
-	c.Success = c.Verdict() == Passed
-	c.Summary = c.sentence()
+	summaries := make(map[string]istanbul.Summary, len(c.Files))
+	for _, file := range c.Files {
+		summaries[file.Path] = file.summary()
+	}
+	return append(missed, thresholds.Check(m.Rules, summaries)...)
 }
 
 // Verdict says whether the tests passed and the thresholds were met.
-func (c *Coverage) Verdict() Verdict {
-	switch {
-	case c.Tests != nil && !c.Tests.OK():
-		return TestsFailed
-	case !c.MeetsThreshold:
-		return ThresholdMissed
-	}
-	return Passed
+func (c *Coverage) Verdict() gate.Verdict {
+	return gate.Decide(c.Tests == nil || c.Tests.OK(), c.MeetsThreshold)
 }
+
+// Judged reports whether any threshold applied.
+func (c *Coverage) Judged() bool {
+	m := c.Measurement
+	return c.Patch != nil && len(m.PatchLimits) > 0 ||
+		c.Baseline != nil && m.Earlier.FailOnDecrease ||
+		slices.ContainsFunc(m.Rules, func(rule thresholds.Rule) bool { return len(rule.Limits) > 0 })
+}
+
+// Unreached reports whether there is code to cover, and no test loads any of it.
+func (c *Coverage) Unreached() bool { return c.Totals.Uncovered() > 0 && noneReached(c.Files) }
+
+// Source reads a source file of the project. A report keeps none, so that its size depends on its gaps alone.
+func (c *Coverage) Source(path string) (*gaps.Source, error) { return c.Measurement.source(path) }
 
 // WorstFirst returns the files by their share of covered lines, lowest first, and then by how much is uncovered.
 func (c *Coverage) WorstFirst() []*File {

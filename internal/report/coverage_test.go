@@ -12,6 +12,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/gate"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
@@ -42,25 +43,25 @@ func TestCoverageVerdict(t *testing.T) {
 	missed := []thresholds.Rule{{Limits: map[istanbul.Metric]float64{istanbul.Lines: 90}}}
 	for name, test := range map[string]struct {
 		change func(*report.Measurement)
-		want   report.Verdict
+		want   gate.Verdict
 		says   string
 	}{
-		"no thresholds":      {func(*report.Measurement) {}, report.Passed, "1 test passed; ran 1 test file, reused 0."},
-		"a missed threshold": {func(m *report.Measurement) { m.Rules = missed }, report.ThresholdMissed, "judged on the target's files"},
+		"no thresholds":      {func(*report.Measurement) {}, gate.Passed, "1 test passed; ran 1 test file, reused 0."},
+		"a missed threshold": {func(m *report.Measurement) { m.Rules = missed }, gate.ThresholdMissed, "judged on the target's files"},
 		"a failed test too": {func(m *report.Measurement) {
 			m.Rules, m.Outcome.Files = missed, append(m.Outcome.Files, failed)
-		}, report.TestsFailed, `"summary":"1 test failed`},
-		"an unhandled error": {func(m *report.Measurement) { m.Outcome.Unhandled = []testrun.Error{{Message: "late"}} }, report.TestsFailed, "late"},
-		"a failure in doubt": {func(m *report.Measurement) { m.Doubtful = []*testrun.FileResult{failed} }, report.Passed, "does not count: doubt.test.ts"},
-		"default excludes":   {func(m *report.Measurement) { m.DefaultExcluded = []string{"a", "b", "c", "d"} }, report.Passed, "left out 4 files (a, b, c and 1 more)"},
-		"a type test":        {func(m *report.Measurement) { m.TypeTestsLeftOut = 1 }, report.Passed, "1 type test file was not run"},
-		"type tests":         {func(m *report.Measurement) { m.TypeTestsLeftOut = 2 }, report.Passed, "2 type test files were not run"},
-		"no run":             {func(m *report.Measurement) { m.Outcome = nil }, report.Passed, `functions 3/4."`},
+		}, gate.TestsFailed, `"summary":"1 test failed`},
+		"an unhandled error": {func(m *report.Measurement) { m.Outcome.Unhandled = []testrun.Error{{Message: "late"}} }, gate.TestsFailed, "late"},
+		"a failure in doubt": {func(m *report.Measurement) { m.Doubtful = []*testrun.FileResult{failed} }, gate.Passed, "does not count: doubt.test.ts"},
+		"default excludes":   {func(m *report.Measurement) { m.DefaultExcluded = []string{"a", "b", "c", "d"} }, gate.Passed, "left out 4 files (a, b, c and 1 more)"},
+		"a type test":        {func(m *report.Measurement) { m.TypeTestsLeftOut = 1 }, gate.Passed, "1 type test file was not run"},
+		"type tests":         {func(m *report.Measurement) { m.TypeTestsLeftOut = 2 }, gate.Passed, "2 type test files were not run"},
+		"no run":             {func(m *report.Measurement) { m.Outcome = nil }, gate.Passed, `functions 3/4."`},
 	} {
 		m := measured(t, "vitest4-v8", "src/cart.ts")
 		test.change(&m)
 		c := mustCover(t, m)
-		if text := string(budget.JSON(c)); c.Verdict() != test.want || c.Success != (test.want == report.Passed) || !strings.Contains(text, test.says) {
+		if text := string(budget.JSON(c)); c.Verdict() != test.want || c.Success != (test.want == gate.Passed) || !strings.Contains(text, test.says) {
 			t.Errorf("%s: got verdict %d and %s", name, c.Verdict(), text)
 		}
 	}

@@ -1,20 +1,19 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
+	"runtime"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/vitest-mcp/vitest-mcp/gaps"
-	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
-	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/advice"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
-
-// MaxSourceBytes is the size of the largest source file that a report reads.
-const MaxSourceBytes = 64 << 20
 
 // File is the coverage of one source file.
 type File struct {
@@ -47,58 +46,92 @@ type Gap struct {
 // Sourceless reports whether the source was found missing, or not to be the one that was measured.
 func (f *File) Sourceless() bool { return f.sourceless }
 
-// Source reads a source file of the project. A report keeps none, so that its size follows its gaps.
-func (c *Coverage) Source(path string) (*gaps.Source, error) {
-	// Coverage that was read from a file can name any path, such as .env, whose text would end up in a comment.
-	if m := c.Measurement; m.Outcome == nil && !filekind.IsCode(path) && (m.Change == nil || m.Change.Find(path) == nil) {
-		return nil, fs.ErrNotExist
+// HasCode reports whether the file has anything to cover.
+func (f *File) HasCode() bool { return f.Statements.Total+f.Uncovered() > 0 }
+
+// newFiles works in parallel, since reading and scanning the sources is most of a large report's time.
+func newFiles(m *Measurement) ([]*File, error) {
+	files, advisor := make([]*File, len(m.Files)), advice.New(m.Root, m.AllTests)
+	var group errgroup.Group
+	workers := min(runtime.GOMAXPROCS(0), len(files))
+	for worker := range workers {
+		group.Go(func() (err error) {
+			for i := worker; i < len(files) && err == nil; i += workers {
+				files[i], err = newFile(m, m.Files[i], advisor)
+			}
+			return err
+		})
 	}
-	text, err := textfile.Read(filepath.Join(c.Measurement.Root, filepath.FromSlash(path)), MaxSourceBytes)
-	if err != nil {
-		return nil, err
-	}
-	return gaps.NewSource(string(text)), nil
+	return files, group.Wait()
 }
 
-func (c *Coverage) newFile(coverage *istanbul.File, layout *testLayout, calls *testCalls) (*File, error) {
-	m := c.Measurement
-	file := &File{Path: coverage.Path, Metrics: NewMetrics(coverage.Summary()), UncoveredLines: [][2]int{}, Coverage: coverage}
+func newFile(m *Measurement, coverage *istanbul.File, advisor *advice.Advisor) (*File, error) {
+	path := coverage.Path
+	file := &File{Path: path, Metrics: NewMetrics(coverage.Summary()), UncoveredLines: [][2]int{}, Coverage: coverage}
 	if file.Uncovered() == 0 {
 		return file, nil
 	}
 	file.UncoveredLines = coverage.UncoveredLines()
+	var found []gaps.Gap
 	if !m.WithoutGaps {
-		if err := c.findGaps(file); err != nil {
-			return nil, err
+		switch source, err := m.source(path); {
+		case errors.Is(err, fs.ErrNotExist), err == nil && isTooShort(source, coverage):
+			file.sourceless = true
+		case err != nil:
+			return nil, fmt.Errorf("cannot show the gaps of %s: %w; make it readable, or add it to coverage.exclude",
+				path, err)
+		default:
+			found = gaps.Find(coverage, source)
+			file.Gaps = withoutAdvice(found)
 		}
 	}
 	if m.Outcome != nil {
-		file.Unreached = len(m.Reaching[file.Path]) == 0 && file.Statements.Covered == 0
-		file.chooseTests(m.Reaching[file.Path], layout, calls)
+		reaching := m.Reaching[path]
+		file.Unreached = len(reaching) == 0 && file.Statements.Covered == 0
+		tests := advisor.For(advice.Source{
+			Path: path, Gaps: found, Reaching: reaching, Called: file.Functions.Covered > 0,
+		})
+		file.TestFile, file.NewTestFile = tests.TestFile, tests.IsNew
+		for i, test := range tests.ForGap {
+			file.Gaps[i].TestFile = test
+		}
 	}
 	return file, nil
 }
 
-func (c *Coverage) findGaps(file *File) error {
-	source, err := c.Source(file.Path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		file.sourceless = true
-	case err != nil:
-		return fmt.Errorf("cannot show the gaps of %s: %w; make it readable, or add it to coverage.exclude", file.Path, err)
-	case slices.ContainsFunc(file.Coverage.Statements, func(s istanbul.Statement) bool { return s.Start.Line > source.LineCount()+1 }):
-		file.sourceless = true
-	default:
-		file.Gaps = gapsOf(file.Coverage, source)
-	}
-	return nil
+// isTooShort reports whether the coverage has a statement past the end of the source.
+func isTooShort(source *gaps.Source, coverage *istanbul.File) bool {
+	return slices.ContainsFunc(coverage.Statements, func(s istanbul.Statement) bool {
+		return s.Start.Line > source.LineCount()+1
+	})
 }
 
-func gapsOf(coverage *istanbul.File, source *gaps.Source) []Gap {
-	found := gaps.Find(coverage, source)
-	placed := make([]Gap, len(found))
+func withoutAdvice(found []gaps.Gap) []Gap {
+	all := make([]Gap, len(found))
 	for i, gap := range found {
-		placed[i].Gap = gap
+		all[i].Gap = gap
 	}
-	return placed
+	return all
+}
+
+func totalsOf(files []*File) Metrics {
+	var totals istanbul.Summary
+	for _, file := range files {
+		totals = totals.Add(file.summary())
+	}
+	return NewMetrics(totals)
+}
+
+// noneReached reports whether no test loads any of the files that have code.
+func noneReached(files []*File) bool {
+	return !slices.ContainsFunc(files, func(f *File) bool { return !f.Unreached && f.HasCode() })
+}
+
+// fileAt returns the file at a path, or nil. The files must be sorted by path.
+func fileAt(files []*File, path string) *File {
+	i, found := slices.BinarySearchFunc(files, path, func(f *File, path string) int { return cmp.Compare(f.Path, path) })
+	if !found {
+		return nil
+	}
+	return files[i]
 }

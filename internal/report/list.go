@@ -1,14 +1,9 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"path"
 	"slices"
-	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
@@ -64,7 +59,7 @@ func verb(subjects int, stem string) string {
 
 func testFiles(root string, specs []testrun.Spec) []TestFile {
 	files := []TestFile{}
-	for _, spec := range slices.SortedFunc(slices.Values(specs), compareSpecs) {
+	for _, spec := range slices.SortedFunc(slices.Values(specs), testrun.Spec.Compare) {
 		if path := fspath.Relative(root, spec.File); len(files) == 0 || files[len(files)-1].Path != path {
 			files = append(files, TestFile{Path: path})
 		}
@@ -73,36 +68,4 @@ func testFiles(root string, specs []testrun.Spec) []TestFile {
 		}
 	}
 	return files
-}
-
-// Fit returns the report in at most limit bytes of JSON, listing at most maxFiles files.
-func (l *List) Fit(limit, maxFiles int) *List {
-	first := func(count int) *List {
-		fitted := *l
-		fitted.Files = l.Files[:min(count, len(l.Files))]
-		fitted.OnlyImport = l.OnlyImport[:count-len(fitted.Files)]
-		return &fitted
-	}
-	all := slices.Concat(l.Files, l.OnlyImport)
-	count := budget.Most(min(len(all), maxFiles), func(count int) bool {
-		return budget.JSONSize(first(count)) <= limit-leftOutBytes-directoriesBytes
-	})
-	fitted := first(count)
-	fitted.LeftOut = leftOut("Give a narrower path to see them; most are in "+busiestDirectories(all[count:])+".",
-		omission{len(all) - count, "file"})
-	return fitted
-}
-
-const directoriesBytes = 500
-
-func busiestDirectories(files []TestFile) string {
-	counts := map[string]int{}
-	for _, file := range files {
-		counts[path.Dir(file.Path)]++
-	}
-	dirs := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
-	for i, dir := range dirs {
-		dirs[i] = fmt.Sprintf("%s (%d)", dir, counts[dir])
-	}
-	return cmp.Or(strings.Join(budget.Items(dirs, directoriesBytes), ", "), "deep directories")
 }

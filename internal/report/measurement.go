@@ -1,10 +1,16 @@
 package report
 
 import (
+	"io/fs"
+	"path/filepath"
 	"time"
 
+	"github.com/vitest-mcp/vitest-mcp/gaps"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/advice"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
@@ -23,8 +29,8 @@ type Measurement struct {
 	Files []*istanbul.File
 	// Outcome is nil when the coverage was read from a file.
 	Outcome *testrun.Outcome
-	// Doubtful are test files that failed, but ran only in doubt and did not load the target. They are named, and
-	// never fail the answer, so Outcome does not hold them.
+	// Doubtful are test files that were run in case they loaded the target, did not load it, and failed. They are
+	// named, and never fail the answer, so Outcome does not hold them.
 	Doubtful []*testrun.FileResult
 	// TypeTestsLeftOut counts the type test files that were not run, since they add no coverage to a target.
 	TypeTestsLeftOut int
@@ -46,16 +52,38 @@ type Measurement struct {
 	PatchLimits map[istanbul.Metric]float64
 	// WithoutGaps saves reading the sources, for a report that shows counts only.
 	WithoutGaps bool
-	// Command is the plain Vitest command for the same question.
+	// Command is the command that asks Vitest itself the same question.
 	Command string
 	Elapsed time.Duration
 }
 
 // Reach is a test file that loaded a source file.
-type Reach struct {
-	Test string
-	// Direct is set if the test file imports the source itself.
-	Direct bool
-	// Coverage holds this test file's own hits, or nil if they are not known.
-	Coverage *istanbul.File
+type Reach = advice.Reach
+
+// Earlier is coverage from before a change.
+type Earlier struct {
+	Files []*istanbul.File
+	// Change leads from the source that Files were made from to today's. It may be nil.
+	Change *gitdiff.Change
+	// FailOnDecrease makes each of its totals a threshold.
+	FailOnDecrease bool
+}
+
+const maxSourceBytes = 64 << 20
+
+func (m *Measurement) source(path string) (*gaps.Source, error) {
+	// Coverage that was read from a file can name any path, such as .env, whose text would end up in a comment.
+	if m.Outcome == nil && !filekind.IsCode(path) && (m.Change == nil || m.Change.Find(path) == nil) {
+		return nil, fs.ErrNotExist
+	}
+	text, err := textfile.Read(filepath.Join(m.Root, filepath.FromSlash(path)), maxSourceBytes)
+	if err != nil {
+		return nil, err
+	}
+	return gaps.NewSource(string(text)), nil
+}
+
+func (m *Measurement) hasSource(path string) bool {
+	_, err := m.source(path)
+	return err == nil
 }

@@ -6,13 +6,14 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/patch"
 )
 
 // changedLinesInAGap is the most lines that a gap shows in place of its own code.
 const changedLinesInAGap = 8
 
-// gapsInChange returns the gaps that account for a changed line that did not run, or a changed arm that was not taken.
+// gapsInChange returns the gaps that hold a changed line that did not run, or a changed arm that was not taken.
 func gapsInChange(all []Gap, measured patch.File, source *gaps.Source) []Gap {
 	var uncovered []int
 	for _, line := range measured.Lines {
@@ -30,7 +31,7 @@ func gapsInChange(all []Gap, measured patch.File, source *gaps.Source) []Gap {
 		_, startsAtAnArm := slices.BinarySearch(measured.Untaken, gap.Line)
 		_, startsUncovered := slices.BinarySearch(uncovered, gap.Line)
 		if len(linesOf[i]) > 0 || startsAtAnArm || startsUncovered {
-			inside = append(inside, showing(gap, linesOf[i], source))
+			inside = append(inside, withChangedCode(gap, linesOf[i], source))
 		}
 	}
 	return inside
@@ -50,10 +51,11 @@ func narrowestGaps(all []Gap, lineCount int) []int {
 	return owners
 }
 
-// showing gives a long gap the changed lines as its code, if it is changed in part and its own code shows none of them.
-func showing(gap Gap, changed []int, source *gaps.Source) Gap {
+// withChangedCode makes a gap quote its changed lines, if it is changed only in part and quotes none of them so far.
+func withChangedCode(gap Gap, changed []int, source *gaps.Source) Gap {
 	isChanged := func(line gaps.CodeLine) bool { return slices.Contains(changed, line.Line) }
-	if len(changed) == 0 || len(gap.Code) > 0 && len(changed) >= gap.Gain.Lines || slices.ContainsFunc(gap.Code, isChanged) {
+	allChanged := len(gap.Code) > 0 && len(changed) >= gap.Gain.Lines
+	if len(changed) == 0 || allChanged || slices.ContainsFunc(gap.Code, isChanged) {
 		return gap
 	}
 	shown := changed[:min(len(changed), changedLinesInAGap)]
@@ -61,11 +63,11 @@ func showing(gap Gap, changed []int, source *gaps.Source) Gap {
 	for i, number := range shown {
 		lines[i] = source.Line(number)
 	}
-	indent := commonIndent(lines)
+	indent := textfile.CommonIndent(lines)
 	gap.Code, gap.MoreCode = nil, len(changed)-len(shown)
 	for i, number := range shown {
 		text := strings.TrimRight(lines[i][min(indent, len(lines[i])):], " \t")
-		gap.Code = append(gap.Code, gaps.CodeLine{Line: number, Text: budget.Cut(text, codeLineBytes)})
+		gap.Code = append(gap.Code, gaps.CodeLine{Line: number, Text: budget.Cut(text, budget.CodeLine)})
 	}
 	return gap
 }

@@ -28,7 +28,8 @@ func Compare(before, after *Coverage) *Progress {
 	parts := compareTotals(before.Totals, after.Totals)
 	switch {
 	case progress.GapsClosed > 0 && progress.GapsNew > 0:
-		parts = append(parts, fmt.Sprintf("%s closed, %d new", english.Plural(progress.GapsClosed, "gap"), progress.GapsNew))
+		parts = append(parts, fmt.Sprintf("%s closed, %d new",
+			english.Plural(progress.GapsClosed, "gap"), progress.GapsNew))
 	case progress.GapsClosed > 0:
 		parts = append(parts, english.Plural(progress.GapsClosed, "gap")+" closed")
 	case progress.GapsNew > 0:
@@ -49,7 +50,8 @@ func compareTotals(before, after Metrics) []string {
 		case was.Total == is.Total:
 			parts = append(parts, fmt.Sprintf("%s %d → %d of %d", metric, was.Covered, is.Covered, is.Total))
 		default:
-			parts = append(parts, fmt.Sprintf("%s %d of %d → %d of %d", metric, was.Covered, was.Total, is.Covered, is.Total))
+			parts = append(parts, fmt.Sprintf("%s %d of %d → %d of %d",
+				metric, was.Covered, was.Total, is.Covered, is.Total))
 		}
 	}
 	return parts

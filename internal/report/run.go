@@ -2,13 +2,13 @@ package report
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
 )
 
 // Run is the answer to "run these tests".
@@ -16,7 +16,7 @@ type Run struct {
 	Success bool   `json:"success"`
 	Summary string `json:"summary"`
 	Tests   Tests  `json:"tests"`
-	Failures
+	failure.Failures
 	Logs
 	Files            []RunFile `json:"files,omitempty"`
 	FilesOmitted     int       `json:"filesOmitted,omitempty"`
@@ -66,25 +66,25 @@ func NewRun(root string, outcome *testrun.Outcome, detail RunDetail, elapsed tim
 	run := &Run{
 		Success:          !outcome.Failed(),
 		Tests:            NewTests(outcome),
-		Failures:         NewFailures(root, outcome.Files, outcome.Unhandled),
+		Failures:         failure.ByCause(root, sortedFiles(outcome.Files), outcome.Unhandled),
 		Logs:             newLogs(root, outcome.Files),
 		SnapshotsWritten: outcome.SnapshotsWritten,
 	}
 	run.Summary = run.summarize(len(outcome.Files), elapsed)
 	switch detail {
 	case FailuresInBrief:
-		run.Failures = run.brief()
+		run.Failures = run.Brief()
 	case EveryFile:
 		run.Files = runFiles(root, outcome.Files)
 	case FailuresInFull:
 	}
-	run.LeftOut = run.describeLeftOut()
+	run.LeftOut = run.DescribeLeftOut()
 	return run
 }
 
 func (r *Run) summarize(files int, elapsed time.Duration) string {
-	results := r.Tests.Results()
-	summary := fmt.Sprintf("%s%s in %s (%.1f s).", strings.ToUpper(results[:1]), results[1:], english.Plural(files, "file"), elapsed.Seconds())
+	summary := fmt.Sprintf("%s in %s (%.1f s).",
+		english.Capitalize(r.Tests.Results()), english.Plural(files, "file"), elapsed.Seconds())
 	if r.Tests.FilesReused > 0 {
 		summary += " " + r.Tests.Work() + "."
 	}
@@ -92,15 +92,6 @@ func (r *Run) summarize(files int, elapsed time.Duration) string {
 		summary += " Wrote " + english.Plural(r.SnapshotsWritten, "new snapshot") + "."
 	}
 	return summary
-}
-
-func (f Failures) brief() Failures {
-	brief := Failures{CausesOmitted: f.CausesOmitted}
-	for _, failure := range f.Causes {
-		firstLine, _, _ := strings.Cut(failure.Error, "\n")
-		brief.Causes = append(brief.Causes, Failure{Tests: failure.Tests, Error: firstLine})
-	}
-	return brief
 }
 
 const skippedNamed = 10
@@ -125,52 +116,17 @@ func runFiles(root string, results []*testrun.FileResult) []RunFile {
 	return files
 }
 
-// Fit returns the report in at most limit bytes of JSON, listing at most maxFiles files.
-// Failures go ahead of logs, and logs ahead of files.
-func (r *Run) Fit(limit, maxFiles int) *Run {
-	fitted := *r
-	fitted.Failures, fitted.Logs, fitted.Files = Failures{}, Logs{}, nil
-	room := func() int { return limit - budget.JSONSize(fitted) - leftOutBytes }
-
-	forLogs := 0
-	if len(r.ByTest) > 0 {
-		forLogs = budget.JSONSize(r.fitLogs(room() / 3))
-	}
-	fitted.Failures = r.Failures.Fit(room() - forLogs)
-	fitted.Logs = r.fitLogs(room())
-	fitted.Files = budget.Items(r.Files[:min(len(r.Files), maxFiles)], room())
-	fitted.FilesOmitted = len(r.Files) - len(fitted.Files)
-	fitted.LeftOut = fitted.describeLeftOut()
-	return &fitted
-}
-
-// leftOutBytes is kept free for the counts and the sentence that say what was left out.
-const leftOutBytes = 350
-
-func (r *Run) describeLeftOut() string {
+// DescribeLeftOut words the report's counts of what it lacks. Even a whole report lacks the logs that were too much
+// to collect.
+func (r *Run) DescribeLeftOut() string {
 	unnamed := 0
-	for _, failure := range r.Causes {
-		unnamed += failure.TestsOmitted
+	for _, cause := range r.Causes {
+		unnamed += cause.TestsOmitted
 	}
-	return leftOut("Run fewer files, or one test by its name, to see them.",
-		omission{r.CausesOmitted, "failure"}, omission{unnamed, "test name"}, omission{r.LinesOmitted, "log line"},
-		omission{int((r.BytesDropped + 999) / 1000), "further log kilobyte"}, omission{r.FilesOmitted, "file"})
-}
-
-type omission struct {
-	count int
-	noun  string
-}
-
-func leftOut(advice string, omissions ...omission) string {
-	var parts []string
-	for _, omitted := range omissions {
-		if omitted.count > 0 {
-			parts = append(parts, english.Plural(omitted.count, omitted.noun))
-		}
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return "Left out: " + strings.Join(parts, ", ") + ". " + advice
+	return budget.LeftOut("Run fewer files, or one test by its name, to see them.",
+		english.Counted(r.CausesOmitted, "failure"),
+		english.Counted(unnamed, "test name"),
+		english.Counted(r.LinesOmitted, "log line"),
+		english.Counted(int((r.BytesDropped+999)/1000), "further log kilobyte"),
+		english.Counted(r.FilesOmitted, "file"))
 }

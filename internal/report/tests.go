@@ -1,10 +1,13 @@
 package report
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -73,3 +76,21 @@ func (t Tests) Results() string {
 func (t Tests) Work() string {
 	return "Ran " + english.Plural(t.FilesRun, "test file") + ", reused " + strconv.Itoa(t.FilesReused)
 }
+
+func sortedFiles(files []*testrun.FileResult) []*testrun.FileResult {
+	return slices.SortedFunc(slices.Values(files), func(a, b *testrun.FileResult) int { return a.Compare(b.Spec) })
+}
+
+func failedFirst(files []*testrun.FileResult) []*testrun.FileResult {
+	var failing, passing []*testrun.FileResult
+	for _, file := range sortedFiles(files) {
+		if file.Failed() {
+			failing = append(failing, file)
+		} else {
+			passing = append(passing, file)
+		}
+	}
+	return append(failing, passing...)
+}
+
+func shortName(name string) string { return budget.Cut(termtext.Printable(name), budget.TestName) }

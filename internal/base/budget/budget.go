@@ -15,6 +15,12 @@ const Reply = 12_000
 // Unlimited is the limit of the command line, which leaves nothing out.
 const Unlimited = math.MaxInt
 
+// CodeLine is the most bytes that a report quotes of one line of source.
+const CodeLine = 160
+
+// TestName is the most bytes that a report shows of a test's name, into which test.each can put whole values.
+const TestName = 300
+
 // Ellipsis stands for text that was cut.
 const Ellipsis = "…"
 
@@ -58,6 +64,17 @@ func Most(n int, fits func(count int) bool) int {
 		good, next = next, min(2*next, n)
 	}
 	return good + sort.Search(max(next-good-1, 0), func(i int) bool { return !fits(good + i + 1) })
+}
+
+// MostInDetail gives up detail before it gives up items. Of levels of detail, fullest first, it returns the first at
+// which all n items fit, or else the last one, with the count that fits at that level.
+func MostInDetail[Level any](n int, levels []Level, fits func(count int, level Level) bool) (count int, level Level) {
+	for _, level = range levels {
+		if count = Most(n, func(count int) bool { return fits(count, level) }); count == n {
+			break
+		}
+	}
+	return count, level
 }
 
 // Items returns the longest start of a list whose JSON has at most limit bytes.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
@@ -22,5 +23,6 @@ func (s *Server) getFailingTestsTool() tool {
 
 func (s *Server) getFailingTests(ctx context.Context, _ *call, p project.Project) (*mcp.CallToolResult, error) {
 	suite := s.suite.of(p).Current(ctx)
-	return fitAnswer(func(limit int) *report.Failing { return report.NewFailing(suite, limit) }, render.Failing), nil
+	failing := report.NewFailing(suite)
+	return fitAnswer(func(limit int) *report.Failing { return fit.Failing(failing, limit) }, render.Failing), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
@@ -22,5 +23,9 @@ func (s *Server) getTestStatusTool() tool {
 
 func (s *Server) getTestStatus(ctx context.Context, _ *call, p project.Project) (*mcp.CallToolResult, error) {
 	suite := s.suite.of(p).Current(ctx)
-	return fitAnswer(func(limit int) *report.Status { return report.NewStatus(suite, limit, p.Settings.MaxFiles) }, render.Status), nil
+	status := report.NewStatus(suite)
+	return fitAnswer(
+		func(limit int) *report.Status { return fit.Status(status, limit, p.Settings.MaxFiles) },
+		render.Status,
+	), nil
 }

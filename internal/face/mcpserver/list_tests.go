@@ -7,6 +7,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
@@ -32,7 +33,7 @@ func (s *Server) listTests(ctx context.Context, c *call, p project.Project) (*mc
 	}
 	list := report.NewList(report.Listing{Root: p.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport})
 	return fitAnswer(
-		func(limit int) *report.List { return list.Fit(limit, p.Settings.MaxFiles) },
+		func(limit int) *report.List { return fit.List(list, limit, p.Settings.MaxFiles) },
 		func(list *report.List) string { return render.List(list, render.Style{}) },
 	), nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
@@ -64,7 +65,7 @@ func (s *Server) runTests(ctx context.Context, c *call, p project.Project) (*mcp
 	format := cmp.Or(c.request.GetString("format", ""), p.Settings.TestFormat)
 	run := report.NewRun(p.Root, outcome, report.RunDetailOf(format), time.Since(start))
 	return fitAnswer(
-		func(limit int) *report.Run { return run.Fit(limit, p.Settings.MaxFiles) },
+		func(limit int) *report.Run { return fit.Run(run, limit, p.Settings.MaxFiles) },
 		func(run *report.Run) string { return render.Run(run, render.Style{}) },
 	), nil
 }

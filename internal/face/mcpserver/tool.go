@@ -89,12 +89,7 @@ func answer(text string, structured any) *mcp.CallToolResult {
 
 // fitAnswer returns the fullest answer in which both forms fit the budget. fit must fit the JSON to its limit.
 func fitAnswer[Report any](fit func(limit int) Report, write func(Report) string) *mcp.CallToolResult {
-	for limit := budget.Reply; ; limit = limit * 9 / 10 {
-		fitted := fit(limit)
-		if text := write(fitted); len(text) <= budget.Reply || limit == 0 {
-			return answer(budget.Cut(text, budget.Reply), fitted)
-		}
-	}
+	return answer(budget.FitReply(fit, write))
 }
 
 func timeLimit(s settings.Settings) time.Duration { return cmp.Or(s.Timeout, settings.ServerTimeout) }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/gate"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -77,11 +78,11 @@ func (p page) header(name string) {
 	c := p.c
 	class, verdict := "good", "Passed"
 	switch c.Verdict() {
-	case report.TestsFailed:
+	case gate.TestsFailed:
 		class, verdict = "poor", "Tests failed"
-	case report.ThresholdMissed:
+	case gate.ThresholdMissed:
 		class, verdict = "poor", "Below threshold"
-	case report.Passed:
+	case gate.Passed:
 	}
 	p.printf(`<header><h1>Coverage of %s <span class="verdict %s">%s</span></h1><p>%s</p><div class="cards">`,
 		name, class, verdict, strings.Replace(c.Summary, "changes since", "Changes since", 1))

@@ -1,13 +1,9 @@
 package render
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-	"strings"
-
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 )
 
 // Format is a way to show a report.
@@ -35,9 +31,7 @@ func CoverageFormat(c *report.Coverage, asked Format) Format {
 func Coverage(c *report.Coverage, format Format, style Style) string {
 	format = CoverageFormat(c, format)
 	if format == JSON {
-		var out bytes.Buffer
-		_ = json.Indent(&out, budget.JSON(c), "", "  ") // it fails on invalid JSON only
-		return withoutC1(out.String()) + "\n"
+		return IndentedJSON(c)
 	}
 	return coverageText(c, format == Detailed, style)
 }
@@ -47,23 +41,15 @@ func Coverage(c *report.Coverage, format Format, style Style) string {
 func CoverageReply(c *report.Coverage, format Format, maxFiles int) (text string, structured *report.Coverage) {
 	format = CoverageFormat(c, format)
 	if format == Summary {
-		c = c.WithoutGaps()
+		c = fit.WithoutGaps(c)
 	}
-	structured = c.Fit(report.Room{Bytes: budget.Reply, MaxFiles: maxFiles, Size: func(c *report.Coverage) int { return budget.JSONSize(c) }})
+	fitBy := func(size func(*report.Coverage) int) *report.Coverage {
+		return fit.Coverage(c, fit.Room{Bytes: budget.Reply, MaxFiles: maxFiles, Size: size})
+	}
+	structured = fitBy(func(c *report.Coverage) int { return budget.JSONSize(c) })
 	if format == JSON {
 		return string(budget.JSON(structured)), structured
 	}
 	write := func(c *report.Coverage) string { return coverageText(c, format == Detailed, Style{}) }
-	return write(c.Fit(report.Room{Bytes: budget.Reply, MaxFiles: maxFiles, Size: func(c *report.Coverage) int { return len(write(c)) }})), structured
-}
-
-// withoutC1 escapes the control characters that JSON lets through, and that some terminals obey.
-func withoutC1(text string) string {
-	var pairs []string
-	for r := rune(0x7f); r <= 0x9f; r++ {
-		if strings.ContainsRune(text, r) {
-			pairs = append(pairs, string(r), fmt.Sprintf(`\u%04x`, r))
-		}
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return write(fitBy(func(c *report.Coverage) int { return len(write(c)) })), structured
 }

@@ -23,7 +23,7 @@ const (
 func writeTable(out *strings.Builder, c *report.Coverage, files []*report.File, style Style) {
 	rows := [][]string{{"File", "", "Lines", "", "Branches", "Functions", "Statements", "Uncovered lines"}}
 	for _, file := range files {
-		if file.Statements.Total+file.Uncovered() == 0 {
+		if !file.HasCode() {
 			continue
 		}
 		uncovered := lineRanges(file, rangesInARow)

@@ -4,41 +4,42 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
 )
 
 // Failures returns each cause as a paragraph that ends with a blank line, or nothing if there is none.
-func Failures(failures report.Failures, style Style) string {
+func Failures(failures failure.Failures, style Style) string {
 	var out strings.Builder
 	writeCauses(&out, failures.Causes, style)
 	if failures.CausesOmitted > 0 {
-		fmt.Fprintf(&out, "Left out: %s of failure. To see them, call run_tests on fewer files, or with testName.\n\n",
-			english.Plural(failures.CausesOmitted, "more cause"))
+		fmt.Fprintf(&out, "%s\n\n", budget.LeftOut("To see them, call run_tests on fewer files, or with testName.",
+			english.Plural(failures.CausesOmitted, "more cause")+" of failure"))
 	}
 	return out.String()
 }
 
-func writeCauses(out *strings.Builder, causes []report.Failure, style Style) {
-	for _, failure := range causes {
-		writeFailure(out, failure, style)
+func writeCauses(out *strings.Builder, causes []failure.Cause, style Style) {
+	for _, cause := range causes {
+		writeCause(out, cause, style)
 		out.WriteString("\n")
 	}
 }
 
-func writeFailure(out *strings.Builder, failure report.Failure, style Style) {
-	for _, test := range failure.Tests {
+func writeCause(out *strings.Builder, cause failure.Cause, style Style) {
+	for _, test := range cause.Tests {
 		fmt.Fprintln(out, style.red("FAIL"), words(projectTag(test.Project), test.At, style.bold(oneLine(test.Name))))
 	}
-	if failure.TestsOmitted > 0 {
-		fmt.Fprintf(out, "and %d more with the same cause\n", failure.TestsOmitted)
+	if cause.TestsOmitted > 0 {
+		fmt.Fprintf(out, "and %d more with the same cause\n", cause.TestsOmitted)
 	}
-	writeIndented(out, failure.Error, style.red)
-	writeIndented(out, failure.Diff, style.diffLine)
-	for _, frame := range failure.Stack {
+	writeIndented(out, cause.Error, style.red)
+	writeIndented(out, cause.Diff, style.diffLine)
+	for _, frame := range cause.Stack {
 		writeIndented(out, "at "+frame, style.dim)
 	}
-	writeIndented(out, failure.Code, style.codeLine)
+	writeIndented(out, cause.Code, style.codeLine)
 }
 
 // writeIndented writes a test's text below our own lines, so that none of it can pass for one of them.

@@ -9,6 +9,8 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
@@ -21,8 +23,8 @@ const (
 
 // Markdown returns the report for a pull request's comment or a step summary.
 func Markdown(c *report.Coverage) string {
-	fitted := c.Failures.Fit(MarkdownBytes / 4)
-	failures := Failures(report.Failures{Causes: fitted.Causes}, Style{})
+	fitted := fit.Failures(c.Failures, MarkdownBytes/4)
+	failures := Failures(failure.Failures{Causes: fitted.Causes}, Style{})
 	write := func(items int) string {
 		page := markdown{c: c, items: items}
 		page.verdict()
@@ -53,7 +55,8 @@ func shown[T any](page *markdown, items []T) ([]T, int) {
 
 func (m *markdown) leftOut(count int, noun string) {
 	if count > 0 {
-		fmt.Fprintf(m, "\nLeft out: %s. The `json` and `html` formats hold everything.\n", english.Plural(count, noun))
+		const howToGet = "The `json` and `html` formats hold everything."
+		fmt.Fprintf(m, "\n%s\n", budget.LeftOut(howToGet, english.Plural(count, noun)))
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
@@ -124,10 +125,10 @@ fail cart.test.ts cart > cleared
 todo cart.test.ts refunds
 pass cart.test.ts adds
 `
-	if got := render.Status(report.NewStatus(suite, budget.Reply, 100)); got != want {
+	if got := render.Status(fit.Status(report.NewStatus(suite), budget.Reply, 100)); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	if failing := report.NewFailing(suite, budget.Reply); failing.Count != 5 || len(failing.FailingTests) != 5 {
+	if failing := fit.Failing(report.NewFailing(suite), budget.Reply); failing.Count != 5 || len(failing.FailingTests) != 5 {
 		t.Errorf("got %s", budget.JSON(failing))
 	}
 }
@@ -163,7 +164,7 @@ func TestRunFitsItsLimitAndAccountsForEveryFailure(t *testing.T) {
 	root := filepath.ToSlash(t.TempDir())
 	rapid.Check(t, func(t *rapid.T) {
 		whole := report.NewRun(root, drawOutcome(t, root), report.EveryFile, 0)
-		fitted := whole.Fit(budget.Reply, 20)
+		fitted := fit.Run(whole, budget.Reply, 20)
 		switch {
 		case budget.JSONSize(fitted) > budget.Reply || len(fitted.Files) > 20:
 			t.Fatalf("%d bytes, %d files", budget.JSONSize(fitted), len(fitted.Files))
@@ -181,7 +182,7 @@ func TestSuiteReportsFitTheirLimit(t *testing.T) {
 	root := filepath.ToSlash(t.TempDir())
 	rapid.Check(t, func(t *rapid.T) {
 		suite := report.Suite{Root: root, Files: drawOutcome(t, root).Files, Done: true}
-		status, failing := report.NewStatus(suite, budget.Reply, 100), report.NewFailing(suite, budget.Reply)
+		status, failing := fit.Status(report.NewStatus(suite), budget.Reply, 100), fit.Failing(report.NewFailing(suite), budget.Reply)
 		switch {
 		case budget.JSONSize(status) > budget.Reply || budget.JSONSize(failing) > budget.Reply:
 			t.Fatalf("%d and %d bytes", budget.JSONSize(status), budget.JSONSize(failing))
@@ -205,7 +206,8 @@ b/2.test.ts [node]
 Left out: 3 files. Give a narrower path to see them; most are in b (2), c (1).
 5 test files.
 `
-	if got := render.List(report.NewList(report.Listing{Root: root, Specs: specs}).Fit(budget.Reply, 2), render.Style{}); got != want {
+	list := report.NewList(report.Listing{Root: root, Specs: specs})
+	if got := render.List(fit.List(list, budget.Reply, 2), render.Style{}); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -67,9 +67,11 @@ func (r *Result) Fit(limit int) *Result {
 	fitted.Problems = []Problem{}
 	fitted.keepOutput(r, 0)
 	room := min(limit*5/6, limit-budget.JSONSize(fitted))
-	for size := maxMessageBytes; size >= maxMessageBytes/8 && len(fitted.Problems) < len(r.Problems); size /= 2 {
-		fitted.Problems = budget.Items(shorten(r.Problems, size), room)
-	}
+	sizes := []int{maxMessageBytes, maxMessageBytes / 2, maxMessageBytes / 4, maxMessageBytes / 8}
+	count, size := budget.MostInDetail(len(r.Problems), sizes, func(count, size int) bool {
+		return budget.JSONSize(shorten(r.Problems[:count], size)) <= room
+	})
+	fitted.Problems = shorten(r.Problems[:count], size)
 	fitted.OmittedProblems -= len(fitted.Problems)
 	fitted.keepOutput(r, budget.Most(len(r.Output), func(size int) bool {
 		fitted.keepOutput(r, size)
@@ -94,7 +96,7 @@ func (r *Result) keepOutput(whole *Result, size int) {
 }
 
 func shorten(problems []Problem, size int) []Problem {
-	short := slices.Clone(problems)
+	short := append([]Problem{}, problems...) // never nil, which JSON would show as null
 	for i := range short {
 		short[i].Message, short[i].Test = budget.Cut(short[i].Message, size), budget.Cut(short[i].Test, size)
 	}

@@ -1,4 +1,4 @@
-package report
+package advice
 
 import (
 	"cmp"
@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// testLayout knows where a project keeps its tests, and what it calls them. It is safe for concurrent use.
-type testLayout struct {
+// layout knows where a project keeps its tests, and what it calls them. It is safe for concurrent use.
+type layout struct {
 	tests func() []string // sorted
 
 	mu          sync.Mutex
@@ -20,24 +20,24 @@ type testLayout struct {
 type convention struct {
 	// folder is "test", "__tests__" or the like, or empty for tests that lie beside their source.
 	folder string
-	// places counts the tests in each folder below it, if it is one central folder.
+	// subfolders counts the tests in each folder below that one, if all tests share one central folder.
 	// It is empty if each source folder has a test folder of its own.
-	places map[string]int
+	subfolders map[string]int
 	// besideSource is set if other packages keep that folder beside their src, not in it.
 	besideSource bool
 	suffix       string
 	extensions   map[string]int
 }
 
-func newTestLayout(tests []string) *testLayout {
-	return &testLayout{
+func newLayout(tests []string) *layout {
+	return &layout{
 		tests:       sync.OnceValue(func() []string { return slices.Sorted(slices.Values(tests)) }),
 		conventions: map[string]*convention{},
 	}
 }
 
 // pathFor returns where the tests of a source file belong, by the convention of the tests nearest to it.
-func (l *testLayout) pathFor(source string) (test string, isNew bool) {
+func (l *layout) pathFor(source string) (test string, isNew bool) {
 	dir, name := path.Split(source)
 	home := dir
 	found := l.conventionOf(home)
@@ -53,11 +53,11 @@ func (l *testLayout) pathFor(source string) (test string, isNew bool) {
 	if pkg, _, inSource := strings.Cut("/"+dir, "/src/"); inSource && found.besideSource {
 		folder = path.Join(strings.TrimPrefix(pkg, "/"), found.folder)
 	}
-	if len(found.places) > 0 {
+	if len(found.subfolders) > 0 {
 		inner := withoutSourceFolder(strings.TrimPrefix(dir, home))
-		place := found.placeFor(inner)
-		folder = path.Join(home, found.folder, place)
-		if stem == "index" && inner != "" && path.Base(place) != path.Base(inner) {
+		subfolder := found.subfolderFor(inner)
+		folder = path.Join(home, found.folder, subfolder)
+		if stem == "index" && inner != "" && path.Base(subfolder) != path.Base(inner) {
 			stem = path.Base(inner)
 		}
 	}
@@ -66,7 +66,7 @@ func (l *testLayout) pathFor(source string) (test string, isNew bool) {
 	return test, !exists
 }
 
-func (l *testLayout) conventionOf(folder string) *convention {
+func (l *layout) conventionOf(folder string) *convention {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	found, known := l.conventions[folder]
@@ -84,22 +84,22 @@ func (l *testLayout) conventionOf(folder string) *convention {
 
 func learnConvention(tests []string, atRoot bool) *convention {
 	styles, suffixes, extensions := map[string]int{}, map[string]int{}, map[string]int{}
-	places, outside := map[string]map[string]int{}, 0
+	subfolders, outside := map[string]map[string]int{}, 0
 	for _, test := range tests {
 		name, folders := splitTestName(test), strings.Split(path.Dir(test), "/")
-		style := ""
+		style := "" // beside the source; "test/" is a central folder, and "test" one inside each source folder
 		switch at := slices.IndexFunc(folders, isTestFolder); {
 		case at < 0 && name.suffix == "": // a source file with tests inside it
 			continue
 		case at == 0 && (atRoot || folders[0] != "__tests__"):
 			style = folders[0] + "/"
-			if places[style] == nil {
-				places[style] = map[string]int{}
+			if subfolders[style] == nil {
+				subfolders[style] = map[string]int{}
 			}
-			places[style][path.Join(folders[1:]...)]++
+			subfolders[style][path.Join(folders[1:]...)]++
 		case at >= 0:
 			style = folders[at]
-			outside += rank(style != "__tests__" && !slices.Contains(folders[:at], "src"))
+			outside += oneIf(style != "__tests__" && !slices.Contains(folders[:at], "src"))
 		}
 		styles[style]++
 		suffixes[name.suffix]++
@@ -109,33 +109,39 @@ func learnConvention(tests []string, atRoot bool) *convention {
 		return nil
 	}
 	style := commonest(styles)
-	return &convention{strings.TrimSuffix(style, "/"), places[style], style != "" && 2*outside > styles[style], commonest(suffixes), extensions}
+	return &convention{
+		folder:       strings.TrimSuffix(style, "/"),
+		subfolders:   subfolders[style],
+		besideSource: style != "" && 2*outside > styles[style],
+		suffix:       commonest(suffixes),
+		extensions:   extensions,
+	}
 }
 
-// placeFor returns the folder, inside a central test folder, for the tests of a source folder.
-func (c *convention) placeFor(inner string) string {
+// subfolderFor returns the folder, inside a central test folder, for the tests of a source folder.
+func (c *convention) subfolderFor(inner string) string {
 	mirrors, total := map[string]int{}, 0
-	for place, count := range c.places {
+	for subfolder, count := range c.subfolders {
 		total += count
-		if inner != "" && strings.HasSuffix("/"+place, "/"+inner) {
-			mirrors[place] = count
+		if inner != "" && strings.HasSuffix("/"+subfolder, "/"+inner) {
+			mirrors[subfolder] = count
 		}
 	}
 	if len(mirrors) > 0 {
 		return commonest(mirrors)
 	}
-	usual := commonest(c.places)
+	usual := commonest(c.subfolders)
 	kind, _, _ := strings.Cut(usual, "/")
 	if !slices.Contains([]string{"unit", "units", "src"}, kind) {
 		kind = ""
 	}
-	if usual == kind && 2*c.places[usual] > total {
+	if usual == kind && 2*c.subfolders[usual] > total {
 		return usual
 	}
 	return path.Join(kind, inner)
 }
 
-// extensionFor keeps the source's extension if the config is known to admit it.
+// extensionFor keeps the source's extension if other tests have it, which shows that the config finds such tests.
 func (c *convention) extensionFor(source string) string {
 	switch {
 	case c.extensions[source] > 0:

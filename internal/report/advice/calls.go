@@ -1,4 +1,4 @@
-package report
+package advice
 
 import (
 	"path/filepath"
@@ -9,7 +9,10 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 )
 
-// testCalls counts the names that each test file's text calls, reading each file once. It is safe for concurrent use.
+const maxTestBytes = 64 << 20
+
+// testCalls counts the names that each test file's text calls, reading each file once.
+// It is safe for concurrent use.
 type testCalls struct {
 	root   string
 	byTest sync.Map // of map[string]int
@@ -19,7 +22,8 @@ func (t *testCalls) in(test string) map[string]int {
 	if known, ok := t.byTest.Load(test); ok {
 		return known.(map[string]int)
 	}
-	text, _ := textfile.Read(filepath.Join(t.root, filepath.FromSlash(test)), MaxSourceBytes) // unread, it just ranks last
+	// A file that cannot be read calls nothing, and so ranks last.
+	text, _ := textfile.Read(filepath.Join(t.root, filepath.FromSlash(test)), maxTestBytes)
 	counts := map[string]int{}
 	for before, rest, found := strings.Cut(string(text), "("); found; before, rest, found = strings.Cut(rest, "(") {
 		if name := before[len(strings.TrimRightFunc(before, isInName)):]; name != "" {

@@ -1,12 +1,11 @@
-package report
+package failure
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -66,12 +65,12 @@ func changedLines(lines []string) []string {
 	keep := make([]bool, len(lines))
 	var openers []int // the unchanged lines above, each indented less than the next
 	for i, line := range lines {
-		if strings.HasPrefix(line, "@@") { // the objects that the next hunk is in may have opened unseen
+		if strings.HasPrefix(line, "@@") { // the lines skipped before this hunk may open and close objects
 			openers = nil
 			continue
 		}
 		if len(line) > 2 {
-			for len(openers) > 0 && indentOf(lines[openers[len(openers)-1]][2:]) >= indentOf(line[2:]) {
+			for len(openers) > 0 && depth(lines[openers[len(openers)-1]]) >= depth(line) {
 				openers = openers[:len(openers)-1]
 			}
 		}
@@ -87,7 +86,8 @@ func changedLines(lines []string) []string {
 	}
 	var kept []string
 	for i, line := range lines {
-		alone := i > 0 && keep[i-1] && (i+1 == len(lines) || keep[i+1]) // no longer than the mark that would replace it
+		// An ellipsis in place of a single line would save nothing.
+		alone := i > 0 && keep[i-1] && (i+1 == len(lines) || keep[i+1])
 		switch {
 		case (keep[i] || alone) && !strings.HasPrefix(line, "@@"):
 			kept = append(kept, line)
@@ -99,64 +99,7 @@ func changedLines(lines []string) []string {
 	return kept
 }
 
+// depth returns the indent of a diff's line, past the two columns of its "- " or "+ ".
+func depth(line string) int { return textfile.Indent(line[2:]) }
+
 func isChange(line string) bool { return strings.HasPrefix(line, "-") || strings.HasPrefix(line, "+") }
-
-// cutDiff fits a diff to limit bytes. A long line keeps the part where it starts to differ from its counterpart.
-func cutDiff(diff string, limit int) string {
-	if len(diff) <= limit {
-		return diff
-	}
-	lines := strings.Split(diff, "\n")
-	var kept []string
-	room := limit - len("… 1000000 more lines")
-	for i, line := range lines {
-		label, value := splitLabel(line)
-		if width := limit / 3; len(value) > width {
-			line = label + budget.Around(value, divergence(lines, i), width)
-		}
-		if room -= len(line) + 1; room < 0 {
-			kept = append(kept, fmt.Sprint(budget.Ellipsis, " ", english.Plural(len(lines)-i, "more line")))
-			break
-		}
-		kept = append(kept, line)
-	}
-	return budget.Cut(strings.Join(kept, "\n"), limit)
-}
-
-func splitLabel(line string) (label, value string) {
-	for _, label := range []string{"- ", "+ ", "Expected: ", "Received: "} {
-		if value, ok := strings.CutPrefix(line, label); ok {
-			return label, value
-		}
-	}
-	return "", line
-}
-
-// divergence returns the offset at which the value of lines[i] departs from that of its counterpart: the line at
-// the same place in the other side's block.
-func divergence(lines []string, i int) int {
-	label, value := splitLabel(lines[i])
-	sameSide := func(j int, side string) bool { return j >= 0 && j < len(lines) && strings.HasPrefix(lines[j], side) }
-	if label == "" {
-		return 0
-	}
-	first, end := i, i
-	for sameSide(first-1, label) {
-		first--
-	}
-	for sameSide(end, label) {
-		end++
-	}
-	other := end
-	if label == "+ " || label == "Received: " {
-		for other = max(first-1, 0); sameSide(other-1, "- "); {
-			other--
-		}
-	}
-	_, counterpart := splitLabel(lines[min(other+i-first, len(lines)-1)])
-	offset := 0
-	for offset < min(len(value), len(counterpart)) && value[offset] == counterpart[offset] {
-		offset++
-	}
-	return offset
-}

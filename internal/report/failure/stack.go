@@ -1,4 +1,4 @@
-package report
+package failure
 
 import (
 	"fmt"
@@ -15,7 +15,6 @@ import (
 
 const (
 	stackFrames   = 6
-	codeLineBytes = 160
 	codeFileBytes = 16 << 20
 )
 
@@ -24,7 +23,8 @@ func projectFrames(root string, stack []testrun.Frame) []testrun.Frame {
 	var frames []testrun.Frame
 	for _, frame := range stack {
 		path := fspath.Relative(root, frame.File)
-		if filepath.IsAbs(frame.File) && filepath.IsLocal(path) && !slices.Contains(strings.Split(path, "/"), "node_modules") {
+		installed := slices.Contains(strings.Split(path, "/"), "node_modules")
+		if filepath.IsAbs(frame.File) && filepath.IsLocal(path) && !installed {
 			frames = append(frames, frame)
 		}
 	}
@@ -49,7 +49,7 @@ func describeFrames(root string, frames []testrun.Frame) []string {
 	for _, frame := range frames[:min(len(frames), stackFrames)] {
 		line := framePosition(root, frame)
 		if frame.Function != "" {
-			line += " in " + budget.Cut(termtext.Printable(frame.Function), codeLineBytes)
+			line += " in " + budget.Cut(termtext.Printable(frame.Function), budget.CodeLine)
 		}
 		lines = append(lines, line)
 	}
@@ -60,13 +60,13 @@ func describeFrames(root string, frames []testrun.Frame) []string {
 type sourceLines map[string][]string
 
 // around returns a frame's line and its neighbours, or nothing if the file no longer has that line.
-func (s *sourceLines) around(frame testrun.Frame) string {
+func (s sourceLines) around(frame testrun.Frame) string {
 	lines := s.of(frame.File)
 	if frame.Line < 1 || frame.Line > len(lines) {
 		return ""
 	}
 	first, last := max(frame.Line-1, 1), min(frame.Line+1, len(lines))
-	indent := commonIndent(lines[first-1 : last])
+	indent := textfile.CommonIndent(lines[first-1 : last])
 	var code []string
 	for number := first; number <= last; number++ {
 		line := strings.TrimRight(lines[number-1], " \t\r")
@@ -77,31 +77,16 @@ func (s *sourceLines) around(frame testrun.Frame) string {
 		if number == frame.Line {
 			mark, column = ">", frame.Column-indent
 		}
-		text := termtext.Printable(budget.Around(line[indent:], column, codeLineBytes))
+		text := termtext.Printable(budget.Around(line[indent:], column, budget.CodeLine))
 		code = append(code, fmt.Sprintf("%s %*d  %s", mark, len(fmt.Sprint(last)), number, text))
 	}
 	return strings.Join(code, "\n")
 }
 
-func (s *sourceLines) of(file string) []string {
-	if *s == nil {
-		*s = sourceLines{}
+func (s sourceLines) of(file string) []string {
+	if _, read := s[file]; !read {
+		text, _ := textfile.Read(file, codeFileBytes) // a file that cannot be read is just not quoted
+		s[file] = strings.Split(string(text), "\n")
 	}
-	if _, read := (*s)[file]; !read {
-		text, _ := textfile.Read(file, codeFileBytes) // a failure stands without its code
-		(*s)[file] = strings.Split(string(text), "\n")
-	}
-	return (*s)[file]
+	return s[file]
 }
-
-func commonIndent(lines []string) int {
-	indent := budget.Unlimited
-	for _, line := range lines {
-		if strings.Trim(line, " \t\r") != "" {
-			indent = min(indent, indentOf(line))
-		}
-	}
-	return indent
-}
-
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

@@ -1,4 +1,4 @@
-package report
+package failure
 
 import (
 	"path/filepath"
@@ -8,7 +8,8 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
-func describeError(root string, err testrun.Error) string {
+// Describe returns an error's name and message, with a line for each error that it wraps.
+func Describe(root string, err testrun.Error) string {
 	lines := []string{headline(root, err)}
 	for cause := err.Cause; cause != nil; cause = cause.Cause {
 		line := "Caused by " + headline(root, *cause)

@@ -1,4 +1,4 @@
-package report
+package failure
 
 import (
 	"strings"
@@ -80,7 +80,7 @@ func TestCutDiffKeepsWhereLongValuesDiffer(t *testing.T) {
 		"Expected: " + same + "<one>" + same + "\nReceived: " + same + "<two>" + same,
 		diffLegend + "\n- " + same + "<one>\n- b\n+ " + same + "<two>\n+ c",
 	} {
-		if got := cutDiff(diff, 600); len(got) > 600 || !strings.Contains(got, "<one>") || !strings.Contains(got, "<two>") {
+		if got := CutDiff(diff, 600); len(got) > 600 || !strings.Contains(got, "<one>") || !strings.Contains(got, "<two>") {
 			t.Errorf("got %d bytes:\n%s", len(got), got)
 		}
 	}
@@ -99,7 +99,7 @@ func FuzzDiff(f *testing.F) {
 				t.Fatalf("%q lacks the change %q", diff, line)
 			}
 		}
-		if cut := cutDiff(diff, int(limit)); len(cut) > int(limit) || !utf8.ValidString(cut) {
+		if cut := CutDiff(diff, int(limit)); len(cut) > int(limit) || !utf8.ValidString(cut) {
 			t.Fatalf("cut to %d: %q", limit, cut)
 		}
 	})

@@ -1,0 +1,44 @@
+package fit
+
+import (
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
+)
+
+// Status returns the report in at most limit bytes of JSON, listing at most maxFiles files.
+// The files get up to two thirds of the room, and the tests the rest.
+func Status(status *report.Status, limit, maxFiles int) *report.Status {
+	withFiles := func(count int) *report.Status {
+		short := *status
+		short.Order, short.Files = status.Order[:count], map[string]report.Counts{}
+		short.Tests = []report.TestStatus{}
+		for _, path := range short.Order {
+			short.Files[path] = status.Files[path]
+		}
+		return &short
+	}
+	fitted := withFiles(budget.Most(min(len(status.Order), maxFiles), func(count int) bool {
+		return budget.JSONSize(withFiles(count)) <= limit*2/3
+	}))
+	fitted.Tests = budget.Items(status.Tests, limit-budget.JSONSize(fitted)-leftOutBytes)
+	fitted.LeftOut = budget.LeftOut(
+		"Failures are listed first; get_failing_tests explains them, and run_tests reports on any file.",
+		english.Counted(len(status.Order)-len(fitted.Order), "file"),
+		english.Counted(len(status.Tests)-len(fitted.Tests), "test"))
+	return fitted
+}
+
+// Failing returns the report in at most limit bytes of JSON. The failures by cause are for the text only, so they get
+// the same room again.
+func Failing(failing *report.Failing, limit int) *report.Failing {
+	fitted := *failing
+	fitted.FailingTests = []failure.Test{}
+	free := limit - budget.JSONSize(fitted) - leftOutBytes
+	fitted.ByCause = Failures(failing.ByCause, free)
+	fitted.FailingTests = failingTests(failing.FailingTests, free)
+	fitted.LeftOut = budget.LeftOut("Call run_tests on a file or directory to see its failures, grouped by cause.",
+		english.Counted(failing.Count-len(fitted.FailingTests), "failure"))
+	return &fitted
+}

@@ -1,0 +1,132 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/thresholds"
+)
+
+const (
+	namesInANote = 3
+	pathBytes    = 200
+)
+
+// measurementNotes say what a reader could wrongly take to have been measured, run or judged.
+func measurementNotes(m *Measurement, files []*File) []string {
+	var notes []string
+	if len(m.Doubtful) > 0 {
+		var names []string
+		for _, file := range sortedFiles(m.Doubtful) {
+			names = append(names, fspath.Relative(m.Root, file.File))
+		}
+		names = slices.Compact(names)
+		notes = append(notes, "Failed, but did not load the target and so does not count: "+someOf(names)+".")
+	}
+	// If no file is reached, the summary says so.
+	if paths := pathsOf(files, func(f *File) bool { return f.Unreached }); len(paths) > 0 && !noneReached(files) {
+		notes = append(notes, "No test reaches "+someOf(paths)+".")
+	}
+	judgesTotals := func(rule thresholds.Rule) bool { return !rule.PerFile && len(rule.Limits) > 0 }
+	if len(m.Targets) > 0 && slices.ContainsFunc(m.Rules, judgesTotals) {
+		notes = append(notes, "Thresholds were judged on the target's files, not the whole project.")
+	}
+	if m.TypeTestsLeftOut > 0 {
+		notes = append(notes, typeTestsNote(m.TypeTestsLeftOut))
+	}
+	if len(m.DefaultExcluded) > 0 {
+		notes = append(notes, defaultExcludesNote(m))
+	}
+	if paths := pathsOf(files, (*File).Sourceless); len(paths) > 0 {
+		notes = append(notes, "No gaps are shown for "+someOf(paths)+
+			": the source is missing, or is not the one that was measured.")
+	}
+	return notes
+}
+
+func defaultExcludesNote(m *Measurement) string {
+	noun, fix := "file", "name one as the target to measure it"
+	if m.Change != nil {
+		noun = "changed file"
+	}
+	if m.Outcome == nil {
+		fix = "--no-default-excludes counts them"
+	}
+	return fmt.Sprintf("The default excludes left out %s (%s); %s.",
+		english.Plural(len(m.DefaultExcluded), noun), someOf(m.DefaultExcluded), fix)
+}
+
+func typeTestsNote(count int) string {
+	was, them := "were", "them"
+	if count == 1 {
+		was, them = "was", "it"
+	}
+	return fmt.Sprintf("%s %s not run, since type tests add no coverage; "+
+		"`run` runs %s, as does coverage of the whole project or of a change.",
+		english.Plural(count, "type test file"), was, them)
+}
+
+func patchNotes(p *Patch) []string {
+	if p == nil {
+		return nil
+	}
+	var notes, ignoring, unmeasured []string
+	for _, file := range p.Files {
+		if file.IgnoredLines > 0 {
+			ignoring = append(ignoring, file.Path)
+		}
+		if file.Unmeasured {
+			unmeasured = append(unmeasured, file.Path)
+		}
+	}
+	if len(unmeasured) > 0 {
+		notes = append(notes, "Changed, but missing from the coverage, and so not covered: "+someOf(unmeasured)+
+			". Measure it through coverage.include, or leave it out with --exclude.")
+	}
+	if len(ignoring) > 0 {
+		hidden := english.Plural(p.IgnoredLines, "changed line")
+		notes = append(notes, "Ignore hints hide "+hidden+" in "+someOf(ignoring)+".")
+	}
+	return notes
+}
+
+func baselineNotes(b *Baseline) []string {
+	if b == nil {
+		return nil
+	}
+	var notes []string
+	if len(b.NotCompared) > 0 {
+		notes = append(notes, "Not compared line by line, since the baseline was made from other source: "+
+			someOf(b.NotCompared)+". Name the baseline's commit with --base.")
+	}
+	if len(b.Dropped) > 0 {
+		notes = append(notes, "In the baseline and still in the project, but no longer measured: "+someOf(b.Dropped)+".")
+	}
+	return notes
+}
+
+func pathsOf(files []*File, chosen func(*File) bool) []string {
+	var paths []string
+	for _, file := range files {
+		if chosen(file) {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
+}
+
+// someOf names the first few paths, and counts the rest.
+func someOf(paths []string) string {
+	var named []string
+	for _, path := range paths[:min(len(paths), namesInANote)] {
+		named = append(named, budget.Cut(path, pathBytes))
+	}
+	if rest := len(paths) - len(named); rest > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(named, ", "), rest)
+	}
+	return strings.Join(named, ", ")
+}
