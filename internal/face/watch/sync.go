@@ -20,13 +20,20 @@ const (
 // It causes an event of its own, on a cookie file, and waits for that. Only inotify promises one order for the
 // events of all watches, so elsewhere, and where no cookie can be made, Sync allows a fixed time instead.
 func (w *Watcher) Sync(ctx context.Context) error {
+	if err := w.awaitRootCheck(ctx); err != nil {
+		return err
+	}
 	arrived := make(chan struct{})
 	if runtime.GOOS != "linux" || w.sendCookie(arrived) != nil {
 		time.Sleep(eventTime)
 		return ctx.Err()
 	}
+	return w.await(ctx, arrived)
+}
+
+func (w *Watcher) await(ctx context.Context, done <-chan struct{}) error {
 	select {
-	case <-arrived:
+	case <-done:
 	case <-w.stopped:
 	case <-ctx.Done():
 		return ctx.Err()

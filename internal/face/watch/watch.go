@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,8 +25,11 @@ const (
 )
 
 // A Watcher watches a tree, except for node_modules, .git and what symbolic links lead to.
+// If another folder takes the place of the root, it watches that one.
 type Watcher struct {
 	root       string
+	rootDir    os.FileInfo        // the directory that is watched under that name; nil while there is none
+	rootChecks chan chan struct{} // each is closed once the root has been looked at
 	relevant   func(path string) bool
 	source     *fsnotify.Watcher
 	dirs       map[string]bool
@@ -53,6 +57,7 @@ func New(root string, relevant func(path string) bool) (*Watcher, error) {
 	w := &Watcher{
 		root: root, relevant: relevant, source: source, dirs: map[string]bool{},
 		changes: make(chan struct{}, 1), stopped: make(chan struct{}),
+		rootDir: identify(root), rootChecks: make(chan chan struct{}),
 	}
 	if _, err := w.add(root); err != nil {
 		_ = source.Close()
@@ -95,6 +100,8 @@ func (w *Watcher) run() {
 	defer close(w.stopped)
 	var settled <-chan time.Time
 	var deadline time.Time
+	ticker := time.NewTicker(rootInterval)
+	defer ticker.Stop()
 	for {
 		select {
 		case event, open := <-w.source.Events:
@@ -109,12 +116,19 @@ func (w *Watcher) run() {
 				return
 			}
 			w.rescan()
+		case <-ticker.C:
+			if !w.followRoot() {
+				continue
+			}
+		case checked := <-w.rootChecks:
+			replaced := w.followRoot()
+			close(checked)
+			if !replaced {
+				continue
+			}
 		case <-settled:
 			settled = nil
-			select {
-			case w.changes <- struct{}{}:
-			default:
-			}
+			w.announce()
 			continue
 		}
 		w.generation.Add(1)
@@ -125,9 +139,19 @@ func (w *Watcher) run() {
 	}
 }
 
+func (w *Watcher) announce() {
+	select {
+	case w.changes <- struct{}{}:
+	default:
+	}
+}
+
 // handle keeps the watches in step with the tree, and says whether the event is a change.
 func (w *Watcher) handle(event fsnotify.Event) bool {
 	switch {
+	case event.Name == w.root && event.Has(fsnotify.Rename|fsnotify.Remove):
+		w.rewatch()
+		return true
 	case skipped(event.Name):
 		return false
 	case event.Has(fsnotify.Create):
@@ -146,10 +170,16 @@ func (w *Watcher) handle(event fsnotify.Event) bool {
 
 // rescan recovers from lost events, some of which may have announced directories.
 func (w *Watcher) rescan() {
-	w.forget(w.root)
-	w.follow(w.root)
-	w.generation.Add(1)
+	w.rewatch()
 	w.releaseCookies()
+}
+
+// rewatch drops every watch, and watches what is there now. That counts as a change.
+func (w *Watcher) rewatch() {
+	w.forget(w.root)
+	w.rootDir = identify(w.root)
+	w.follow(w.root + string(filepath.Separator)) // The separator leads through a link that has replaced the root.
+	w.generation.Add(1)
 }
 
 func (w *Watcher) follow(path string) (holdsRelevant bool) {
@@ -163,7 +193,7 @@ func (w *Watcher) follow(path string) (holdsRelevant bool) {
 // add watches each directory before listing it, so that a new file is either listed or reported.
 func (w *Watcher) add(top string) (holdsRelevant bool, err error) {
 	err = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		switch {
+		switch path = filepath.Clean(path); {
 		case err != nil:
 		case !entry.IsDir():
 			holdsRelevant = holdsRelevant || w.relevant(path)

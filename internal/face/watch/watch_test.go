@@ -23,12 +23,16 @@ func watchTree(t *testing.T, files ...string) tree {
 	if err != nil {
 		t.Fatal(err)
 	}
+	root = filepath.Join(root, "parent", "root")
+	if err := os.MkdirAll(root, 0o750); err != nil {
+		t.Fatal(err)
+	}
 	tr := tree{&Watcher{root: root}, t, make(chan string, 1000)}
 	for _, file := range files {
 		tr.write(file)
 	}
 	tr.Watcher, err = New(root, func(path string) bool {
-		tr.seen <- filepath.ToSlash(strings.TrimPrefix(path, root))[1:]
+		tr.seen <- strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(path, root)), "/")
 		return filepath.Ext(path) == ".js"
 	})
 	if err != nil {
