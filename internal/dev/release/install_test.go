@@ -43,11 +43,18 @@ func TestInstallFromNpmTarballs(t *testing.T) {
 }
 
 func TestInstallWithGo(t *testing.T) {
-	clone, bin := cloneCheckout(t), t.TempDir()
-	t.Setenv("GOBIN", bin)
-	run(t, clone, "go", "install", "./cmd/vitest-mcp")
+	testenv.Slow(t)
+	clone, stamped, unstamped := cloneCheckout(t), t.TempDir(), t.TempDir()
+	// Go takes the version from the clone's tag, unless it is configured not to. The flag outranks that setting.
+	for bin, flag := range map[string]string{stamped: "-buildvcs=auto", unstamped: "-buildvcs=false"} {
+		t.Setenv("GOBIN", bin)
+		run(t, clone, "go", "install", flag, "./cmd/vitest-mcp")
+	}
 	remove(t, clone)
-	checkInstall(t, filepath.Join(bin, "vitest-mcp"))
+	checkInstall(t, filepath.Join(stamped, "vitest-mcp"))
+	if got := run(t, "", filepath.Join(unstamped, "vitest-mcp"), "--version"); !strings.HasSuffix(got, " dev\n") {
+		t.Errorf("built without git's information, --version printed %q, want dev", got)
+	}
 }
 
 // cloneCheckout commits the working tree, without what git ignores, to a new repository, and clones that by URL.
