@@ -66,7 +66,9 @@ func runWithVitest(t *testing.T, dir string, major int) {
 
 func scriptParams(t *testing.T, dir string) testscript.Params {
 	t.Helper()
-	testenv.Must(t, testenv.Node)
+	if !testing.Short() { // a script that needs Node starts with [short] skip
+		testenv.Must(t, testenv.Node)
+	}
 	return testscript.Params{
 		Dir:                dir,
 		Setup:              isolate,

@@ -16,7 +16,7 @@ var checkout = sync.OnceValues(func() (string, error) {
 })
 
 // Binary builds the product from this checkout, once in a process, and returns its path.
-func Binary() (string, error) { return binary() }
+func Binary() (string, error) { return unlessShort(binary) }
 
 var binary = sync.OnceValues(func() (string, error) {
 	root, err := Checkout()

@@ -16,7 +16,7 @@ const oldestNode = "v22.12.0"
 
 // Node returns the path of a Node that runs every supported Vitest. It also puts that Node first on this
 // process's PATH, so that the product and npm find it.
-func Node() (string, error) { return node() }
+func Node() (string, error) { return unlessShort(node) }
 
 var node = sync.OnceValues(func() (string, error) {
 	if version, err := run("", "node", "--version"); err == nil && semver.Compare(version, oldestNode) >= 0 {
@@ -39,7 +39,9 @@ func GolangciLint() (string, error) { return program("golangci-lint", "2.12") }
 func GoReleaser() (string, error) { return program("goreleaser", "2") }
 
 // Chromium returns the path of the Chromium or Chrome on PATH. scripts/test installs Debian's.
-func Chromium() (string, error) {
+func Chromium() (string, error) { return unlessShort(chromium) }
+
+func chromium() (string, error) {
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path, nil
@@ -50,10 +52,12 @@ func Chromium() (string, error) {
 
 // program returns the program on PATH, or else conda-forge's package of the same name.
 func program(name, version string) (string, error) {
-	if path, err := exec.LookPath(name); err == nil {
-		return path, nil
-	}
-	return fromConda(name, name, version)
+	return unlessShort(func() (string, error) {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+		return fromConda(name, name, version)
+	})
 }
 
 func fromConda(program, pkg, version string) (string, error) {

@@ -1,11 +1,14 @@
 // Package testenv gives tests and the benchmark the real programs that they run against.
 //
 // Whatever is missing is installed on first use, below the user's cache directory, where all clones share it.
-// What cannot be installed is an error, never a reason to skip a test.
+// What cannot be installed is an error, never a reason to skip a test. Only `go test -short` skips those that
+// ask for a program.
 package testenv
 
 import (
 	"context"
+	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,10 +23,31 @@ import (
 func Must(tb testing.TB, get func() (string, error)) string {
 	tb.Helper()
 	path, err := get()
+	if errors.Is(err, errShort) {
+		tb.Skip(err)
+	}
 	if err != nil {
 		tb.Fatal(err)
 	}
 	return path
+}
+
+// Slow skips a test under -short. A test that asks for a program need not call it.
+func Slow(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("too slow for -short")
+	}
+}
+
+var errShort = errors.New("-short leaves out the tests that need a program other than Go and git")
+
+// unlessShort calls get, except under `go test -short`. The benchmark and the scripts have no such flag.
+func unlessShort(get func() (string, error)) (string, error) {
+	if testing.Testing() && flag.Parsed() && testing.Short() {
+		return "", errShort
+	}
+	return get()
 }
 
 // provide returns the shared directory of that name, which fill makes unless an earlier call completed it.
