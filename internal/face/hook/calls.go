@@ -9,17 +9,13 @@ import (
 const maxCalls = 8
 
 // toolCalls returns the calls that do what the runs would, or nil if the tools do not offer all of it.
-func toolCalls(runs []vitestRun, serverRoot string) []string {
+// Each names its root, since the hook cannot know which one the server was last given.
+func toolCalls(runs []vitestRun) []string {
 	var calls []string
 	for _, run := range runs {
-		root := packageRoot(run.dir)
-		own := run.toolCalls(root)
+		own := run.toolCalls(packageRoot(run.dir))
 		if own == nil {
 			return nil
-		}
-		if root != serverRoot {
-			calls = append(calls, arguments{Path: root}.call("set_project_root"))
-			serverRoot = root
 		}
 		calls = append(calls, own...)
 	}
@@ -43,20 +39,20 @@ func (run vitestRun) toolCalls(root string) []string {
 	case !ok:
 		return nil
 	case r.verb == "list":
-		return listCalls(r, targets)
+		return listCalls(r, targets, root)
 	case r.coverage:
 		return coverageCalls(r, targets, root)
 	default:
-		return testCalls(r, targets, s.AllowRootExecution)
+		return testCalls(r, targets, root, s.AllowRootExecution)
 	}
 }
 
-func listCalls(r request, targets []string) (calls []string) {
+func listCalls(r request, targets []string, root string) (calls []string) {
 	if r.project != "" || r.testName != "" || r.changed != "" {
 		return nil
 	}
 	for _, target := range targets {
-		calls = append(calls, arguments{Path: target}.call("list_tests"))
+		calls = append(calls, arguments{Path: target}.call("list_tests", root))
 	}
 	return calls
 }
@@ -70,21 +66,22 @@ func coverageCalls(r request, targets []string, root string) (calls []string) {
 		if source == "." && r.changed != "" {
 			source = ""
 		}
-		calls = append(calls, arguments{Target: source, Changed: r.changed != "", Base: r.changed, Project: r.project}.call("analyze_coverage"))
+		given := arguments{Target: source, Changed: r.changed != "", Base: r.changed, Project: r.project}
+		calls = append(calls, given.call("analyze_coverage", root))
 	}
 	return calls
 }
 
-func testCalls(r request, targets []string, rootAllowed bool) (calls []string) {
+func testCalls(r request, targets []string, root string, rootAllowed bool) (calls []string) {
 	if r.changed != "" {
 		return nil
 	}
 	for _, target := range targets {
 		switch {
 		case target != "." || rootAllowed:
-			calls = append(calls, arguments{Target: target, Project: r.project, TestName: r.testName}.call("run_tests"))
+			calls = append(calls, arguments{Target: target, Project: r.project, TestName: r.testName}.call("run_tests", root))
 		case r.project == "" && r.testName == "":
-			calls = append(calls, arguments{}.call("get_failing_tests")+
+			calls = append(calls, arguments{}.call("get_failing_tests", root)+
 				` (the whole suite; repeat until its status is "complete", or give run_tests one file or directory)`)
 		default:
 			return nil
@@ -100,8 +97,10 @@ type arguments struct {
 	Base     string `json:"base,omitempty"`
 	Project  string `json:"project,omitempty"`
 	TestName string `json:"testName,omitempty"`
+	Root     string `json:"root"`
 }
 
-func (a arguments) call(tool string) string {
+func (a arguments) call(tool, root string) string {
+	a.Root = root
 	return tool + " " + string(budget.JSON(a))
 }

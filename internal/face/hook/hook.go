@@ -3,7 +3,6 @@
 package hook
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -64,7 +63,7 @@ func redirect(e event) string {
 	if t.opaque || len(t.runs) == 0 {
 		return ""
 	}
-	calls := toolCalls(t.runs, cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), dir))
+	calls := toolCalls(t.runs)
 	if calls == nil {
 		return ""
 	}

@@ -3,15 +3,16 @@ package hook
 import (
 	"encoding/json"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
-const wholeSuite = `get_failing_tests {} (the whole suite; repeat until its status is "complete", or give run_tests one file or directory)`
+const wholeSuite = `get_failing_tests {"root":TOP} (the whole suite; repeat until its status is "complete", or give run_tests one file or directory)`
 
-const cart = `run_tests {"target":"test/cart.test.ts"}`
+const cart = `run_tests {"target":"test/cart.test.ts","root":TOP}`
 
 func project(tb testing.TB) string {
 	tb.Helper()
@@ -33,7 +34,6 @@ func project(tb testing.TB) string {
 		name, value, _ := strings.Cut(variable, "=")
 		tb.Setenv(name, value)
 	}
-	tb.Setenv("CLAUDE_PROJECT_DIR", dir)
 	tb.Setenv(bypassVariable, "")
 	return dir
 }
@@ -59,7 +59,7 @@ func ask(t *testing.T, tool, command, dir string) string {
 	return reply.HookSpecificOutput["permissionDecisionReason"]
 }
 
-// redirected maps a command to its calls, and after " + " to its other steps. WEB is the path of web/.
+// redirected maps a command to its calls, and after " + " to its other steps. TOP and WEB stand for roots.
 var redirected = map[string]string{
 	"vitest run test/cart.test.ts":                           cart,
 	"npx -y vitest ./test/cart.test.ts --run":                cart,
@@ -84,23 +84,24 @@ var redirected = map[string]string{
 
 	"npm test":                            wholeSuite,
 	"npx vitest --watch":                  wholeSuite,
-	`npx vitest src/a\ b.test.ts cart`:    `run_tests {"target":"src/a b.test.ts"}` + "\n" + cart,
-	`npx vitest related src/cart.ts`:      `run_tests {"target":"src/cart.ts"}`,
-	`npm run unit -- src -t 'a > "b" $c'`: `run_tests {"target":"src","project":"unit","testName":"a > \"b\" $c"}`,
-	"npx vitest list --filesOnly test":    `list_tests {"path":"test"}`,
+	`npx vitest src/a\ b.test.ts cart`:    `run_tests {"target":"src/a b.test.ts","root":TOP}` + "\n" + cart,
+	`npx vitest related src/cart.ts`:      `run_tests {"target":"src/cart.ts","root":TOP}`,
+	`npm run unit -- src -t 'a > "b" $c'`: `run_tests {"target":"src","project":"unit","testName":"a > \"b\" $c","root":TOP}`,
+	"npx vitest list --filesOnly test":    `list_tests {"path":"test","root":TOP}`,
 
-	"npm run cover": `analyze_coverage {"target":"."}`,
-	"npx vitest run --coverage test/cart.test.ts": `analyze_coverage {"target":"src/cart.ts"}`,
-	"npx vitest run --coverage 'a b'":             `analyze_coverage {"target":"src/a b.ts"}`,
-	"npx vitest run --coverage test":              `analyze_coverage {"target":"src"}`,
-	"npx vitest --changed main --coverage":        `analyze_coverage {"changed":true,"base":"main"}`,
-	"npx vitest --changed --coverage":             `analyze_coverage {"changed":true,"base":"HEAD"}`,
+	"npm run cover": `analyze_coverage {"target":".","root":TOP}`,
+	"npx vitest run --coverage test/cart.test.ts": `analyze_coverage {"target":"src/cart.ts","root":TOP}`,
+	"npx vitest run --coverage 'a b'":             `analyze_coverage {"target":"src/a b.ts","root":TOP}`,
+	"npx vitest run --coverage test":              `analyze_coverage {"target":"src","root":TOP}`,
+	"npx vitest --changed main --coverage":        `analyze_coverage {"changed":true,"base":"main","root":TOP}`,
+	"npx vitest --changed --coverage":             `analyze_coverage {"changed":true,"base":"HEAD","root":TOP}`,
 
-	"cd web && npm test":   `set_project_root {"path":WEB}` + "\n" + `run_tests {"target":"."}`,
-	"pnpm -C web test app": `set_project_root {"path":WEB}` + "\n" + `run_tests {"target":"app.spec.tsx"}`,
+	"cd web && npm test":             `run_tests {"target":".","root":WEB}`,
+	"(cd web && npm test); npm test": `run_tests {"target":".","root":WEB}` + "\n" + wholeSuite,
+	"pnpm -C web test app":           `run_tests {"target":"app.spec.tsx","root":WEB}`,
 
-	"npm run all":                        `run_tests {"target":"src"} + npm run lint`,
-	"npm run gen":                        `run_tests {"target":"src"} + npm run pregen`,
+	"npm run all":                        `run_tests {"target":"src","root":TOP} + npm run lint`,
+	"npm run gen":                        `run_tests {"target":"src","root":TOP} + npm run pregen`,
 	"ls | wc -l; vitest cart; echo $?":   cart + " + ls | wc -l\necho $?",
 	"npm i -D vitest && npx vitest cart": cart + " + npm i -D vitest",
 }
@@ -120,14 +121,14 @@ var passed = []string{
 	"BYPASS_VITEST_HOOK=1 cd web && npm test", strings.Repeat("(", 500_000), "ls" + strings.Repeat(" */*", maxGlobDirs) + "; npm test",
 }
 
+func withRoots(calls, dir string) string {
+	return strings.NewReplacer("TOP", strconv.Quote(dir), "WEB", strconv.Quote(filepath.Join(dir, "web"))).Replace(calls)
+}
+
 func TestRedirects(t *testing.T) {
 	dir := project(t)
-	web, err := json.Marshal(filepath.Join(dir, "web"))
-	if err != nil {
-		t.Fatal(err)
-	}
 	for command, want := range redirected {
-		calls, steps, _ := strings.Cut(strings.ReplaceAll(want, "WEB", string(web)), " + ")
+		calls, steps, _ := strings.Cut(withRoots(want, dir), " + ")
 		want := explain(strings.Split(calls, "\n"), strings.FieldsFunc(steps, func(r rune) bool { return r == '\n' }))
 		if got := ask(t, "Bash", command, dir); got != want {
 			t.Errorf("%s\ngot  %s\nwant %s", command, got, want)
@@ -146,7 +147,7 @@ func TestLetsEverythingElsePass(t *testing.T) {
 
 func TestPowerShell(t *testing.T) {
 	dir := project(t)
-	if got := ask(t, "PowerShell", `npx vitest run .\test\cart.test.ts | Select-Object -Last 9`, dir); !strings.Contains(got, cart) {
+	if got := ask(t, "PowerShell", `npx vitest run .\test\cart.test.ts | Select-Object -Last 9`, dir); !strings.Contains(got, withRoots(cart, dir)) {
 		t.Errorf("got %q", got)
 	}
 	for _, command := range []string{`$env:BYPASS_VITEST_HOOK=1; npm test`, `$env:BYPASS_VITEST_HOOK = "1"; npm test`} {

@@ -10,15 +10,17 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
 func (s *Server) analyzeCoverageTool() tool {
 	return tool{
-		Tool: defineTool[report.Coverage]("analyze_coverage", "Find untested code",
+		Tool: defineProjectTool[report.Coverage]("analyze_coverage", "Find untested code",
 			"Measure Vitest coverage and judge its thresholds. Shows each gap with its code and the test file to extend. "+
 				"Asking again runs only the tests that an edit affects. Give target, changed, or both.",
 			mcp.WithString("target", mcp.Description("A source file or directory.")),
@@ -45,7 +47,23 @@ func (s *Server) analyzeCoverage(ctx context.Context, c *call, p project.Project
 	}
 	coverage.Progress = report.Compare(s.answers.swap(question, coverage), coverage)
 	format := render.Format(cmp.Or(c.request.GetString("format", ""), p.Settings.CoverageFormat))
-	return answer(render.CoverageReply(coverage, format, p.Settings.MaxFiles)), nil
+	return coverageAnswer(c.frame, coverage, format, p.Settings.MaxFiles), nil
+}
+
+// coverageAnswer fits each form by itself, since text holds far more gaps than JSON of the same size.
+func coverageAnswer(f frame, coverage *report.Coverage, format render.Format, maxFiles int) *mcp.CallToolResult {
+	if format = render.CoverageFormat(coverage, format); format == render.Summary {
+		coverage = fit.WithoutGaps(coverage)
+	}
+	fitBy := func(size func(*report.Coverage) int) *report.Coverage {
+		return fit.Coverage(coverage, fit.Room{Bytes: f.room(), MaxFiles: maxFiles, Size: size})
+	}
+	write := func(c *report.Coverage) string { return render.Coverage(c, format, render.Style{}) }
+	if format == render.JSON {
+		write = func(c *report.Coverage) string { return string(budget.JSON(c)) }
+	}
+	text := write(fitBy(func(c *report.Coverage) int { return len(write(c)) }))
+	return f.answer(text, fitBy(func(c *report.Coverage) int { return budget.JSONSize(c) }))
 }
 
 func (s *Server) coverageQuestion(c *call, p project.Project) (analysis.Question, error) {

@@ -140,11 +140,11 @@ func (c *client) call(tool string, arguments args) reply {
 }
 
 // settled asks a status tool until it has more to say than "discovering".
-func (c *client) settled(tool string) reply {
+func (c *client) settled(tool string, arguments args) reply {
 	c.t.Helper()
 	var r reply
 	eventually(c.t, tool+" to settle", func() bool {
-		r = c.call(tool, args{})
+		r = c.call(tool, arguments)
 		return !strings.HasPrefix(r.text(), "Status discovering")
 	})
 	return r

@@ -13,18 +13,18 @@ import (
 
 func (s *Server) getTestStatusTool() tool {
 	return tool{
-		Tool: defineTool[report.Status]("get_test_status", "Get the suite's status",
-			"Live counts for the whole suite, by file and by test. The first call starts watching, and each save then reruns "+
-				"the affected files. While status is discovering, results are partial: ask again.",
+		Tool: defineProjectTool[report.Status]("get_test_status", "Get the suite's status",
+			"Live counts for the whole suite, by file and by test. The first call starts watching, and saves rerun "+
+				"what they affect. While status is discovering, ask again.",
 		),
 		run: s.inProject(s.getTestStatus),
 	}
 }
 
-func (s *Server) getTestStatus(ctx context.Context, _ *call, p project.Project) (*mcp.CallToolResult, error) {
-	suite := s.suite.of(p).Current(ctx)
+func (s *Server) getTestStatus(ctx context.Context, c *call, p project.Project) (*mcp.CallToolResult, error) {
+	suite := s.suites.of(p).Current(ctx)
 	status := report.NewStatus(suite)
-	return fitAnswer(
+	return fitAnswer(c.frame,
 		func(limit int) *report.Status { return fit.Status(status, limit, p.Settings.MaxFiles) },
 		render.Status,
 	), nil

@@ -13,10 +13,10 @@ import (
 
 func (s *Server) listTestsTool() tool {
 	return tool{
-		Tool: defineTool[report.List]("list_tests", "List test files",
-			"List the test files that the Vitest config includes, with their projects.",
+		Tool: defineProjectTool[report.List]("list_tests", "List test files",
+			"List the config's test files, with their projects.",
 			mcp.WithString("path", mcp.Description("Only those under this directory.")),
-			mcp.WithString("covers", mcp.Description("FILE or FILE:LINE. Only those that execute it; those that merely import it are named apart.")),
+			mcp.WithString("covers", mcp.Description("FILE or FILE:LINE. Only those that execute it.")),
 		),
 		run: s.inProject(s.listTests),
 	}
@@ -32,7 +32,7 @@ func (s *Server) listTests(ctx context.Context, c *call, p project.Project) (*mc
 		return nil, err
 	}
 	list := report.NewList(report.Listing{Root: p.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport})
-	return fitAnswer(
+	return fitAnswer(c.frame,
 		func(limit int) *report.List { return fit.List(list, limit, p.Settings.MaxFiles) },
 		func(list *report.List) string { return render.List(list, render.Style{}) },
 	), nil

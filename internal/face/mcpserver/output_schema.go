@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"maps"
 	"reflect"
 	"strings"
 
@@ -19,9 +20,13 @@ type schema struct {
 	Values     *schema            `json:"additionalProperties,omitempty"`
 }
 
-// outputSchema describes the JSON of a reply. It leaves objects open, so that a reply may gain fields.
-func outputSchema[Reply any]() []byte {
-	return budget.JSON(describeType(reflect.TypeFor[Reply](), outputLevels))
+// outputSchema describes the JSON of a reply, which has the fields of its frame too. It leaves objects open, so that
+// a reply may gain fields.
+func outputSchema[Reply, Frame any]() []byte {
+	reply, frame := describeType(reflect.TypeFor[Reply](), outputLevels), describeType(reflect.TypeFor[Frame](), 1)
+	maps.Copy(reply.Properties, frame.Properties)
+	reply.Required = append(reply.Required, frame.Required...)
+	return budget.JSON(reply)
 }
 
 func describeType(t reflect.Type, levels int) *schema {

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,10 @@ func (s *Server) moveTo(p project.Project) {
 	s.rootMu.Lock()
 	defer s.rootMu.Unlock()
 	s.root = p.Root
-	s.suite.moveTo(p, s.Watch)
+	s.suites.keepOnly(p.Root)
+	if s.Watch {
+		s.suites.of(p)
+	}
 }
 
 func (s *Server) currentRoot() string {
@@ -60,7 +64,7 @@ func (s *Server) watchDefault() {
 		s.Log.Info("nothing to watch yet", "error", err)
 		return
 	}
-	s.suite.of(p)
+	s.suites.of(p)
 }
 
 type projectHandler func(context.Context, *call, project.Project) (*mcp.CallToolResult, error)
@@ -68,18 +72,11 @@ type projectHandler func(context.Context, *call, project.Project) (*mcp.CallTool
 // inProject gives a handler the project that the call is about, and that project's time limit.
 func (s *Server) inProject(run projectHandler) func(context.Context, *call) (*mcp.CallToolResult, error) {
 	return func(ctx context.Context, c *call) (*mcp.CallToolResult, error) {
-		var p project.Project
-		var err error
-		if c.root != "" {
-			p, err = s.open(c.root)
-		} else if roots, ask := s.clientRoots(ctx, c); ask != nil {
-			return ask, nil
-		} else {
-			p, err = s.defaultProject(roots)
+		p, ask, err := s.projectOf(ctx, c)
+		if ask != nil || err != nil {
+			return ask, err
 		}
-		if err != nil {
-			return nil, err
-		}
+		c.frame = frame{Root: p.Root}
 		ctx, cancel := context.WithTimeout(ctx, timeLimit(p.Settings))
 		defer cancel()
 		result, err := run(ctx, c, p)
@@ -88,6 +85,21 @@ func (s *Server) inProject(run projectHandler) func(context.Context, *call) (*mc
 		}
 		return result, err
 	}
+}
+
+// projectOf returns the project that a call is about, or else a request for the client's roots.
+func (s *Server) projectOf(ctx context.Context, c *call) (p project.Project, ask *mcp.CallToolResult, err error) {
+	if root := cmp.Or(c.request.GetString("root", ""), c.chosenRoot); root != "" {
+		if root, err = s.directoryOf(root); err == nil {
+			p, err = s.open(root)
+		}
+		return p, nil, err
+	}
+	roots, ask := s.clientRoots(ctx, c)
+	if ask == nil {
+		p, err = s.defaultProject(roots)
+	}
+	return p, ask, err
 }
 
 // defaultProject returns the project to use until set_project_root is called.
@@ -119,7 +131,8 @@ func (s *Server) defaultProject(clientRoots []string) (project.Project, error) {
 			refusal = err
 		}
 	}
-	return project.Project{}, fmt.Errorf("no project root is set, and the default will not do: %w\nCall set_project_root with the project's absolute path", refusal)
+	return project.Project{}, fmt.Errorf("no project root is set, and the default will not do: %w\n"+
+		"Call set_project_root with the project's absolute path, or give that as root", refusal)
 }
 
 // engineProgress passes the engine's progress on to the client.

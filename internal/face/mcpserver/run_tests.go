@@ -17,7 +17,7 @@ import (
 
 func (s *Server) runTestsTool() tool {
 	return tool{
-		Tool: defineTool[report.Run]("run_tests", "Run tests",
+		Tool: defineProjectTool[report.Run]("run_tests", "Run tests",
 			"Run Vitest tests. Returns counts, and each failure with its diff, code and stack. Writes new snapshots, as Vitest does.",
 			mcp.WithString("target", mcp.Required(), mcp.MinLength(1),
 				mcp.Description("A test file or a directory, or a source file to run the tests that reach it. Not the project root.")),
@@ -64,7 +64,7 @@ func (s *Server) runTests(ctx context.Context, c *call, p project.Project) (*mcp
 	}
 	format := cmp.Or(c.request.GetString("format", ""), p.Settings.TestFormat)
 	run := report.NewRun(p.Root, outcome, report.RunDetailOf(format), time.Since(start))
-	return fitAnswer(
+	return fitAnswer(c.frame,
 		func(limit int) *report.Run { return fit.Run(run, limit, p.Settings.MaxFiles) },
 		func(run *report.Run) string { return render.Run(run, render.Style{}) },
 	), nil

@@ -39,7 +39,7 @@ type Server struct {
 	out     *output
 	arrived arrivals
 	engine  *analysis.Engine
-	suite   watchedSuite
+	suites  watchedSuites
 	answers answers
 
 	rootMu sync.Mutex
@@ -67,8 +67,8 @@ func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) er
 	s := &Server{Options: options, out: &output{to: out}, arrived: make(arrivals, 1)}
 	s.engine = analysis.New(analysis.Options{Warm: true, Log: s.Log})
 	defer s.engine.Close()
-	s.suite.run = s.engine.Suite
-	defer s.suite.close()
+	s.suites.run = s.engine.Suite
+	defer s.suites.close()
 	if s.Watch {
 		s.watchDefault()
 	}

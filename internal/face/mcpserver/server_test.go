@@ -122,7 +122,7 @@ func TestMessagesPastTheLimitsAreRefusedAndTheServerGoesOn(t *testing.T) {
 }
 
 func TestBadArgumentsAreNamedWithWhatTheToolTakes(t *testing.T) {
-	const fix = ". Call run_tests with {target, failed?, format?, project?, showLogs?, testName?}"
+	const fix = ". Call run_tests with {target, failed?, format?, project?, root?, showLogs?, testName?}"
 	for arguments, want := range map[string]string{
 		`null`:                            "missing property 'target'",
 		`[]`:                              "got array, want object",
@@ -135,12 +135,5 @@ func TestBadArgumentsAreNamedWithWhatTheToolTakes(t *testing.T) {
 		if !result.IsError || result.Content[0].Text != "bad arguments: "+want+fix {
 			t.Errorf("%s: got %+v", arguments, result)
 		}
-	}
-}
-
-func TestALongErrorKeepsItsCauseAndItsFix(t *testing.T) {
-	got := fitError("the cause" + strings.Repeat("é", budget.Reply) + "the fix")
-	if len(got) > budget.Reply || !strings.HasPrefix(got, "the cause") || !strings.HasSuffix(got, "the fix") {
-		t.Errorf("got %d bytes: %.20s…%s", len(got), got, got[len(got)-20:])
 	}
 }

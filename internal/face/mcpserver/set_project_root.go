@@ -19,7 +19,7 @@ type rootReply struct {
 func (s *Server) setProjectRootTool() tool {
 	return tool{
 		Tool: defineTool[rootReply]("set_project_root", "Set the project root",
-			"Choose the project that the other tools work in. Needed only to switch, or if the working directory is not the project.",
+			"Choose the project for later calls that give no root.",
 			mcp.WithString("path", mcp.Required(), mcp.MinLength(1), mcp.Description("Absolute path of the directory with its package.json.")),
 			mcp.WithReadOnlyHintAnnotation(false), // clients run read-only tools side by side, and this one orders the others
 		),
@@ -34,8 +34,8 @@ func (s *Server) setProjectRoot(_ context.Context, c *call) (*mcp.CallToolResult
 		return nil, err
 	}
 	p, err := s.open(dir)
-	if err != nil && c.root != "" {
-		return nil, fmt.Errorf("the project root is still %s: %w", c.root, err)
+	if err != nil && c.chosenRoot != "" {
+		return nil, fmt.Errorf("the project root is still %s: %w", c.chosenRoot, err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (s *Server) setProjectRoot(_ context.Context, c *call) (*mcp.CallToolResult
 	if !p.IsRoot(dir) {
 		reply.Summary = fmt.Sprintf("The project root is %s, the nearest one above %s. Give paths relative to it.", p.Root, dir)
 	}
-	return answer(reply.Summary, reply), nil
+	return frame{}.answer(reply.Summary, reply), nil
 }
 
 // directoryOf resolves a path as a shell in the server's working directory would.

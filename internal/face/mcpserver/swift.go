@@ -52,7 +52,7 @@ func (s *Server) swiftTest(ctx context.Context, c *call) (*mcp.CallToolResult, e
 	if err != nil {
 		return nil, err
 	}
-	reply := fitAnswer(result.Fit, (*swift.Result).Text)
+	reply := fitAnswer(frame{}, result.Fit, (*swift.Result).Text)
 	reply.IsError = result.ExitCode != 0
 	return reply, nil
 }

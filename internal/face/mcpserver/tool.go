@@ -3,14 +3,12 @@ package mcpserver
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"sync"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 )
@@ -28,8 +26,10 @@ type tool struct {
 type call struct {
 	request  mcp.CallToolRequest
 	progress *progress
-	// root is what set_project_root had chosen when the call arrived, if anything.
-	root string
+	// chosenRoot is what set_project_root had chosen when the call arrived, if anything.
+	chosenRoot string
+	// frame names the call's project, once that is known.
+	frame frame
 }
 
 // defineTool returns a tool that takes the given parameters only, and answers with a Reply. It is annotated as
@@ -38,7 +38,7 @@ func defineTool[Reply any](name, title, description string, options ...mcp.ToolO
 	return mcp.NewTool(name, append([]mcp.ToolOption{
 		mcp.WithDescription(description),
 		mcp.WithSchemaAdditionalProperties(false),
-		mcp.WithRawOutputSchema(outputSchema[Reply]()),
+		mcp.WithRawOutputSchema(outputSchema[Reply, struct{}]()),
 		mcp.WithTitleAnnotation(title),
 		mcp.WithReadOnlyHintAnnotation(true),
 		mcp.WithDestructiveHintAnnotation(false),
@@ -47,11 +47,19 @@ func defineTool[Reply any](name, title, description string, options ...mcp.ToolO
 	}, options...)...)
 }
 
+// defineProjectTool is [defineTool] for a tool that runs through [Server.inProject].
+func defineProjectTool[Reply any](name, title, description string, options ...mcp.ToolOption) mcp.Tool {
+	return defineTool[Reply](name, title, description, append(options,
+		mcp.WithString("root", mcp.Description("Project path, this call only.")),
+		mcp.WithRawOutputSchema(outputSchema[Reply, frame]()),
+	)...)
+}
+
 func (s *Server) handler(t tool) server.ToolHandlerFunc {
 	validate := newValidator(t.Tool)
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		start := time.Now()
-		c := &call{request: request, root: s.currentRoot()}
+		c := &call{request: request, chosenRoot: s.currentRoot()}
 		arrive := sync.OnceFunc(s.arrived.arrive)
 		defer arrive()
 		if !t.exclusive {
@@ -67,29 +75,10 @@ func (s *Server) handler(t tool) server.ToolHandlerFunc {
 		}
 		s.Log.Info("call", "tool", t.Name, "took", time.Since(start), "error", err)
 		if err != nil {
-			return mcp.NewToolResultError(fitError(termtext.Printable(err.Error()))), nil
+			return c.frame.refusal(termtext.Printable(err.Error())), nil
 		}
 		return result, nil
 	}
-}
-
-// fitError keeps both ends of a long error: it starts with its cause, and ends with its fix.
-func fitError(text string) string {
-	const tail = 1000
-	if len(text) <= budget.Reply {
-		return text
-	}
-	return budget.Cut(text, budget.Reply-tail) + budget.Around(text, len(text), tail)
-}
-
-// answer returns a report as text and as structured content. Each must fit [budget.Reply].
-func answer(text string, structured any) *mcp.CallToolResult {
-	return mcp.NewToolResultStructured(json.RawMessage(budget.JSON(structured)), text)
-}
-
-// fitAnswer returns the fullest answer in which both forms fit the budget. fit must fit the JSON to its limit.
-func fitAnswer[Report any](fit func(limit int) Report, write func(Report) string) *mcp.CallToolResult {
-	return answer(budget.FitReply(fit, write))
 }
 
 func timeLimit(s settings.Settings) time.Duration { return cmp.Or(s.Timeout, settings.ServerTimeout) }

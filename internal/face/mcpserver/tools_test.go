@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -66,7 +68,7 @@ func TestEveryTool(t *testing.T) {
 				}
 				c.call("run_tests", args{"target": ".", "failed": true}).says(`1 test failed`)
 				c.call("run_tests", args{"target": "test", "testName": "waits"}).says(`^1 test passed in`)
-				c.settled("get_failing_tests").holds(`"count":1`, `"name":"sends"`, `"expected":"[^,]*cy`)
+				c.settled("get_failing_tests", args{}).holds(`"count":1`, `"name":"sends"`, `"expected":"[^,]*cy`)
 			})
 		}
 	}
@@ -92,12 +94,12 @@ func closeAGap(t *testing.T, c *client, shop string) {
 
 func followSaves(t *testing.T, c *client, shop string) {
 	t.Helper()
-	c.settled("get_test_status").says(`^Status complete .*3 tests passed`).
+	c.settled("get_test_status", args{}).says(`^Status complete .*3 tests passed`).
 		holds(`"summary":\{"total":3,"passed":3,"failed":0,"skipped":0\}`, `"`+regexp.QuoteMeta(filepath.ToSlash(shop))+`/test/idle.test.ts":\{"total":1`)
 	testenv.WriteFiles(t, shop, map[string]string{"src/cart.ts": strings.Replace(cartSource, "sum + price", "sum * price", 1)})
-	c.settled("get_failing_tests").says(`^Status complete .*1 failure`, `expected 2 to be 3`).holds(`"count":1`)
+	c.settled("get_failing_tests", args{}).says(`^Status complete .*1 failure`, `expected 2 to be 3`).holds(`"count":1`)
 	testenv.WriteFiles(t, shop, map[string]string{"src/cart.ts": cartSource + "}"})
-	c.settled("get_test_status").says(`^Status error`, `cart.ts`)
+	c.settled("get_test_status", args{}).says(`^Status error`, `cart.ts`)
 }
 
 func TestTwentyCallsAtOnceEachAnswerForTheRootSetBeforeThem(t *testing.T) {
@@ -118,6 +120,47 @@ func TestTwentyCallsAtOnceEachAnswerForTheRootSetBeforeThem(t *testing.T) {
 	for _, check := range checks {
 		check()
 	}
+}
+
+func TestARootHoldsForOneCall(t *testing.T) {
+	t.Parallel()
+	shop, mail := shop(t, testenv.DefaultMajor), mail(t, testenv.DefaultMajor)
+	c := connect(t, launch{Era: "modern", Cwd: shop})
+	about := func(root string, r reply) reply {
+		t.Helper()
+		return r.says(`\nRoot: ` + regexp.QuoteMeta(root) + `$`).holds(`"root":` + regexp.QuoteMeta(strconv.Quote(root)))
+	}
+	about(mail, c.call("run_tests", args{"root": mail, "target": "test"})).says(`1 test failed`)
+	about(mail, c.call("list_tests", args{"root": filepath.Join(mail, "test")})).says(`^test/mail.test.ts`)
+	about(shop, c.call("list_tests", args{"root": ""})).says(`2 test files`)
+	about(shop, c.settled("get_failing_tests", args{})).holds(`"count":0`)
+	about(mail, c.settled("get_failing_tests", args{"root": mail})).holds(`"count":1`)
+	about(shop, c.call("get_test_status", args{})).says(`^Status complete .*2 tests passed`)
+	about(mail, c.call("get_test_status", args{"root": mail})).says(`^Status complete .*1 test failed`)
+
+	c.call("set_project_root", args{"path": mail}).says(`root is`)
+	about(shop, c.call("analyze_coverage", args{"root": shop, "target": "src"})).says(`lines 2/3`)
+	c.call("run_tests", args{"target": "src"}).refuses(`\nRoot: ` + regexp.QuoteMeta(mail) + `$`)
+	c.call("list_tests", args{"root": filepath.Join(shop, "missing")}).refuses(`missing cannot be opened`)
+	c.call("list_tests", args{"root": testenv.Must(t, testenv.Checkout)}).refuses(`own source`)
+}
+
+func TestLiveResultsFollowAReplacedFolder(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not let a folder be replaced while Vitest works in it")
+	}
+	shop, mail := shop(t, testenv.DefaultMajor), mail(t, testenv.DefaultMajor)
+	c := connect(t, launch{Era: "legacy", Cwd: t.TempDir()})
+	c.settled("get_failing_tests", args{"root": shop}).holds(`"status":"complete"`, `"count":0`)
+	if err := os.RemoveAll(shop); err != nil {
+		t.Fatal(err)
+	}
+	c.call("get_failing_tests", args{"root": shop}).refuses(`cannot be opened`)
+	if err := os.Rename(mail, shop); err != nil {
+		t.Fatal(err)
+	}
+	c.settled("get_failing_tests", args{"root": shop}).holds(`"count":1`, `"name":"sends"`)
 }
 
 func TestTheClientsRootGoesAheadOfTheWorkingDirectory(t *testing.T) {
@@ -175,6 +218,8 @@ func TestSettings(t *testing.T) {
 	c.call("list_tests", args{}).refuses(outside)
 	c.call("set_project_root", args{"path": filepath.Join(shop, "link")}).refuses(outside)
 	c.call("set_project_root", args{"path": shop}).says(`root is`)
+	c.call("get_test_status", args{"root": mail}).refuses(outside)
+	c.call("list_tests", args{"root": filepath.Join(shop, "link")}).refuses(outside)
 	c.call("run_tests", args{"target": "link/test"}).refuses(outside)
 	c.call("analyze_coverage", args{"target": "../" + filepath.Base(mail)}).refuses(outside)
 	c.call("list_tests", args{"covers": "link/test/mail.test.ts:2"}).refuses(outside)
@@ -195,6 +240,6 @@ func TestHugeRunsFitTheBudget(t *testing.T) {
 		"many.test.ts": imports + "for (let i = 0; i < 500; i++) test(`case ${i}`, () => { console.log(i, 'x'.repeat(20_000)); expect(i).toBe(-1) })",
 	})})
 	c.call("run_tests", args{"target": "many.test.ts", "showLogs": true}).says(`500 tests failed`, `\[stdout\] 0 x`, `Left out: \d+ failures`)
-	c.settled("get_failing_tests").holds(`"count":500`, `Left out`)
+	c.settled("get_failing_tests", args{}).holds(`"count":500`, `Left out`)
 	c.call("get_test_status", args{}).holds(`"failed":500`, `Left out`)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 const instructions = `Use these tools instead of running Vitest in a shell. Paths are relative to the project root; ` +
-	`set_project_root changes it.
+	`for another project or package, give its absolute path as root.
 To fix a failure: run_tests on the file, edit, run_tests again.
 To add tests: analyze_coverage on the source file, add a test for each gap to the file it names, and ask again. ` +
 	`Asking again is cheap: only the tests that an edit affects run.

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
@@ -8,34 +9,63 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
 )
 
-// watchedSuite is the one suite that the status tools report on: that of the project in use.
-type watchedSuite struct {
+// mostWatched bounds the suites that rerun after each save. The engine keeps as many projects warm.
+const mostWatched = 3
+
+// watchedSuites are the suites that the status tools were last asked about. A question about one root must not end
+// the run of another, or a caller who asks about two in turn would never see either complete.
+type watchedSuites struct {
 	run live.Runner
 
 	mu      sync.Mutex
-	root    string
-	suite   *live.Suite
+	recent  []watchedSuite // the most recent last
 	closing sync.WaitGroup
 }
 
-// of returns a project's suite, and starts to watch it if need be.
-func (w *watchedSuite) of(p project.Project) *live.Suite { return w.moveTo(p, true) }
-
-// moveTo stops watching any other project. It returns p's suite, which is nil if it is not watched and start is unset.
-func (w *watchedSuite) moveTo(p project.Project, start bool) *live.Suite {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.suite != nil && (w.root != p.Root || w.suite.Stopped()) {
-		w.closing.Go(w.suite.Close)
-		w.suite = nil
-	}
-	if w.suite == nil && start {
-		w.root, w.suite = p.Root, live.Watch(analysis.Project{Root: p.Root}, w.run, timeLimit(p.Settings))
-	}
-	return w.suite
+type watchedSuite struct {
+	root  string
+	suite *live.Suite
 }
 
-func (w *watchedSuite) close() {
-	w.moveTo(project.Project{}, false)
+// of returns a project's suite, and starts to watch it if need be.
+func (w *watchedSuites) of(p project.Project) *live.Suite {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.drop(func(old watchedSuite) bool { return old.suite.Stopped() })
+	asked := watchedSuite{root: p.Root}
+	if i := slices.IndexFunc(w.recent, func(old watchedSuite) bool { return old.root == p.Root }); i >= 0 {
+		asked = w.recent[i]
+		w.recent = slices.Delete(w.recent, i, i+1)
+	} else {
+		asked.suite = live.Watch(analysis.Project{Root: p.Root}, w.run, timeLimit(p.Settings))
+	}
+	w.recent = append(w.recent, asked)
+	if oldest := w.recent[0]; len(w.recent) > mostWatched {
+		w.drop(func(old watchedSuite) bool { return old == oldest })
+	}
+	return asked.suite
+}
+
+// keepOnly stops watching every other project.
+func (w *watchedSuites) keepOnly(root string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.drop(func(old watchedSuite) bool { return old.root != root })
+}
+
+func (w *watchedSuites) drop(unwanted func(watchedSuite) bool) {
+	var kept []watchedSuite
+	for _, old := range w.recent {
+		if unwanted(old) {
+			w.closing.Go(old.suite.Close)
+		} else {
+			kept = append(kept, old)
+		}
+	}
+	w.recent = kept
+}
+
+func (w *watchedSuites) close() {
+	w.keepOnly("")
 	w.closing.Wait()
 }
