@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
@@ -24,23 +26,18 @@ type trial struct {
 	*testing.T
 	root string
 	env  []string
-	// signals is where its test and the trial leave word for each other.
-	signals string
+	// meeting is where the trial waits for its test.
+	meeting *testenv.Meeting
 }
 
 const signSource = "export function sign(n: number) {\n  if (n < 0) return -1\n  return 1\n}\n"
 
-// testWith returns a test file with the given body, which may call meet() to wait until the trial lets it go on.
+// testWith returns a test file with the given body, which may call arrive() and meet().
 func testWith(body string) string {
 	return `import cp from 'node:child_process'
-import fs from 'node:fs'
 import { test } from 'vitest'
+import { arrive, meet } from './meeting.js'
 import { sign } from './src/sign'
-
-async function meet() {
-  fs.writeFileSync(process.env.SIGNALS + '/waiting', String(process.ppid))
-  while (!fs.existsSync(process.env.SIGNALS + '/go')) await new Promise((done) => setTimeout(done, 10))
-}
 
 test('first', () => {})
 test('the culprit', async () => { sign(1); ` + body + " }, 300_000)\n"
@@ -49,9 +46,13 @@ test('the culprit', async () => { sign(1); ` + body + " }, 300_000)\n"
 func newTrial(t *testing.T, body string) *trial {
 	t.Helper()
 	t.Parallel()
-	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{"src/sign.ts": signSource, "sign.test.ts": testWith(body)})
-	signals := t.TempDir()
-	return &trial{t, root, append(testenv.Environ(t), "SIGNALS="+signals), signals}
+	meeting := testenv.NewMeeting(t)
+	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"src/sign.ts":  signSource,
+		"sign.test.ts": testWith(body),
+		"meeting.js":   meeting.Script() + "export { arrive, meet }\n",
+	})
+	return &trial{t, root, testenv.Environ(t), meeting}
 }
 
 func (tr *trial) variable(name string) (value string) {
@@ -86,36 +87,40 @@ func (tr *trial) expect(code int, says string, args ...string) {
 	wait(code, says)
 }
 
-func (tr *trial) until(what string, holds func() bool) {
+// awaitProcesses returns once no process works in the project.
+func (tr *trial) awaitProcesses() {
 	tr.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			tr.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
-
-// meet waits for the test to call meet(), and returns the driver's process id.
-func (tr *trial) meet() (driver int) {
-	tr.until("the test to start", func() bool {
-		text, _ := os.ReadFile(tr.signals + "/waiting")
-		driver, _ = strconv.Atoi(string(text))
-		return driver > 0
-	})
-	return driver
-}
-
-func (tr *trial) letGo() { testenv.WriteFiles(tr, tr.signals, map[string]string{"go": ""}) }
-
-// processes returns the processes that work in the project.
-func (tr *trial) processes() (found []string) {
 	links, _ := filepath.Glob("/proc/[0-9]*/cwd")
 	for _, link := range links {
 		if dir, _ := os.Readlink(link); dir == tr.root {
-			found = append(found, link)
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(link)))
+			if err := awaitExit(pid); err != nil {
+				tr.Fatalf("process %d has not ended: %v", pid, err)
+			}
+			tr.awaitProcesses() // It may have started another.
+			return
 		}
 	}
-	return found
+}
+
+// awaitExit waits for a process that need not be a child of this one.
+func awaitExit(pid int) error {
+	handle, err := unix.PidfdOpen(pid, 0)
+	if errors.Is(err, unix.ESRCH) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer unix.Close(handle)
+	for {
+		ended, err := unix.Poll([]unix.PollFd{{Fd: int32(handle), Events: unix.POLLIN}}, int(time.Minute.Milliseconds()))
+		if err == nil && ended == 0 {
+			return os.ErrDeadlineExceeded
+		}
+		if !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
 }
 
 func (tr *trial) files() map[string]string {
@@ -139,10 +144,10 @@ func (tr *trial) leavesNothing(work func()) {
 	tr.Helper()
 	before := tr.files()
 	work()
-	tr.until("its processes and temp files to go", func() bool {
-		left, err := os.ReadDir(tr.variable("TMPDIR"))
-		return err == nil && len(left) == 0 && len(tr.processes()) == 0
-	})
+	tr.awaitProcesses()
+	if left, err := os.ReadDir(tr.variable("TMPDIR")); err != nil || len(left) > 0 {
+		tr.Errorf("left %v in the temp directory (%v)", left, err)
+	}
 	if after := tr.files(); !maps.Equal(before, after) {
 		tr.Errorf("the project has changed: %q", after)
 	}
@@ -164,7 +169,7 @@ func TestSurviveATestThat(t *testing.T) {
 		"leaves servers": {
 			"for (const detached of [false, true]) cp.spawn(process.execPath, " + server + ", { detached, stdio: 'inherit' }).unref()", "", 0, `branches 1/2`,
 		},
-		"reads stdin": {"await Promise.race([process.stdin.toArray(), new Promise((done) => setTimeout(done, 100))])", "", 0, `branches 1/2`},
+		"reads stdin": {"process.stdin.resume(); await new Promise(setImmediate)", "", 0, `branches 1/2`},
 		"prints 1 GB": {
 			"const line = 'x'.repeat(2 ** 20); for (let i = 0; i < 512; i++) { console.log(line); await new Promise((done) => process.stdout.write(line, done)) }",
 			"", 0, `branches 1/2`,
@@ -179,7 +184,7 @@ func TestSurviveATestThat(t *testing.T) {
 }
 
 func TestSurviveALoop(t *testing.T) {
-	tr := newTrial(t, "fs.writeFileSync(process.env.SIGNALS + '/waiting', '1'); for (;;);")
+	tr := newTrial(t, "for (;;);")
 	tr.leavesNothing(func() {
 		// On a slow machine the first limits may pass before the test starts.
 		for limit := 3; ; limit *= 2 {
@@ -200,10 +205,10 @@ func TestSurviveASignal(t *testing.T) {
 	t.Parallel()
 	for signal, code := range map[syscall.Signal]int{syscall.SIGINT: 2, syscall.SIGTERM: 2, syscall.SIGHUP: 2, syscall.SIGKILL: -1} {
 		t.Run(signal.String(), func(t *testing.T) {
-			tr := newTrial(t, "meet(); for (;;);")
+			tr := newTrial(t, "await arrive(); for (;;);")
 			tr.leavesNothing(func() {
 				process, wait := tr.start("coverage", "src/sign.ts")
-				tr.meet()
+				tr.meeting.Await()
 				if err := process.Signal(signal); err != nil {
 					t.Fatal(err)
 				}
@@ -217,7 +222,7 @@ func TestSurviveTheDriverBeingKilled(t *testing.T) {
 	tr := newTrial(t, "await meet()")
 	tr.leavesNothing(func() {
 		_, wait := tr.start("coverage", "src/sign.ts")
-		if err := syscall.Kill(tr.meet(), syscall.SIGKILL); err != nil {
+		if err := syscall.Kill(tr.meeting.Await().Parent, syscall.SIGKILL); err != nil {
 			t.Fatal(err)
 		}
 		wait(2, `ended unexpectedly`)
@@ -240,9 +245,9 @@ func TestSurviveInMidRun(t *testing.T) {
 			tr := newTrial(t, "const word = require('word'); await meet(); if (word === 'new') throw new Error('new word')")
 			testenv.WriteFiles(t, tr.root, map[string]string{"node_modules/word/index.js": "module.exports = 'old'"})
 			_, wait := tr.start("coverage", "src/sign.ts")
-			tr.meet()
+			guest := tr.meeting.Await()
 			testenv.WriteFiles(t, tr.root, c.files)
-			tr.letGo()
+			guest.LetGo()
 			wait(c.code, c.says)
 			tr.expect(c.code, c.says, "coverage", "src/sign.ts")
 		})

@@ -15,7 +15,7 @@ import (
 )
 
 // TestMain lets this binary play the processes of a tree: "play ROLE…" starts the next role, and so
-// on. The last says "ready" and sleeps. All share stdout, so its end proves that all are gone.
+// on. The last says "ready" and stays. All share stdout, so its end proves that all are gone.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "play" {
 		play(os.Args[2], os.Args[3:])
@@ -34,7 +34,7 @@ func play(role string, rest []string) {
 	}
 	if len(rest) == 0 {
 		fmt.Println("ready")
-		time.Sleep(time.Minute)
+		stayUntilKilled()
 		return
 	}
 	next := player(rest...)
@@ -58,9 +58,12 @@ func play(role string, rest []string) {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 	case "leaving":
 	default:
-		time.Sleep(time.Minute)
+		stayUntilKilled()
 	}
 }
+
+// stayUntilKilled gives up after a minute, so that a failed test leaves no process behind for long.
+func stayUntilKilled() { time.Sleep(time.Minute) }
 
 func player(roles ...string) *exec.Cmd {
 	return exec.Command(os.Args[0], append([]string{"play"}, roles...)...)

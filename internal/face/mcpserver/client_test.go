@@ -139,22 +139,16 @@ func (c *client) call(tool string, arguments args) reply {
 	return c.start(tool, arguments)()
 }
 
-// settled asks a status tool until it has more to say than "discovering".
+// settled asks a status tool until it has more to say than "discovering". The protocol has no other way to tell.
 func (c *client) settled(tool string, arguments args) reply {
 	c.t.Helper()
-	var r reply
-	eventually(c.t, tool+" to settle", func() bool {
-		r = c.call(tool, arguments)
-		return !strings.HasPrefix(r.text(), "Status discovering")
-	})
-	return r
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); ; {
+		r := c.call(tool, arguments)
+		if !strings.HasPrefix(r.text(), "Status discovering") {
+			return r
+		}
 		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for", what)
+			c.t.Fatalf("%s has not settled: %s", tool, r.text())
 		}
 	}
 }

@@ -7,60 +7,43 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strconv"
 	"syscall"
 	"testing"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
-// hangingProject returns a project with a test that spins, and a function that waits for it and returns its process.
-func hangingProject(t *testing.T) (root string, awaitWorker func() (pid int)) {
+// hangingProject returns a project with a test that comes to the meeting, and then spins.
+func hangingProject(t *testing.T) (root string, meeting *testenv.Meeting) {
 	t.Helper()
-	pidFile := filepath.Join(t.TempDir(), "pid")
-	root = testenv.Project(t, testenv.DefaultMajor, map[string]string{
+	meeting = testenv.NewMeeting(t)
+	return testenv.Project(t, testenv.DefaultMajor, map[string]string{
 		"quick.test.ts": imports + "test('ends', () => {})",
-		"spin.test.ts": imports + "import fs from 'node:fs'\n" +
-			"test('spins', () => { fs.writeFileSync(" + strconv.Quote(pidFile) + ", `${process.pid}`); for (;;); })",
-	})
-	return root, func() (pid int) {
-		t.Helper()
-		eventually(t, "the test to start", func() bool {
-			text, _ := os.ReadFile(pidFile)
-			pid, _ = strconv.Atoi(string(text))
-			return pid > 0
-		})
-		return pid
-	}
-}
-
-func awaitExit(t *testing.T, pid int) {
-	t.Helper()
-	eventually(t, "the test's process to end", func() bool { return syscall.Kill(pid, 0) != nil })
+		"spin.test.ts":  imports + meeting.Script() + "test('spins', async () => { await arrive(); for (;;); }, 300_000)",
+	}), meeting
 }
 
 func TestCancellingACallStopsItsTests(t *testing.T) {
 	t.Parallel()
 	for _, era := range eras {
-		root, awaitWorker := hangingProject(t)
+		root, meeting := hangingProject(t)
 		c := connect(t, launch{Era: era, Cwd: root})
 		c.send("call", args{"name": "run_tests", "arguments": args{"target": "spin.test.ts"}})
-		worker := awaitWorker()
+		worker := meeting.Await()
 		c.send("cancel", nil)()
-		awaitExit(t, worker)
+		worker.AwaitExit()
 		c.call("run_tests", args{"target": "quick.test.ts"}).says(`^1 test passed`)
 	}
 }
 
 func TestTheTimeLimitNamesWhatHangs(t *testing.T) {
 	t.Parallel()
-	root, awaitWorker := hangingProject(t)
+	root, meeting := hangingProject(t)
 	c := connect(t, launch{Era: "legacy", Cwd: root})
 	c.call("run_tests", args{"target": "quick.test.ts"}).says(`^1 test passed`)
 	testenv.WriteFiles(t, root, map[string]string{".vitest-mcp.json": `{"testDefaults": {"timeout": 5000}}`})
 	c.call("run_tests", args{"target": "spin.test.ts"}).refuses(`spin.test.ts`, `testDefaults.timeout`)
-	awaitExit(t, awaitWorker())
+	meeting.Await().AwaitExit()
 }
 
 func TestEachWayToEndTheServerLeavesNothing(t *testing.T) {
@@ -68,7 +51,7 @@ func TestEachWayToEndTheServerLeavesNothing(t *testing.T) {
 	for name, signal := range map[string]syscall.Signal{"closed stdin": 0, "SIGTERM": syscall.SIGTERM, "SIGHUP": syscall.SIGHUP, "SIGINT": syscall.SIGINT} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			root, awaitWorker := hangingProject(t)
+			root, meeting := hangingProject(t)
 			temp := t.TempDir()
 			cmd := exec.Command(testenv.Must(t, testenv.Binary))
 			cmd.Dir, cmd.Env = root, append(testenv.Environ(t), "TMPDIR="+temp)
@@ -78,7 +61,7 @@ func TestEachWayToEndTheServerLeavesNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 			_, _ = io.WriteString(stdin, callLine(1, "run_tests", `{"target": "spin.test.ts"}`)+"\n")
-			worker := awaitWorker()
+			worker := meeting.Await()
 
 			if signal == 0 { // as when the client crashes: the reply to the call has nowhere to go
 				stdout.Close()
@@ -87,7 +70,7 @@ func TestEachWayToEndTheServerLeavesNothing(t *testing.T) {
 			if err := errors.Join(cmd.Process.Signal(signal), cmd.Wait()); err != nil {
 				t.Error(err)
 			}
-			awaitExit(t, worker)
+			worker.AwaitExit()
 			if left, _ := os.ReadDir(temp); len(left) > 0 {
 				t.Errorf("left %v in the temp directory", left)
 			}
