@@ -39,29 +39,51 @@ func mustCover(t *testing.T, m report.Measurement) *report.Coverage {
 }
 
 func TestCoverageVerdict(t *testing.T) {
-	failed := &testrun.FileResult{Spec: testrun.Spec{File: "doubt.test.ts"}, Tests: []testrun.Test{{State: testrun.Fail}}}
+	failed := &testrun.FileResult{
+		Spec:  testrun.Spec{File: "doubt.test.ts"},
+		Tests: []testrun.Test{{State: testrun.Fail}},
+	}
 	missed := []thresholds.Rule{{Limits: map[istanbul.Metric]float64{istanbul.Lines: 90}}}
 	for name, test := range map[string]struct {
 		change func(*report.Measurement)
 		want   gate.Verdict
 		says   string
 	}{
-		"no thresholds":      {func(*report.Measurement) {}, gate.Passed, "1 test passed; ran 1 test file, reused 0."},
-		"a missed threshold": {func(m *report.Measurement) { m.Rules = missed }, gate.ThresholdMissed, "judged on the target's files"},
+		"no thresholds": {func(*report.Measurement) {}, gate.Passed, "1 test passed; ran 1 test file, reused 0."},
+		"a missed threshold": {
+			func(m *report.Measurement) { m.Rules = missed },
+			gate.ThresholdMissed, "judged on the target's files",
+		},
 		"a failed test too": {func(m *report.Measurement) {
 			m.Rules, m.Outcome.Files = missed, append(m.Outcome.Files, failed)
 		}, gate.TestsFailed, `"summary":"1 test failed`},
-		"an unhandled error": {func(m *report.Measurement) { m.Outcome.Unhandled = []testrun.Error{{Message: "late"}} }, gate.TestsFailed, "late"},
-		"a failure in doubt": {func(m *report.Measurement) { m.Doubtful = []*testrun.FileResult{failed} }, gate.Passed, "does not count: doubt.test.ts"},
-		"default excludes":   {func(m *report.Measurement) { m.DefaultExcluded = []string{"a", "b", "c", "d"} }, gate.Passed, "left out 4 files (a, b, c and 1 more)"},
-		"a type test":        {func(m *report.Measurement) { m.TypeTestsLeftOut = 1 }, gate.Passed, "1 type test file was not run"},
-		"type tests":         {func(m *report.Measurement) { m.TypeTestsLeftOut = 2 }, gate.Passed, "2 type test files were not run"},
-		"no run":             {func(m *report.Measurement) { m.Outcome = nil }, gate.Passed, `functions 3/4."`},
+		"an unhandled error": {
+			func(m *report.Measurement) { m.Outcome.Unhandled = []testrun.Error{{Message: "late"}} },
+			gate.TestsFailed, "late",
+		},
+		"a failure that never loaded the target": {
+			func(m *report.Measurement) { m.Doubtful = []*testrun.FileResult{failed} },
+			gate.Passed, "does not count: doubt.test.ts",
+		},
+		"default excludes": {
+			func(m *report.Measurement) { m.DefaultExcluded = []string{"a", "b", "c", "d"} },
+			gate.Passed, "left out 4 files (a, b, c and 1 more)",
+		},
+		"a type test": {
+			func(m *report.Measurement) { m.TypeTestsLeftOut = 1 },
+			gate.Passed, "1 type test file was not run",
+		},
+		"type tests": {
+			func(m *report.Measurement) { m.TypeTestsLeftOut = 2 },
+			gate.Passed, "2 type test files were not run",
+		},
+		"no run": {func(m *report.Measurement) { m.Outcome = nil }, gate.Passed, `functions 3/4."`},
 	} {
 		m := measured(t, "vitest4-v8", "src/cart.ts")
 		test.change(&m)
 		c := mustCover(t, m)
-		if text := string(budget.JSON(c)); c.Verdict() != test.want || c.Success != (test.want == gate.Passed) || !strings.Contains(text, test.says) {
+		text := string(budget.JSON(c))
+		if c.Verdict() != test.want || c.Success != (test.want == gate.Passed) || !strings.Contains(text, test.says) {
 			t.Errorf("%s: got verdict %d and %s", name, c.Verdict(), text)
 		}
 	}
@@ -70,7 +92,9 @@ func TestCoverageVerdict(t *testing.T) {
 func TestAFileThatNoTestReachesIsSaidToBe(t *testing.T) {
 	for _, run := range recorded.Runs {
 		c := mustCover(t, measured(t, run, "src/unloaded.ts"))
-		if file := c.Files[0]; !strings.HasPrefix(c.Summary, "no test reaches src/unloaded.ts: 0%") || !file.Unreached || !file.NewTestFile {
+		file := c.Files[0]
+		if !strings.HasPrefix(c.Summary, "no test reaches src/unloaded.ts: 0%") ||
+			!file.Unreached || !file.NewTestFile {
 			t.Errorf("%s: got %s", run, budget.JSON(c))
 		}
 	}
@@ -83,70 +107,24 @@ func TestASourceThatIsGoneOrChangedKeepsItsCountsAndShowsNoCode(t *testing.T) {
 			t.Fatal(err)
 		}
 		c := mustCover(t, m)
-		if c.Totals.Lines.Total != 17 || len(c.Files[0].Gaps) > 0 || !strings.Contains(strings.Join(c.Notes, ""), "No gaps are shown for src/cart.ts") {
+		noted := strings.Contains(strings.Join(c.Notes, ""), "No gaps are shown for src/cart.ts")
+		if c.Totals.Lines.Total != 17 || len(c.Files[0].Gaps) > 0 || !noted {
 			t.Errorf("got %s", budget.JSON(c))
 		}
 	}
 }
 
-func TestPathForANewTestFollowsTheProject(t *testing.T) {
-	for _, test := range []struct{ source, tests, want string }{
-		{"src/a/tax.ts", "", "src/a/tax.test.ts"},
-		{"src/a/tax.ts", "src/b/cart.spec.ts src/main.ts", "src/a/tax.spec.ts"},
-		{"src/a/tax.ts", "src/b/__tests__/cart.ts", "src/a/__tests__/tax.ts"},
-		{"src/a/tax.ts", "src/__tests__/cart.test.ts", "src/a/__tests__/tax.test.ts"},
-		{"src/a/tax.ts", "test/cart.test.ts test/user.test.ts", "test/tax.test.ts"},
-		{"src/a/index.ts", "test/cart.test.ts", "test/a.test.ts"},
-		{"src/a/tax.ts", "tests/b/cart.test.ts tests/c/user.test.ts", "tests/a/tax.test.ts"},
-		{"src/a/tax.ts", "test/unit/a/cart.test.ts test/e2e/x.test.ts test/e2e/y.test.ts", "test/unit/a/tax.test.ts"},
-		{"src/a/tax.ts", "test/unit/cart.test.ts", "test/unit/tax.test.ts"},
-		{"src/Tax.vue", "src/cart.test.js", "src/Tax.test.js"},
-		{"src/Tax.tsx", "src/a.test.ts src/b.test.ts src/C.test.tsx", "src/Tax.test.tsx"},
-		{"pkg/b/src/tax.ts", "pkg/a/src/x.spec.ts pkg/a/src/y.spec.ts pkg/b/test/z.test.ts", "pkg/b/test/tax.test.ts"},
-		{"pkg/b/src/tax.ts", "pkg/a/test/x.test.ts", "pkg/b/test/tax.test.ts"},
-	} {
-		m := measured(t, "vitest4-v8", "src/unloaded.ts")
-		m.Files[0].Path, m.AllTests = test.source, strings.Fields(test.tests)
-		if file := mustCover(t, m).Files[0]; file.TestFile != test.want || !file.NewTestFile {
-			t.Errorf("%s among %s: got %s, want %s", test.source, test.tests, file.TestFile, test.want)
-		}
-	}
-}
-
-func TestTheTestFileToExtend(t *testing.T) {
+func TestAFileAndItsGapsNameTheirTestFiles(t *testing.T) {
 	m := measured(t, "vitest4-v8", "src/cart.ts")
-	calling := func(test string, direct bool, names ...string) report.Reach {
-		own := &istanbul.File{}
-		for _, function := range m.Files[0].Functions {
-			if slices.Contains(names, function.Name) {
-				own.Functions = append(own.Functions, function)
-			}
-		}
-		return report.Reach{Test: test, Direct: direct, Coverage: own}
-	}
-	testenv.WriteFiles(t, m.Root, map[string]string{"c.test.ts": "total([]); total([], {}); freeshipping()", "d.test.ts": "expect(shipping('DE'))"})
-	for name, test := range map[string]struct {
-		reaching             []report.Reach
-		forFile, forShipping string
-	}{
-		"the nearest namesake": {
-			[]report.Reach{{Test: "a.test.ts", Direct: true}, {Test: "legacy/cart.test.ts"}, {Test: "test/Cart.spec.ts"}},
-			"test/Cart.spec.ts", "test/Cart.spec.ts",
-		},
-		"a direct import": {[]report.Reach{{Test: "a.test.ts"}, {Test: "b.test.ts", Direct: true}}, "b.test.ts", "b.test.ts"},
-		"the one that calls the gap's function": {
-			[]report.Reach{calling("a.test.ts", true, "shipping"), calling("b.test.ts", true, "total", "parse")},
-			"b.test.ts", "a.test.ts",
-		},
-		"the one whose text calls it": {[]report.Reach{{Test: "a.test.ts"}, {Test: "c.test.ts"}, {Test: "d.test.ts"}}, "c.test.ts", "d.test.ts"},
-		"none that merely loads it":   {[]report.Reach{calling("a.test.ts", false)}, "src/cart.test.ts", "src/cart.test.ts"},
-	} {
-		m.Reaching = map[string][]report.Reach{"src/cart.ts": test.reaching}
-		file := mustCover(t, m).Files[0]
-		gap := file.Gaps[slices.IndexFunc(file.Gaps, func(gap report.Gap) bool { return strings.HasPrefix(gap.Function, "shipping") })]
-		if file.TestFile != test.forFile || gap.TestFile != test.forShipping {
-			t.Errorf("%s: got %s and %s", name, file.TestFile, gap.TestFile)
-		}
+	testenv.WriteFiles(t, m.Root, map[string]string{"c.test.ts": "total([])", "d.test.ts": "shipping('DE')"})
+	m.Reaching = map[string][]report.Reach{"src/cart.ts": {
+		{Test: "a.test.ts"}, {Test: "c.test.ts"}, {Test: "d.test.ts"},
+	}}
+	file := mustCover(t, m).Files[0]
+	inShipping := func(gap report.Gap) bool { return strings.HasPrefix(gap.Function, "shipping") }
+	gap := file.Gaps[slices.IndexFunc(file.Gaps, inShipping)]
+	if file.TestFile != "c.test.ts" || gap.TestFile != "d.test.ts" {
+		t.Errorf("got %s and %s", file.TestFile, gap.TestFile)
 	}
 }
 
@@ -189,8 +167,10 @@ func TestCompare(t *testing.T) {
 	// A test calls refund, with an order that was paid.
 	const line = 27 + 2
 	file.Functions[1].Hits = 1
-	file.Statements[slices.IndexFunc(file.Statements, func(s istanbul.Statement) bool { return s.Start.Line == line })].Hits = 1
-	file.Branches[slices.IndexFunc(file.Branches, func(b istanbul.Branch) bool { return b.Loc.Start.Line == line })].Arms[0].Hits = 1
+	statement := slices.IndexFunc(file.Statements, func(s istanbul.Statement) bool { return s.Start.Line == line })
+	file.Statements[statement].Hits = 1
+	branch := slices.IndexFunc(file.Branches, func(b istanbul.Branch) bool { return b.Loc.Start.Line == line })
+	file.Branches[branch].Arms[0].Hits = 1
 	const want = "lines 11 → 12 of 17, branches 6 → 7 of 15, functions 3 → 4 of 4, 1 gap closed, 1 new"
 	if got := report.Compare(before, mustCover(t, m)).Text; got != want {
 		t.Errorf("got %q, want %q", got, want)

@@ -53,3 +53,42 @@ func TestItems(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestMostInDetailGivesUpDetailFirst(t *testing.T) {
+	// Four items, each of as many bytes as the level says.
+	for room, want := range map[int][2]int{40: {4, 10}, 39: {4, 5}, 8: {4, 2}, 7: {3, 2}, 1: {0, 2}} {
+		count, level := MostInDetail(4, []int{10, 5, 2}, func(count, level int) bool { return count*level <= room })
+		if got := [2]int{count, level}; got != want {
+			t.Errorf("%d bytes: got %v, want %v", room, got, want)
+		}
+	}
+}
+
+func TestFitReplyLowersTheLimitUntilTheTextFits(t *testing.T) {
+	for name, test := range map[string]struct {
+		textBytes func(limit int) int
+		want      int
+	}{
+		"text as long as the JSON": {func(limit int) int { return limit }, Reply},
+		"text a little longer":     {func(limit int) int { return limit + 1 }, Reply * 9 / 10},
+		"text that never fits":     {func(int) int { return 2 * Reply }, 0},
+	} {
+		write := func(limit int) string { return strings.Repeat("x", test.textBytes(limit)) }
+		text, limit := FitReply(func(limit int) int { return limit }, write)
+		if limit != test.want || len(text) > Reply {
+			t.Errorf("%s: got %d bytes of text at the limit %d", name, len(text), limit)
+		}
+	}
+}
+
+func TestLeftOut(t *testing.T) {
+	for _, test := range []struct{ got, want string }{
+		{LeftOut("Ask for less.", "2 files", "", "1 gap"), "Left out: 2 files, 1 gap. Ask for less."},
+		{LeftOut("", "2 files"), "Left out: 2 files."},
+		{LeftOut("Ask for less.", "", ""), ""},
+	} {
+		if test.got != test.want {
+			t.Errorf("got %q, want %q", test.got, test.want)
+		}
+	}
+}

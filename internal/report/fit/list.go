@@ -29,7 +29,8 @@ func List(list *report.List, limit, maxFiles int) *report.List {
 		return budget.JSONSize(first(count)) <= limit-leftOutBytes-directoriesBytes
 	})
 	fitted := first(count)
-	fitted.LeftOut = budget.LeftOut("Give a narrower path to see them; most are in "+busiestDirectories(all[count:])+".",
+	fitted.LeftOut = budget.LeftOut(
+		"Give a narrower path to see them; most are in "+busiestDirectories(all[count:])+".",
 		english.Counted(len(all)-count, "file"))
 	return fitted
 }

@@ -42,13 +42,13 @@ func cutPatch(p report.Patch, keep selection, coveredFiles int) *report.Patch {
 	p.Files = make([]*report.PatchFile, keep.files)
 	gapsOmitted, rangesOmitted := 0, 0
 	for i, whole := range listed {
-		file, partialOmitted := *whole, 0
+		file := *whole
 		file.Gaps, file.GapsOmitted = head(whole.Gaps, keep.gaps)
 		file.UncoveredLines, file.RangesOmitted = head(whole.UncoveredLines, keep.ranges)
-		file.PartialLines, partialOmitted = head(whole.PartialLines, keep.ranges)
+		file.PartialLines, _ = head(whole.PartialLines, keep.ranges)
 		keep.gaps -= len(file.Gaps)
 		gapsOmitted += file.GapsOmitted
-		rangesOmitted += file.RangesOmitted + partialOmitted
+		rangesOmitted += file.RangesOmitted + len(whole.PartialLines) - len(file.PartialLines)
 		p.Files[i] = &file
 	}
 	for _, file := range unlisted {

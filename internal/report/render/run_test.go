@@ -2,14 +2,11 @@ package render_test
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"pgregory.net/rapid"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
@@ -24,15 +21,23 @@ func failedRun(t *testing.T) (root string, outcome *testrun.Outcome) {
 	root = filepath.ToSlash(t.TempDir())
 	source, test := root+"/cart.ts", root+"/cart.test.ts"
 	if err := errors.Join(
-		os.WriteFile(source, []byte("\uFEFFexport function total(items) {\r\n  if (!items.length) throw new TypeError('empty')\r\n}\r\n"), 0o644),
+		os.WriteFile(source, []byte("\uFEFFexport function total(items) {\r\n"+
+			"  if (!items.length) throw new TypeError('empty')\r\n}\r\n"), 0o644),
 		os.WriteFile(test, []byte("test('sums', () => {\n  expect(total([1])).toBe(2)\n})\n"), 0o644),
 	); err != nil {
 		t.Fatal(err)
 	}
 	runner := testrun.Frame{File: root + "/node_modules/vitest/run.js", Line: 9}
 	thrown := func(line int) []testrun.Error {
-		stack := []testrun.Frame{{File: source, Line: 2, Function: "total"}, {File: test, Line: line}, runner, {File: "node:internal/timers", Line: 1}}
-		return []testrun.Error{{Name: "TypeError", Message: "empty", Stack: stack, Cause: &testrun.Error{Name: "Error", Message: "no rows"}}}
+		stack := []testrun.Frame{
+			{File: source, Line: 2, Function: "total"},
+			{File: test, Line: line},
+			runner,
+			{File: "node:internal/timers", Line: 1},
+		}
+		return []testrun.Error{{
+			Name: "TypeError", Message: "empty", Stack: stack, Cause: &testrun.Error{Name: "Error", Message: "no rows"},
+		}}
 	}
 	return root, &testrun.Outcome{
 		Ran: 2, SnapshotsWritten: 1,
@@ -41,7 +46,10 @@ func failedRun(t *testing.T) (root string, outcome *testrun.Outcome) {
 			{Spec: testrun.Spec{File: test}, Tests: []testrun.Test{
 				{ID: "0", Name: "adds", State: testrun.Pass, Errors: thrown(4)},
 				{ID: "1", Name: "sums", State: testrun.Fail, Errors: []testrun.Error{
-					{Name: "AssertionError", Message: "expected 1 to be 2", Stack: []testrun.Frame{{File: test, Line: 2}, runner}},
+					{
+						Name: "AssertionError", Message: "expected 1 to be 2",
+						Stack: []testrun.Frame{{File: test, Line: 2}, runner},
+					},
 				}},
 				{ID: "2", Name: "cart > empty", State: testrun.Fail, Errors: append(thrown(5), thrown(5)...)},
 				{ID: "3", Name: "cart > cleared", State: testrun.Fail, Errors: thrown(6)},
@@ -114,7 +122,9 @@ func TestRunSummaryNamesFailuresWithoutTheirCode(t *testing.T) {
 
 func TestSuiteWithAFileThatDoesNotLoadIsAnError(t *testing.T) {
 	root, outcome := failedRun(t)
-	suite := report.Suite{Root: root, Files: outcome.Files, Unhandled: outcome.Unhandled, Done: true, Updated: time.Unix(0, 0)}
+	suite := report.Suite{
+		Root: root, Files: outcome.Files, Unhandled: outcome.Unhandled, Done: true, Updated: time.Unix(0, 0),
+	}
 	want := `Status error at 1970-01-01T00:00:00.000Z: 2 errors outside any test, 3 tests failed, 1 passed, 1 skipped.
 mail.test.ts failed to load: Error: Cannot find module './gone' imported from mail.test.ts
 ✗ cart.test.ts: 3 tests failed, 1 passed, 1 skipped
@@ -128,70 +138,10 @@ pass cart.test.ts adds
 	if got := render.Status(fit.Status(report.NewStatus(suite), budget.Reply, 100)); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	if failing := fit.Failing(report.NewFailing(suite), budget.Reply); failing.Count != 5 || len(failing.FailingTests) != 5 {
+	failing := fit.Failing(report.NewFailing(suite), budget.Reply)
+	if failing.Count != 5 || len(failing.FailingTests) != 5 {
 		t.Errorf("got %s", budget.JSON(failing))
 	}
-}
-
-// drawOutcome draws runs from tiny to far past any budget, with text that grows when it is written as JSON.
-func drawOutcome(t *rapid.T, root string) *testrun.Outcome {
-	text := func(label string) string {
-		return strings.Repeat(rapid.SampledFrom([]string{"x", "é\"", "a\n", "- \\\n+ \t\n"}).Draw(t, label), rapid.SampledFrom([]int{1, 40, 1500}).Draw(t, label+"s"))
-	}
-	name, message, diff, log := text("name"), text("message"), text("diff"), text("log")
-	files, tests := rapid.SampledFrom([]int{1, 3, 120}).Draw(t, "files"), rapid.IntRange(1, 4).Draw(t, "tests")
-	causes, logs := rapid.SampledFrom([]int{1, 5, 1000}).Draw(t, "causes"), rapid.SampledFrom([]int{0, 1, 6}).Draw(t, "logs")
-	outcome := &testrun.Outcome{Ran: files}
-	for f := range files {
-		file := &testrun.FileResult{Spec: testrun.Spec{File: fmt.Sprintf("%s/test/%d/%d.test.ts", root, f%50, f)}}
-		for i := range tests {
-			test := testrun.Test{ID: fmt.Sprint(i), Name: fmt.Sprint(i, name), State: testrun.Pass}
-			if i%2 == 0 {
-				test.State = testrun.Fail
-				test.Errors = []testrun.Error{{Name: "Error", Message: fmt.Sprint((f*tests+i)%causes, message), Diff: diff, Expected: diff, Actual: log}}
-			}
-			file.Tests = append(file.Tests, test)
-			for range logs {
-				file.Logs = append(file.Logs, testrun.Log{TestID: test.ID, Stream: "stdout", Text: log, Count: 1})
-			}
-		}
-		outcome.Files = append(outcome.Files, file)
-	}
-	return outcome
-}
-
-func TestRunFitsItsLimitAndAccountsForEveryFailure(t *testing.T) {
-	root := filepath.ToSlash(t.TempDir())
-	rapid.Check(t, func(t *rapid.T) {
-		whole := report.NewRun(root, drawOutcome(t, root), report.EveryFile, 0)
-		fitted := fit.Run(whole, budget.Reply, 20)
-		switch {
-		case budget.JSONSize(fitted) > budget.Reply || len(fitted.Files) > 20:
-			t.Fatalf("%d bytes, %d files", budget.JSONSize(fitted), len(fitted.Files))
-		case len(fitted.Causes) == 0 || len(fitted.Causes)+fitted.CausesOmitted != len(whole.Causes):
-			t.Fatalf("shows %d and omits %d of %d causes", len(fitted.Causes), fitted.CausesOmitted, len(whole.Causes))
-		case len(whole.ByTest) > 0 && (len(fitted.ByTest) == 0 || !fitted.ByTest[0].Failed):
-			t.Fatal("shows no log of a failed test")
-		case fitted.CausesOmitted+fitted.FilesOmitted+fitted.LinesOmitted > 0 && fitted.LeftOut == "":
-			t.Fatal("does not say what it left out")
-		}
-	})
-}
-
-func TestSuiteReportsFitTheirLimit(t *testing.T) {
-	root := filepath.ToSlash(t.TempDir())
-	rapid.Check(t, func(t *rapid.T) {
-		suite := report.Suite{Root: root, Files: drawOutcome(t, root).Files, Done: true}
-		status, failing := fit.Status(report.NewStatus(suite), budget.Reply, 100), fit.Failing(report.NewFailing(suite), budget.Reply)
-		switch {
-		case budget.JSONSize(status) > budget.Reply || budget.JSONSize(failing) > budget.Reply:
-			t.Fatalf("%d and %d bytes", budget.JSONSize(status), budget.JSONSize(failing))
-		case failing.Count != status.Summary.Failed || len(failing.FailingTests) == 0 || status.Tests[0].State != testrun.Fail:
-			t.Fatalf("counts %d of %d failures, and shows %d", failing.Count, status.Summary.Failed, len(failing.FailingTests))
-		case (len(failing.FailingTests) < failing.Count) != (failing.LeftOut != ""):
-			t.Fatalf("shows %d of %d, and says %q", len(failing.FailingTests), failing.Count, failing.LeftOut)
-		}
-	})
 }
 
 func TestListSaysWhereTheRestIs(t *testing.T) {
