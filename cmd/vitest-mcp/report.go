@@ -162,7 +162,7 @@ func (f *reportFlags) measure(ctx context.Context, m *report.Measurement, dir st
 	}
 	if f.changed {
 		m.Change = change
-		m.Unmeasured, m.DefaultExcluded = f.checkout.SortChange(change, m.Files)
+		m.Unmeasured, m.DefaultExcluded = f.checkout.ClassifyChange(change, m.Files)
 	}
 	if f.baseline != "" {
 		m.Earlier = &report.Earlier{Change: change, FailOnDecrease: f.failOnDecrease}

@@ -129,7 +129,9 @@ func noneReached(files []*File) bool {
 
 // fileAt returns the file at a path, or nil. The files must be sorted by path.
 func fileAt(files []*File, path string) *File {
-	i, found := slices.BinarySearchFunc(files, path, func(f *File, path string) int { return cmp.Compare(f.Path, path) })
+	i, found := slices.BinarySearchFunc(files, path, func(f *File, path string) int {
+		return cmp.Compare(f.Path, path)
+	})
 	if !found {
 		return nil
 	}

@@ -34,7 +34,10 @@ type Listing struct {
 
 // NewList reports a listing.
 func NewList(listing Listing) *List {
-	list := &List{Files: testFiles(listing.Root, listing.Specs), OnlyImport: testFiles(listing.Root, listing.OnlyImport)}
+	list := &List{
+		Files:      testFiles(listing.Root, listing.Specs),
+		OnlyImport: testFiles(listing.Root, listing.OnlyImport),
+	}
 	list.Total = len(list.Files)
 	list.Summary = english.Plural(list.Total, "test file")
 	if listing.Under != "" && fspath.Relative(listing.Root, listing.Under) != "." {

@@ -104,7 +104,8 @@ func baselineNotes(b *Baseline) []string {
 			someOf(b.NotCompared)+". Name the baseline's commit with --base.")
 	}
 	if len(b.Dropped) > 0 {
-		notes = append(notes, "In the baseline and still in the project, but no longer measured: "+someOf(b.Dropped)+".")
+		notes = append(notes, "In the baseline and still in the project, but no longer measured: "+
+			someOf(b.Dropped)+".")
 	}
 	return notes
 }

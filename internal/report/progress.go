@@ -43,7 +43,8 @@ func Compare(before, after *Coverage) *Progress {
 
 func compareTotals(before, after Metrics) []string {
 	var parts []string
-	for _, metric := range []istanbul.Metric{istanbul.Lines, istanbul.Branches, istanbul.Functions, istanbul.Statements} {
+	order := []istanbul.Metric{istanbul.Lines, istanbul.Branches, istanbul.Functions, istanbul.Statements}
+	for _, metric := range order {
 		was, is := before.Of(metric), after.Of(metric)
 		switch {
 		case was == is, metric == istanbul.Statements && len(parts) > 0: // statements mostly repeat the lines

@@ -16,7 +16,8 @@ func IsComponent(file string) bool {
 
 // IsCode matches JavaScript, TypeScript and components.
 func IsCode(file string) bool {
-	return IsComponent(file) || slices.Contains([]string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}, path.Ext(file))
+	return IsComponent(file) ||
+		slices.Contains([]string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}, path.Ext(file))
 }
 
 // Mark returns the ".test" of "cart.test.ts".
@@ -44,7 +45,8 @@ func HelperFolder(file string) string {
 func GlobFor(globs []string, file string) string {
 	for _, glob := range globs {
 		pattern := strings.TrimSuffix(strings.TrimPrefix(glob, "./"), "/")
-		if pattern == file || doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file) {
+		if pattern == file || doublestar.MatchUnvalidated(pattern, file) ||
+			doublestar.MatchUnvalidated(pattern+"/**", file) {
 			return glob
 		}
 	}

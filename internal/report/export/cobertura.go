@@ -21,10 +21,14 @@ import (
 func Cobertura(out *bufio.Writer, c *report.Coverage, prefix string) {
 	lines, branches := c.Totals.Lines, c.Totals.Branches
 	out.WriteString(xml.Header)
-	fmt.Fprintf(out, `<coverage %s lines-covered="%d" lines-valid="%d" branches-covered="%d" branches-valid="%d" version="%s" timestamp="%d">`+"\n",
-		rates(lines.WithoutPct(), branches.WithoutPct()), lines.Covered, lines.Total, branches.Covered, branches.Total, escaped(buildinfo.Version()), time.Now().UnixMilli())
+	rate := rates(lines.WithoutPct(), branches.WithoutPct())
+	fmt.Fprintf(out, `<coverage %s lines-covered="%d" lines-valid="%d" branches-covered="%d" branches-valid="%d" `+
+		`version="%s" timestamp="%d">`+"\n",
+		rate, lines.Covered, lines.Total, branches.Covered, branches.Total,
+		escaped(buildinfo.Version()), time.Now().UnixMilli())
 	up, _ := filepath.Rel(prefix, ".")
-	fmt.Fprintf(out, "<sources><source>%s</source></sources>\n<packages>\n", escaped(filepath.Join(c.Measurement.Root, up)))
+	fmt.Fprintf(out, "<sources><source>%s</source></sources>\n<packages>\n",
+		escaped(filepath.Join(c.Measurement.Root, up)))
 
 	folders := map[string][]*report.File{}
 	for _, file := range c.Files {
@@ -36,7 +40,8 @@ func Cobertura(out *bufio.Writer, c *report.Coverage, prefix string) {
 		for _, file := range folders[folder] {
 			lines, branches = lines.Add(file.Lines.WithoutPct()), branches.Add(file.Branches.WithoutPct())
 		}
-		fmt.Fprintf(out, `<package name="%s" %s><classes>`+"\n", escaped(strings.ReplaceAll(folder, "/", ".")), rates(lines, branches))
+		fmt.Fprintf(out, `<package name="%s" %s><classes>`+"\n",
+			escaped(strings.ReplaceAll(folder, "/", ".")), rates(lines, branches))
 		for _, file := range folders[folder] {
 			writeClass(out, file, path.Join(prefix, file.Path))
 		}
@@ -46,12 +51,14 @@ func Cobertura(out *bufio.Writer, c *report.Coverage, prefix string) {
 }
 
 func writeClass(out *bufio.Writer, file *report.File, name string) {
-	fmt.Fprintf(out, `<class name="%s" filename="%s" %s>`+"\n<methods>\n", escaped(path.Base(name)), escaped(name), rates(file.Lines.WithoutPct(), file.Branches.WithoutPct()))
+	fmt.Fprintf(out, `<class name="%s" filename="%s" %s>`+"\n<methods>\n",
+		escaped(path.Base(name)), escaped(name), rates(file.Lines.WithoutPct(), file.Branches.WithoutPct()))
 	names := functionNames(file)
 	for i, function := range file.Coverage.Functions {
 		hits := times(function.Hits, function.Covered())
 		called := istanbul.Count{Covered: int(min(hits, 1)), Total: 1}
-		fmt.Fprintf(out, `<method name="%s" signature="()V" %s><lines><line number="%d" hits="%d"/></lines></method>`+"\n",
+		fmt.Fprintf(out, `<method name="%s" signature="()V" %s>`+
+			`<lines><line number="%d" hits="%d"/></lines></method>`+"\n",
 			escaped(names[i]), rates(called, called), lineOfFunction(function), hits)
 	}
 	out.WriteString("</methods>\n<lines>\n")
@@ -65,7 +72,8 @@ func writeClass(out *bufio.Writer, file *report.File, name string) {
 	for _, line := range file.Coverage.LineHits() {
 		fmt.Fprintf(out, `<line number="%d" hits="%d"`, line.Line, times(line.Hits, line.Covered()))
 		if count, branches := arms[line.Line]; branches {
-			fmt.Fprintf(out, ` branch="true" condition-coverage="%d%% (%d/%d)"`, int(count.Pct()), count.Covered, count.Total)
+			fmt.Fprintf(out, ` branch="true" condition-coverage="%d%% (%d/%d)"`,
+				int(count.Pct()), count.Covered, count.Total)
 		}
 		out.WriteString("/>\n")
 	}

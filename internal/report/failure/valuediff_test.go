@@ -17,7 +17,8 @@ func TestCompactDiff(t *testing.T) {
 	}{
 		"values that the message holds are not repeated": {
 			testrun.Error{Message: "expected 1 to be 2 // Object.is equality", Expected: "2", Actual: "1",
-				Diff: "\x1b[32m- Expected\x1b[39m\n\x1b[31m+ Received\x1b[39m\n\n\x1b[32m- 2\x1b[39m\n\x1b[31m+ 1\x1b[39m"},
+				Diff: "\x1b[32m- Expected\x1b[39m\n\x1b[31m+ Received\x1b[39m\n\n" +
+					"\x1b[32m- 2\x1b[39m\n\x1b[31m+ 1\x1b[39m"},
 			"",
 		},
 		"a message of the test's own keeps them": {
@@ -25,11 +26,13 @@ func TestCompactDiff(t *testing.T) {
 			"(- expected, + received)\n- 2\n+ 1",
 		},
 		"values that Vitest cut are given in full": {
-			testrun.Error{Message: "expected 'ab…' to be 'ab…'", Expected: "abcx", Actual: "abcy", Diff: "Expected: \"abc\x1b[7mx\x1b[27m\"\nReceived: \"abcy\""},
+			testrun.Error{Message: "expected 'ab…' to be 'ab…'", Expected: "abcx", Actual: "abcy",
+				Diff: "Expected: \"abc\x1b[7mx\x1b[27m\"\nReceived: \"abcy\""},
 			"Expected: \"abcx\"\nReceived: \"abcy\"",
 		},
 		"also where there is no diff": {
-			testrun.Error{Message: "expected [ …(4) ] to include 'q'", Expected: "undefined", Actual: `["a", "b", "c", "d"]`},
+			testrun.Error{Message: "expected [ …(4) ] to include 'q'", Expected: "undefined",
+				Actual: `["a", "b", "c", "d"]`},
 			`Received: ["a", "b", "c", "d"]`,
 		},
 		"a change keeps the path to it": {
@@ -80,7 +83,8 @@ func TestCutDiffKeepsWhereLongValuesDiffer(t *testing.T) {
 		"Expected: " + same + "<one>" + same + "\nReceived: " + same + "<two>" + same,
 		diffLegend + "\n- " + same + "<one>\n- b\n+ " + same + "<two>\n+ c",
 	} {
-		if got := CutDiff(diff, 600); len(got) > 600 || !strings.Contains(got, "<one>") || !strings.Contains(got, "<two>") {
+		got := CutDiff(diff, 600)
+		if len(got) > 600 || !strings.Contains(got, "<one>") || !strings.Contains(got, "<two>") {
 			t.Errorf("got %d bytes:\n%s", len(got), got)
 		}
 	}

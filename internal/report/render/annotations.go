@@ -34,14 +34,17 @@ func Annotations(c *report.Coverage, prefix string) string {
 	warnings, notices := append(uncoveredAnnotations(c), lostAnnotations(c)...), partialAnnotations(c)
 	errors := slices.Concat(violationAnnotations(c), failureAnnotations(c))
 	summary := annotation{title: "Coverage", message: c.Summary}
-	dropped := max(len(errors)-annotationsPerLevel, 0) + max(len(warnings)-annotationsPerLevel, 0) + max(len(notices)+1-annotationsPerLevel, 0)
+	beyond := func(count int) int { return max(count-annotationsPerLevel, 0) }
+	dropped := beyond(len(errors)) + beyond(len(warnings)) + beyond(len(notices)+1) // the summary is a notice too
 	if dropped > 0 {
-		summary.message += fmt.Sprintf(" %s did not fit; see the step's log or summary.", english.Plural(dropped, "more annotation"))
+		summary.message += fmt.Sprintf(" %s did not fit; see the step's log or summary.",
+			english.Plural(dropped, "more annotation"))
 	}
 	var out strings.Builder
 	write := func(level string, annotations []annotation) {
 		for _, a := range annotations[:min(len(annotations), annotationsPerLevel)] {
-			fmt.Fprintf(&out, "::%s %s::%s\n", level, a.properties(prefix), escapeData(budget.Cut(termtext.Printable(a.explanation()), annotationBytes)))
+			message := budget.Cut(termtext.Printable(a.explanation()), annotationBytes)
+			fmt.Fprintf(&out, "::%s %s::%s\n", level, a.properties(prefix), escapeData(message))
 		}
 	}
 	write("error", errors)
@@ -84,7 +87,11 @@ func failureAnnotations(c *report.Coverage) []annotation {
 	var all []annotation
 	for _, failure := range c.Causes {
 		test := failure.Tests[0]
-		a := annotation{title: "FAIL " + test.Name, message: strings.TrimSpace(failure.Error + "\n" + failure.Diff), file: test.At}
+		a := annotation{
+			title:   "FAIL " + test.Name,
+			message: strings.TrimSpace(failure.Error + "\n" + failure.Diff),
+			file:    test.At,
+		}
 		if colon := strings.LastIndex(test.At, ":"); colon >= 0 {
 			if line, err := strconv.Atoi(test.At[colon+1:]); err == nil {
 				a.file, a.lines = test.At[:colon], [2]int{line, line}
@@ -98,7 +105,8 @@ func failureAnnotations(c *report.Coverage) []annotation {
 	return all
 }
 
-// uncoveredAnnotations come longest first. For a change they lie on changed lines, the only ones that a pull request shows.
+// uncoveredAnnotations come longest first.
+// For a change they lie on changed lines, the only ones that a pull request shows.
 func uncoveredAnnotations(c *report.Coverage) []annotation {
 	var all []annotation
 	add := func(file *report.File, runs [][2]int) {
@@ -115,7 +123,9 @@ func uncoveredAnnotations(c *report.Coverage) []annotation {
 			add(gapsOfChange(file), file.UncoveredLines)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b annotation) int { return (b.lines[1] - b.lines[0]) - (a.lines[1] - a.lines[0]) })
+	slices.SortStableFunc(all, func(a, b annotation) int {
+		return (b.lines[1] - b.lines[0]) - (a.lines[1] - a.lines[0])
+	})
 	return all
 }
 
@@ -126,7 +136,13 @@ func partialAnnotations(c *report.Coverage) []annotation {
 	var all []annotation
 	for _, file := range c.Patch.WorstFirst() {
 		for _, run := range file.PartialLines {
-			all = append(all, annotation{"Partly covered", "A branch here is never taken.", file.Path, run, gapsOfChange(file)})
+			all = append(all, annotation{
+				"Partly covered",
+				"A branch here is never taken.",
+				file.Path,
+				run,
+				gapsOfChange(file),
+			})
 		}
 	}
 	return all
@@ -139,7 +155,13 @@ func lostAnnotations(c *report.Coverage) []annotation {
 	var all []annotation
 	for _, file := range c.Baseline.Files {
 		for _, run := range file.LostLines {
-			all = append(all, annotation{"Coverage lost", "This is unchanged and was covered in the baseline, but no test runs it now.", file.Path, run, nil})
+			all = append(all, annotation{
+				"Coverage lost",
+				"This is unchanged and was covered in the baseline, but no test runs it now.",
+				file.Path,
+				run,
+				nil,
+			})
 		}
 	}
 	return all

@@ -26,12 +26,19 @@ func recordedRun(t *testing.T, paths ...string) report.Measurement {
 	t.Helper()
 	m := report.Measurement{
 		Root: t.TempDir(), Targets: paths, Config: "vitest.config.js", Provider: "istanbul", VitestVersion: "4.1.12",
-		Files:    slices.DeleteFunc(recorded.Files(t, "vitest4-istanbul"), func(f *istanbul.File) bool { return !slices.Contains(paths, f.Path) }),
-		Outcome:  &testrun.Outcome{Ran: 1, Reused: 1, Files: []*testrun.FileResult{{Tests: []testrun.Test{{State: testrun.Pass}, {State: testrun.Pass}}}}},
+		Files: slices.DeleteFunc(recorded.Files(t, "vitest4-istanbul"), func(f *istanbul.File) bool {
+			return !slices.Contains(paths, f.Path)
+		}),
+		Outcome: &testrun.Outcome{Ran: 1, Reused: 1, Files: []*testrun.FileResult{
+			{Tests: []testrun.Test{{State: testrun.Pass}, {State: testrun.Pass}}},
+		}},
 		AllTests: []string{"test/cart.test.ts", "test/shapes.test.ts"},
-		Reaching: map[string][]report.Reach{"src/cart.ts": {{Test: "test/cart.test.ts"}}, "src/wide.js": {{Test: "test/shapes.test.ts", Direct: true}}},
-		Rules:    []thresholds.Rule{{Limits: map[istanbul.Metric]float64{istanbul.Branches: 80}}},
-		Command:  "vitest related " + strings.Join(paths, " ") + " --run --coverage", Elapsed: 240 * time.Millisecond,
+		Reaching: map[string][]report.Reach{
+			"src/cart.ts": {{Test: "test/cart.test.ts"}},
+			"src/wide.js": {{Test: "test/shapes.test.ts", Direct: true}},
+		},
+		Rules:   []thresholds.Rule{{Limits: map[istanbul.Metric]float64{istanbul.Branches: 80}}},
+		Command: "vitest related " + strings.Join(paths, " ") + " --run --coverage", Elapsed: 240 * time.Millisecond,
 	}
 	testenv.WriteFiles(t, m.Root, recorded.Project())
 	return m
@@ -50,8 +57,11 @@ func TestCoverageFormats(t *testing.T) {
 	one, unreached := reportOf(t, recordedRun(t, "src/cart.ts")), reportOf(t, recordedRun(t, "src/unloaded.ts"))
 	m := recordedRun(t, "src/cart.ts", "src/unloaded.ts", "src/wide.js")
 	m.Outcome.Files = append(m.Outcome.Files, &testrun.FileResult{
-		Spec:  testrun.Spec{File: m.Root + "/test/cart.test.ts"},
-		Tests: []testrun.Test{{Name: "cart > sums", State: testrun.Fail, Errors: []testrun.Error{{Name: "TypeError", Message: "items is not iterable"}}}},
+		Spec: testrun.Spec{File: m.Root + "/test/cart.test.ts"},
+		Tests: []testrun.Test{{
+			Name: "cart > sums", State: testrun.Fail,
+			Errors: []testrun.Error{{Name: "TypeError", Message: "items is not iterable"}},
+		}},
 	})
 	several := reportOf(t, m)
 	several.Progress = report.Compare(one, several)
@@ -66,8 +76,8 @@ func TestCoverageFormats(t *testing.T) {
 	}
 
 	colored := render.Coverage(several, render.Detailed, render.Style{Color: true})
-	plain := render.Coverage(several, render.Detailed, render.Style{})
-	if colored == plain || regexp.MustCompile(`\x1b\[\d+m`).ReplaceAllString(colored, "") != plain {
+	uncolored := render.Coverage(several, render.Detailed, render.Style{})
+	if colored == uncolored || regexp.MustCompile(`\x1b\[\d+m`).ReplaceAllString(colored, "") != uncolored {
 		t.Errorf("colour is missing, or changes the layout:\n%s", colored)
 	}
 }
@@ -75,7 +85,8 @@ func TestCoverageFormats(t *testing.T) {
 func TestUsersTextNeverActsOnATerminal(t *testing.T) {
 	const hostile = "\x1b[2J\a\r\u009b\x7f"
 	m := recordedRun(t, "src/cart.ts", "src/unloaded.ts")
-	testenv.WriteFiles(t, m.Root, map[string]string{"src/cart.ts": strings.ReplaceAll(recorded.Project()["src/cart.ts"], "coupon", "c"+hostile)})
+	source := strings.ReplaceAll(recorded.Project()["src/cart.ts"], "coupon", "c"+hostile)
+	testenv.WriteFiles(t, m.Root, map[string]string{"src/cart.ts": source})
 	m.Files[1].Path += hostile + "\nFAIL"
 	m.Config, m.DefaultExcluded, m.Reaching["src/cart.ts"][0].Test = hostile, []string{hostile}, hostile
 	m.Rules[0].PerFile = true
@@ -83,7 +94,8 @@ func TestUsersTextNeverActsOnATerminal(t *testing.T) {
 		m.Files = files
 		for _, format := range []render.Format{render.Summary, render.Detailed, render.JSON} {
 			text := render.Coverage(reportOf(t, m), format, render.Style{})
-			if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' }) || strings.Contains(text, "\nFAIL") {
+			isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\n' }
+			if strings.ContainsFunc(text, isControl) || strings.Contains(text, "\nFAIL") {
 				t.Errorf("%s: %q", format, text)
 			}
 		}
@@ -97,7 +109,10 @@ func generatedRun(t *testing.T, files, lines int) report.Measurement {
 	m.Rules = []thresholds.Rule{{PerFile: true, Limits: map[istanbul.Metric]float64{istanbul.Lines: 100}}}
 	var statements []istanbul.Statement
 	for line := 1; line <= lines; line++ {
-		at := istanbul.Range{Start: istanbul.Position{Line: line, Column: 1}, End: istanbul.Position{Line: line, Column: istanbul.EndOfLine}}
+		at := istanbul.Range{
+			Start: istanbul.Position{Line: line, Column: 1},
+			End:   istanbul.Position{Line: line, Column: istanbul.EndOfLine},
+		}
 		statements = append(statements, istanbul.Statement{Range: at, Hits: int64(line % 2)})
 	}
 	sources := map[string]string{}
@@ -115,13 +130,15 @@ func TestAReplyFitsTheBudgetAndAccountsForTheRest(t *testing.T) {
 	for _, size := range []struct{ files, lines int }{{1, 20_000}, {3, 4000}, {5000, 6}} {
 		m := generatedRun(t, size.files, size.lines)
 		for i := range 500 {
-			failure := testrun.Test{Name: "fails", State: testrun.Fail, Errors: []testrun.Error{{Message: strings.Repeat(fmt.Sprint(i), 200)}}}
+			errs := []testrun.Error{{Message: strings.Repeat(fmt.Sprint(i), 200)}}
+			failure := testrun.Test{Name: "fails", State: testrun.Fail, Errors: errs}
 			m.Outcome.Files[0].Tests = append(m.Outcome.Files[0].Tests, failure)
 		}
 		whole := reportOf(t, m)
 		for _, format := range []render.Format{render.Summary, render.Detailed, render.JSON} {
 			text, reply := render.CoverageReply(whole, format, 0)
-			if len(text) > budget.Reply || budget.JSONSize(reply) > budget.Reply || budget.JSONSize(reply) < budget.Reply*3/4 {
+			bytes := budget.JSONSize(reply)
+			if len(text) > budget.Reply || bytes > budget.Reply || bytes < budget.Reply*3/4 {
 				t.Errorf("%v %s: %d bytes of text, %d of JSON", size, format, len(text), budget.JSONSize(reply))
 			}
 			if !strings.Contains(text, "Left out: ") || !strings.Contains(text, "module0000.ts") {
@@ -134,7 +151,8 @@ func TestAReplyFitsTheBudgetAndAccountsForTheRest(t *testing.T) {
 			if format == render.Summary {
 				want = 0
 			}
-			if o := reply.Omitted; len(reply.Files)+o.Files != size.files || shown+o.Gaps != want || (shown == 0) != (want == 0) ||
+			o := reply.Omitted
+			if len(reply.Files)+o.Files != size.files || shown+o.Gaps != want || (shown == 0) != (want == 0) ||
 				len(reply.ThresholdViolations)+o.ThresholdViolations != size.files || reply.Totals != whole.Totals {
 				t.Errorf("%v %s: %d files and %d gaps, without %+v", size, format, len(reply.Files), shown, o)
 			}
@@ -152,7 +170,9 @@ func TestAReplyListsNoMoreFilesThanAskedFor(t *testing.T) {
 
 func TestASmallReplyLeavesNothingOut(t *testing.T) {
 	c := reportOf(t, recordedRun(t, "src/cart.ts"))
-	if text, reply := render.CoverageReply(c, "", 0); text != render.Coverage(c, "", render.Style{}) || string(budget.JSON(reply)) != string(budget.JSON(c)) {
+	text, reply := render.CoverageReply(c, "", 0)
+	if text != render.Coverage(c, "", render.Style{}) ||
+		string(budget.JSON(reply)) != string(budget.JSON(c)) {
 		t.Errorf("got %s\n%s", text, budget.JSON(reply))
 	}
 }
@@ -162,15 +182,20 @@ func TestTheManualNamesEveryFieldAndShowsARealReport(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, value := range []any{report.Coverage{}, report.File{}, report.Gap{}, report.Omitted{}, report.Progress{}, report.Tests{}, thresholds.Violation{}} {
+	for _, value := range []any{
+		report.Coverage{}, report.File{}, report.Gap{}, report.Omitted{}, report.Progress{}, report.Tests{},
+		thresholds.Violation{},
+	} {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" && !strings.Contains(string(manual), "`"+name+"`") {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if name != "" && name != "-" && !strings.Contains(string(manual), "`"+name+"`") {
 				t.Errorf("docs/reports.md lacks %T's %s", value, name)
 			}
 		}
 	}
 	printed := render.Coverage(reportOf(t, recordedRun(t, "src/cart.ts")), "", render.Style{}) +
-		render.Coverage(reportOf(t, recordedRun(t, "src/cart.ts", "src/unloaded.ts", "src/wide.js")), "", render.Style{})
+		render.Coverage(reportOf(t, recordedRun(t, "src/cart.ts", "src/unloaded.ts", "src/wide.js")),
+			"", render.Style{})
 	for _, example := range regexp.MustCompile("(?s)```text\n(.*?)```").FindAllStringSubmatch(string(manual), -1) {
 		if !strings.Contains(printed, example[1]) {
 			t.Errorf("no report holds this example:\n%s", example[1])

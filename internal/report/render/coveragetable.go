@@ -32,7 +32,8 @@ func writeTable(out *strings.Builder, c *report.Coverage, files []*report.File, 
 		}
 		rows = append(rows, countCells(termtext.OneLine(file.Path), file.Metrics, uncovered, style))
 	}
-	rows = append(rows, countCells(style.bold("All "+english.Plural(len(c.Measurement.Files), "file")), c.Totals, "", style))
+	all := style.bold("All " + english.Plural(len(c.Measurement.Files), "file"))
+	rows = append(rows, countCells(all, c.Totals, "", style))
 
 	writeRows(out, rows)
 }
@@ -57,7 +58,9 @@ func writeRows(out *strings.Builder, rows [][]string) {
 		tablewriter.WithPadding(tw.Padding{Right: gutter, Overwrite: true}),
 		tablewriter.WithRowAutoWrap(tw.WrapNone),
 		tablewriter.WithRowAlignmentConfig(tw.CellAlignment{PerColumn: []tw.Align{
-			tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignLeft,
+			tw.AlignLeft, tw.AlignLeft,
+			tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight,
+			tw.AlignLeft,
 		}}),
 	)
 	// Rows of strings, written to memory, cannot fail.
@@ -76,7 +79,8 @@ func countCells(name string, counts report.Metrics, uncovered string, style Styl
 		name,
 		style.graded(counts.Lines, bar(counts.Lines)),
 		style.graded(counts.Lines, fmt.Sprintf("%v%%", counts.Lines.Pct)),
-		style.ratio(counts.Lines), style.ratio(counts.Branches), style.ratio(counts.Functions), style.ratio(counts.Statements),
+		style.ratio(counts.Lines), style.ratio(counts.Branches),
+		style.ratio(counts.Functions), style.ratio(counts.Statements),
 		uncovered,
 	}
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -75,7 +74,8 @@ func writeVerdict(out *strings.Builder, c *report.Coverage, style Style) {
 		if !c.Tests.OK() {
 			paint = style.red
 		}
-		fmt.Fprintf(out, "%s. %s (%.1f s).", paint(strings.ToUpper(results[:1])+results[1:]), c.Tests.Work(), float64(c.DurationMs)/1000)
+		fmt.Fprintf(out, "%s. %s (%.1f s).",
+			paint(english.Capitalize(results)), c.Tests.Work(), float64(c.DurationMs)/1000)
 		if c.Config != "" {
 			fmt.Fprintf(out, " Config: %s.", termtext.OneLine(c.Config))
 		}
@@ -99,7 +99,8 @@ func writeGaps(out *strings.Builder, file *report.File, withHeading bool, style 
 	}
 	out.WriteString("\n")
 	if withHeading {
-		heading := style.bold(termtext.OneLine(file.Path)) + " has " + english.Plural(len(file.Gaps)+file.GapsOmitted, "gap") + "."
+		count := english.Plural(len(file.Gaps)+file.GapsOmitted, "gap")
+		heading := style.bold(termtext.OneLine(file.Path)) + " has " + count + "."
 		if file.TestFile != "" {
 			heading += " " + testAdvice(file)
 		}
@@ -125,24 +126,29 @@ func writeGap(out *strings.Builder, file *report.File, gap report.Gap, style Sty
 		fmt.Fprintf(out, "  %s  %s\n", style.dim(fmt.Sprintf("%*d", width, line.Line)), termtext.OneLine(line.Text))
 	}
 	if gap.MoreCode > 0 {
-		fmt.Fprintln(out, " ", style.dim(fmt.Sprintf("… %s, to line %d", english.Plural(gap.MoreCode, "more line"), gap.EndLine)))
+		more := english.Plural(gap.MoreCode, "more line")
+		fmt.Fprintln(out, " ", style.dim(fmt.Sprintf("… %s, to line %d", more, gap.EndLine)))
 	}
 }
 
 // gainWords is empty where the gap's own words and code already say it all.
 func gainWords(gap gaps.Gap) string {
 	gain := gap.Gain
-	if gap.Kind != gaps.Function && gap.Kind != gaps.File && gain.Lines <= 1 && gain.Branches <= 1 && gain.Functions == 0 {
+	small := gain.Lines <= 1 && gain.Branches <= 1 && gain.Functions == 0
+	if small && gap.Kind != gaps.Function && gap.Kind != gaps.File {
 		return ""
 	}
 	if gap.Kind == gaps.Function && gain.Functions == 1 {
 		gain.Functions = 0
 	}
-	parts := []string{english.Plural(gain.Lines, "line"), english.Plural(gain.Branches, "branch"), english.Plural(gain.Functions, "function")}
-	if parts = slices.DeleteFunc(parts, func(part string) bool { return strings.HasPrefix(part, "0 ") }); len(parts) == 0 {
+	list := english.List(
+		english.Counted(gain.Lines, "line"),
+		english.Counted(gain.Branches, "branch"),
+		english.Counted(gain.Functions, "function"))
+	if list == "" {
 		return ""
 	}
-	return " (" + strings.Join(parts, ", ") + ")"
+	return " (" + list + ")"
 }
 
 // lineRanges writes at most a number of a file's uncovered runs: "7-9, 14, +3 more".

@@ -139,12 +139,16 @@ func (m *markdown) files() {
 	var rows [][]string
 	if m.c.Patch != nil {
 		for _, file := range m.c.Patch.WorstFirst() {
-			rows = append(rows, []string{codeSpan(file.Path), share(file.Lines), share(file.Branches), patchWords(file, rangesInALine)})
+			rows = append(rows, []string{
+				codeSpan(file.Path), share(file.Lines), share(file.Branches), patchWords(file, rangesInALine),
+			})
 		}
 	} else {
 		for _, file := range m.c.WorstFirst() {
 			if file.Uncovered() > 0 {
-				rows = append(rows, []string{codeSpan(file.Path), share(file.Lines), share(file.Branches), lineRanges(file, rangesInARow)})
+				rows = append(rows, []string{
+					codeSpan(file.Path), share(file.Lines), share(file.Branches), lineRanges(file, rangesInARow),
+				})
 			}
 		}
 	}
@@ -178,7 +182,9 @@ func (m *markdown) baseline() {
 			others = append(others, row)
 		}
 	}
-	m.table("\n### Against the baseline\n\n| File | Lines | Difference | Lost outside the change |\n|:--|--:|--:|:--|\n", append(losing, others...))
+	m.table("\n### Against the baseline\n\n"+
+		"| File | Lines | Difference | Lost outside the change |\n|:--|--:|--:|:--|\n",
+		append(losing, others...))
 }
 
 func (m *markdown) gaps() {

@@ -8,7 +8,7 @@ import (
 )
 
 var markdownEscaper = sync.OnceValue(func() *strings.Replacer {
-	// GitHub finds mentions and issue numbers after it has read the escapes, so those are broken by a space of no width.
+	// GitHub finds mentions and issue numbers after it has read the escapes, so a space of no width breaks them.
 	pairs := []string{"@", "@&#8203;", "#", "\\#&#8203;", "://", `\://`, "www.", `www\.`}
 	for _, special := range "\\`*_[]<>&~$" {
 		pairs = append(pairs, string(special), `\`+string(special))

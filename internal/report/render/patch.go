@@ -20,7 +20,8 @@ func patchText(c *report.Coverage, detailed bool, style Style) string {
 	out.WriteString(Failures(c.Failures, style))
 	p := c.Patch
 	if p.Coverable() {
-		fmt.Fprintf(&out, "%s  lines %s (%v%%)  branches %s\n", style.bold("Changes since "+termtext.OneLine(p.Against())),
+		fmt.Fprintf(&out, "%s  lines %s (%v%%)  branches %s\n",
+			style.bold("Changes since "+termtext.OneLine(p.Against())),
 			style.ratio(p.Lines), p.Lines.Pct, style.ratio(p.Branches))
 	} else {
 		fmt.Fprintf(&out, "Nothing coverable changed since %s.\n", termtext.OneLine(p.Against()))
@@ -28,11 +29,14 @@ func patchText(c *report.Coverage, detailed bool, style Style) string {
 	files := p.WorstFirst()
 	for _, file := range files {
 		fmt.Fprintln(&out, " ", strings.TrimSpace(fmt.Sprintf("%s  lines %s  branches %s  %s",
-			termtext.OneLine(file.Path), style.ratio(file.Lines), style.ratio(file.Branches), patchWords(file, budget.Unlimited))))
+			termtext.OneLine(file.Path), style.ratio(file.Lines), style.ratio(file.Branches),
+			patchWords(file, budget.Unlimited))))
 	}
 	if c.Tests == nil { // coverage that was read from a file is the whole project's
-		fmt.Fprintf(&out, "All %s  lines %s (%v%%)  branches %s  functions %s\n", english.Plural(len(c.Measurement.Files), "file"),
-			style.ratio(c.Totals.Lines), c.Totals.Lines.Pct, style.ratio(c.Totals.Branches), style.ratio(c.Totals.Functions))
+		fmt.Fprintf(&out, "All %s  lines %s (%v%%)  branches %s  functions %s\n",
+			english.Plural(len(c.Measurement.Files), "file"),
+			style.ratio(c.Totals.Lines), c.Totals.Lines.Pct,
+			style.ratio(c.Totals.Branches), style.ratio(c.Totals.Functions))
 	}
 	writeVerdict(&out, c, style)
 	if detailed {
@@ -47,7 +51,10 @@ func patchText(c *report.Coverage, detailed bool, style Style) string {
 }
 
 func gapsOfChange(file *report.PatchFile) *report.File {
-	return &report.File{Path: file.Path, TestFile: file.TestFile, NewTestFile: file.NewTestFile, Gaps: file.Gaps, GapsOmitted: file.GapsOmitted}
+	return &report.File{
+		Path: file.Path, TestFile: file.TestFile, NewTestFile: file.NewTestFile,
+		Gaps: file.Gaps, GapsOmitted: file.GapsOmitted,
+	}
 }
 
 // patchWords says what is amiss with a file's changed lines: "uncovered 7-9; partly covered 12".
@@ -60,7 +67,8 @@ func patchWords(file *report.PatchFile, most int) string {
 		parts = append(parts, "no test reaches it")
 	}
 	if len(file.UncoveredLines) > 0 {
-		parts = append(parts, "uncovered "+lineRanges(&report.File{UncoveredLines: file.UncoveredLines, RangesOmitted: file.RangesOmitted}, most))
+		lines := &report.File{UncoveredLines: file.UncoveredLines, RangesOmitted: file.RangesOmitted}
+		parts = append(parts, "uncovered "+lineRanges(lines, most))
 	}
 	if len(file.PartialLines) > 0 {
 		parts = append(parts, "partly covered "+runs(file.PartialLines, most))
@@ -87,7 +95,8 @@ func writeBaseline(out *strings.Builder, c *report.Coverage, style Style) {
 	fmt.Fprintf(out, "Against the baseline: %s.\n", strings.Join(parts, ", "))
 	for _, file := range c.Baseline.Files {
 		if len(file.LostLines) > 0 {
-			fmt.Fprintf(out, "%s %s:%s\n", style.yellow("Lost coverage outside the change:"), termtext.OneLine(file.Path), runs(file.LostLines, rangesInALine))
+			fmt.Fprintf(out, "%s %s:%s\n", style.yellow("Lost coverage outside the change:"),
+				termtext.OneLine(file.Path), runs(file.LostLines, rangesInALine))
 		}
 	}
 }

@@ -27,25 +27,31 @@ func TestALargeChangeFitsEveryLimit(t *testing.T) {
 			m.Change.Files = append(m.Change.Files, gitdiff.File{Path: file.Path, Whole: true})
 		}
 		for i := range 200 {
-			failure := testrun.Test{Name: "fails", State: testrun.Fail, Errors: []testrun.Error{{Message: strings.Repeat("é", 500+i)}}}
+			errs := []testrun.Error{{Message: strings.Repeat("é", 500+i)}}
+			failure := testrun.Test{Name: "fails", State: testrun.Fail, Errors: errs}
 			m.Outcome.Files[0].Tests = append(m.Outcome.Files[0].Tests, failure)
 		}
 		whole, uncovered := reportOf(t, m), size.files*size.lines/2
 
 		for _, format := range []render.Format{render.Summary, render.Detailed, render.JSON} {
 			text, reply := render.CoverageReply(whole, format, 0)
-			if len(text) > budget.Reply || budget.JSONSize(reply) > budget.Reply || !strings.Contains(text, "call analyze_coverage with changed") {
+			if len(text) > budget.Reply || budget.JSONSize(reply) > budget.Reply ||
+				!strings.Contains(text, "call analyze_coverage with changed") {
 				t.Errorf("%v %s: %d bytes of text, %d of JSON", size, format, len(text), budget.JSONSize(reply))
 			}
-			if p := reply.Patch; p.Lines.Total != 2*uncovered || len(p.Files) == 0 || (len(p.Files[0].Gaps) == 0) != (format == render.Summary) {
+			p := reply.Patch
+			if p.Lines.Total != 2*uncovered || len(p.Files) == 0 ||
+				(len(p.Files[0].Gaps) == 0) != (format == render.Summary) {
 				t.Errorf("%v %s: %s", size, format, budget.JSON(p))
 			}
 		}
-		if text := render.Markdown(whole); len(text) > render.MarkdownBytes || !strings.Contains(text, "Left out: "+english.Plural(uncovered-50, "more gap")) {
+		text, leftOut := render.Markdown(whole), "Left out: "+english.Plural(uncovered-50, "more gap")
+		if len(text) > render.MarkdownBytes || !strings.Contains(text, leftOut) {
 			t.Errorf("%v: %d bytes of Markdown, ending %s", size, len(text), text[len(text)-200:])
 		}
 		annotations := render.Annotations(whole, ".")
-		if strings.Count(annotations, "::warning ") != 10 || strings.Count(annotations, "::error ") != 10 || !strings.Contains(annotations, "more annotations did not fit") {
+		if strings.Count(annotations, "::warning ") != 10 || strings.Count(annotations, "::error ") != 10 ||
+			!strings.Contains(annotations, "more annotations did not fit") {
 			t.Errorf("%v: %s", size, annotations)
 		}
 	}
@@ -56,20 +62,30 @@ func TestMarkdownGivesUpItemsToFitAComment(t *testing.T) {
 	for _, file := range m.Files {
 		file.Path = strings.Repeat("deep/", 180) + file.Path
 	}
-	if text := render.Markdown(reportOf(t, m)); len(text) > render.MarkdownBytes || len(text) < render.MarkdownBytes*3/4 {
+	text := render.Markdown(reportOf(t, m))
+	if len(text) > render.MarkdownBytes || len(text) < render.MarkdownBytes*3/4 {
 		t.Errorf("%d bytes", len(text))
 	}
 }
 
 func TestAChangeShowsOnlyItsOwnGapsAtItsOwnLines(t *testing.T) {
 	m := recordedRun(t)
-	testenv.WriteFiles(t, m.Root, map[string]string{"long.ts": "function old() {\n  old()\n}\nfunction long() {\n" + strings.Repeat("  step()\n", 60) + "  edited()\n}\n"})
+	testenv.WriteFiles(t, m.Root, map[string]string{
+		"long.ts": "function old() {\n  old()\n}\nfunction long() {\n" +
+			strings.Repeat("  step()\n", 60) + "  edited()\n}\n",
+	})
 	at := func(line, column, last int) istanbul.Range {
-		return istanbul.Range{Start: istanbul.Position{Line: line, Column: column}, End: istanbul.Position{Line: last, Column: istanbul.EndOfLine}}
+		return istanbul.Range{
+			Start: istanbul.Position{Line: line, Column: column},
+			End:   istanbul.Position{Line: last, Column: istanbul.EndOfLine},
+		}
 	}
 	file := &istanbul.File{
-		Path:       "long.ts",
-		Functions:  []istanbul.Function{{Name: "old", Decl: at(1, 9, 1), Loc: at(1, 15, 3)}, {Name: "long", Decl: at(4, 9, 4), Loc: at(4, 16, 66)}},
+		Path: "long.ts",
+		Functions: []istanbul.Function{
+			{Name: "old", Decl: at(1, 9, 1), Loc: at(1, 15, 3)},
+			{Name: "long", Decl: at(4, 9, 4), Loc: at(4, 16, 66)},
+		},
 		Statements: []istanbul.Statement{{Range: at(2, 2, 2)}},
 	}
 	for line := 5; line <= 65; line++ {
@@ -79,15 +95,20 @@ func TestAChangeShowsOnlyItsOwnGapsAtItsOwnLines(t *testing.T) {
 	m.Reaching = map[string][]report.Reach{"long.ts": {{Test: "long.test.ts"}}}
 
 	lines := strings.Split(render.Coverage(reportOf(t, m), "", render.Style{}), "\n")
-	if !slices.Contains(lines, "  long.ts  lines 0/1  branches 0/0  uncovered 65") || !slices.Contains(lines, "  65  edited()") ||
-		slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "old()") || strings.Contains(line, "step()") }) {
+	if !slices.Contains(lines, "  long.ts  lines 0/1  branches 0/0  uncovered 65") ||
+		!slices.Contains(lines, "  65  edited()") ||
+		slices.ContainsFunc(lines, func(line string) bool {
+			return strings.Contains(line, "old()") || strings.Contains(line, "step()")
+		}) {
 		t.Error(strings.Join(lines, "\n"))
 	}
 }
 
 func TestAFileThatAHintHidesIsCounted(t *testing.T) {
 	m := recordedRun(t)
-	testenv.WriteFiles(t, m.Root, map[string]string{"hidden.ts": "/* v8 ignore file */\nexport function one() {\n  return 1\n}\n"})
+	testenv.WriteFiles(t, m.Root, map[string]string{
+		"hidden.ts": "/* v8 ignore file */\nexport function one() {\n  return 1\n}\n",
+	})
 	m.Change = changeOf(gitdiff.File{Path: "hidden.ts", Whole: true})
 	if c := reportOf(t, m); c.Patch.IgnoredLines != 1 || c.Patch.Coverable() {
 		t.Errorf("got %s", budget.JSON(c.Patch))

@@ -35,7 +35,8 @@ func writeLogs(out *strings.Builder, logs report.TestLogs, style Style) {
 
 func writeRunFile(out *strings.Builder, file report.RunFile, style Style) {
 	tests := report.Tests{Passed: file.Passed, Failed: file.Failed, Skipped: file.Skipped, Errors: file.Errors}
-	fmt.Fprintf(out, "%s %s\n", fileResults(words(projectTag(file.Project), file.Path), tests, style), style.dim(fmt.Sprintf("(%d ms)", file.Millis)))
+	fmt.Fprintf(out, "%s %s\n", fileResults(words(projectTag(file.Project), file.Path), tests, style),
+		style.dim(fmt.Sprintf("(%d ms)", file.Millis)))
 	for _, name := range file.SkippedTests {
 		fmt.Fprintln(out, " ", style.yellow("skipped"), oneLine(name))
 	}

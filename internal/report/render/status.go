@@ -21,7 +21,8 @@ func Status(status *report.Status) string {
 		writeLine(&out, fileResults(fspath.Relative(status.Root, path), status.Files[path].Tests(), Style{}))
 	}
 	for _, test := range status.Tests {
-		writeLine(&out, words(string(test.State), projectTag(test.Project), fspath.Relative(status.Root, test.File), oneLine(test.Name)))
+		path := fspath.Relative(status.Root, test.File)
+		writeLine(&out, words(string(test.State), projectTag(test.Project), path, oneLine(test.Name)))
 	}
 	writeLine(&out, status.LeftOut)
 	return out.String()

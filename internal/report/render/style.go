@@ -1,6 +1,6 @@
 package render
 
-// Style is how text is shown. The zero value is plain text.
+// Style is how text is shown. The zero value has no colour.
 type Style struct {
 	// Color adds ANSI colours, for a terminal.
 	Color bool

@@ -33,7 +33,8 @@ func (m *merger) add(report string, file *istanbul.File) error {
 		addHits(known.File, file)
 	default:
 		if line := m.firstConflict(known.File, file); line > 0 {
-			return fmt.Errorf("%s and %s were made from different sources: they disagree about %s at line %d; make every shard from the same commit, with the same coverage provider",
+			return fmt.Errorf("%s and %s were made from different sources: they disagree about %s at line %d; "+
+				"make every shard from the same commit, with the same coverage provider",
 				known.report, report, file.Path, line)
 		}
 		known.File = mergeUnlike(known.File, file)

@@ -76,12 +76,15 @@ func (c Checkout) prefixOf(paths []string) (string, error) {
 	case slices.Contains(best, ""):
 		return "", nil
 	case len(best) > 1:
-		return "", fmt.Errorf("its paths are ambiguous: they lead to files here whether the project was in %s or in %s; name the right one with --written-in", best[0], best[1])
+		return "", fmt.Errorf("its paths are ambiguous: they lead to files here "+
+			"whether the project was in %s or in %s; name the right one with --written-in", best[0], best[1])
 	case most == 0:
-		return "", fmt.Errorf("none of its files, such as %s, is in %s; run in the project that it was written for, or name that with --cwd", paths[0], c.Root)
+		return "", fmt.Errorf("none of its files, such as %s, is in %s; "+
+			"run in the project that it was written for, or name that with --cwd", paths[0], c.Root)
 	case most*2 < len(paths):
 		// Projects share names such as src/index.ts, so a few matches prove nothing.
-		return "", fmt.Errorf("only %d of its %d files are in %s, so it seems to be another project's; name that with --cwd, or confirm this one with --written-in %s",
+		return "", fmt.Errorf("only %d of its %d files are in %s, so it seems to be another project's; "+
+			"name that with --cwd, or confirm this one with --written-in %s",
 			most, len(paths), c.Root, best[0])
 	}
 	return best[0], nil

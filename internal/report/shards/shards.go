@@ -60,7 +60,8 @@ func (c Checkout) Load(ctx context.Context, dir string, paths []string) ([]*ista
 		return nil, fmt.Errorf("the exclude patterns, %q among them, leave no file; narrow them", excludedBy)
 	}
 	if len(merged.files) == 0 {
-		return nil, fmt.Errorf("%s holds the coverage of no file; check that coverage.include matches the source, and that tests ran", reports[0])
+		return nil, fmt.Errorf("%s holds the coverage of no file; "+
+			"check that coverage.include matches the source, and that tests ran", reports[0])
 	}
 	files := make([]*istanbul.File, 0, len(merged.files))
 	for _, file := range merged.files {
@@ -100,9 +101,11 @@ func expand(dir string, paths []string) ([]string, error) {
 		case err != nil: // a glob, which Windows' shells leave to the program
 			folder, pattern = doublestar.SplitPattern(filepath.ToSlash(path))
 		}
-		found, _ := doublestar.Glob(os.DirFS(fspath.From(dir, folder)), pattern, doublestar.WithFilesOnly()) // a bad pattern matches nothing
+		// A bad pattern matches nothing.
+		found, _ := doublestar.Glob(os.DirFS(fspath.From(dir, folder)), pattern, doublestar.WithFilesOnly())
 		if len(found) == 0 {
-			return nil, fmt.Errorf("%w at %s; check the path, or write it with `vitest run --coverage.enabled --coverage.reporter=json`", ErrNoReport, path)
+			return nil, fmt.Errorf("%w at %s; check the path, "+
+				"or write it with `vitest run --coverage.enabled --coverage.reporter=json`", ErrNoReport, path)
 		}
 		for _, name := range found {
 			reports = append(reports, filepath.Join(folder, name))

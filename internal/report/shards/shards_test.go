@@ -17,9 +17,14 @@ import (
 
 func TestRelocate(t *testing.T) {
 	root := t.TempDir()
-	testenv.WriteFiles(t, root, map[string]string{"src/a.ts": "", "src/b.ts": "", "src/index.ts": "", "index.ts": "", "app/src/b.ts": ""})
+	testenv.WriteFiles(t, root, map[string]string{
+		"src/a.ts": "", "src/b.ts": "", "src/index.ts": "", "index.ts": "", "app/src/b.ts": "",
+	})
 	for _, c := range []struct{ paths, want string }{
-		{"/ci/x/src/a.ts /ci/x/src/index.ts /ci/x/generated.ts /ci/lib/c.ts", "src/a.ts src/index.ts generated.ts ../lib/c.ts"},
+		{
+			"/ci/x/src/a.ts /ci/x/src/index.ts /ci/x/generated.ts /ci/lib/c.ts",
+			"src/a.ts src/index.ts generated.ts ../lib/c.ts",
+		},
 		{"/src/src/a.ts", "src/a.ts"},
 		{`c:\w\src\a.ts C:\w\src\b.ts`, "src/a.ts src/b.ts"},
 		{"./src/index.ts", "src/index.ts"},
@@ -46,7 +51,10 @@ func TestRelocate(t *testing.T) {
 func statementsAt(path string, hits int64, lines ...int) *istanbul.File {
 	file := &istanbul.File{Path: path}
 	for _, line := range lines {
-		at := istanbul.Range{Start: istanbul.Position{Line: line, Column: 2}, End: istanbul.Position{Line: line, Column: istanbul.EndOfLine}}
+		at := istanbul.Range{
+			Start: istanbul.Position{Line: line, Column: 2},
+			End:   istanbul.Position{Line: line, Column: istanbul.EndOfLine},
+		}
 		file.Statements = append(file.Statements, istanbul.Statement{Range: at, Hits: hits})
 	}
 	return file
@@ -66,7 +74,8 @@ func TestOnlyImportsMayDifferBetweenShards(t *testing.T) {
 	} {
 		m := merger{root: root, files: map[string]mergedFile{"a.ts": {File: statementsAt("a.ts", 1, 2)}}}
 		err := m.add("second", c.other)
-		if got := m.files["a.ts"].Summary().Lines.Total; (err != nil) != (c.lines == 0) || err == nil && got != c.lines {
+		got := m.files["a.ts"].Summary().Lines.Total
+		if (err != nil) != (c.lines == 0) || err == nil && got != c.lines {
 			t.Errorf("with %v: %d lines, error %v; want %d", c.other.Statements, got, err, c.lines)
 		}
 	}
@@ -76,7 +85,8 @@ func TestAnySplitOfARunMergesBack(t *testing.T) {
 	root := t.TempDir()
 	testenv.WriteFiles(t, root, map[string]string{"src/a.ts": ""})
 	rapid.Check(t, func(t *rapid.T) {
-		lines := rapid.SliceOfN(rapid.IntRange(1, 9), 1, 12).Draw(t, "lines") // some at one place, as source maps put them
+		// Some statements share a place, as source maps can make them.
+		lines := rapid.SliceOfN(rapid.IntRange(1, 9), 1, 12).Draw(t, "lines")
 		whole := statementsAt("src/a.ts", 0, lines...)
 		var reports []string
 		for i := range rapid.IntRange(1, 4).Draw(t, "shards") {
@@ -87,7 +97,8 @@ func TestAnySplitOfARunMergesBack(t *testing.T) {
 			}
 			value, _ := shard.MarshalJSON()
 			reports = append(reports, fmt.Sprint(i, ".json"))
-			if err := os.WriteFile(filepath.Join(root, reports[i]), fmt.Appendf(nil, "{%q:%s}", shard.Path, value), 0o644); err != nil {
+			text := fmt.Appendf(nil, "{%q:%s}", shard.Path, value)
+			if err := os.WriteFile(filepath.Join(root, reports[i]), text, 0o644); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/expr"
 )
 
-// maxPages ends a list whose cursors never do.
+// maxPages bounds the pages of a list, since a faulty server can send a next cursor forever.
 const maxPages = 10_000
 
 // A catalog is one of the lists that a server offers.
@@ -60,7 +60,8 @@ func (s *session) list(c *catalog) (reply, error) {
 		}
 		page.Params.Cursor = mcp.Cursor(next)
 	}
-	return reply{}, errors.New("the server's list of " + c.field + " does not end; leave nextCursor out of its last page")
+	return reply{}, errors.New("the server's list of " + c.field + " does not end; " +
+		"leave nextCursor out of its last page")
 }
 
 // find returns the listed items that name stands for. It lists again only on a miss, since an
@@ -73,7 +74,8 @@ func (s *session) find(c *catalog, name string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.refused && !expr.Same(expr.Member(r.fields["error"], "code"), json.Number(strconv.Itoa(mcp.METHOD_NOT_FOUND))) {
+	code := expr.Member(r.fields["error"], "code")
+	if r.refused && !expr.Same(code, json.Number(strconv.Itoa(mcp.METHOD_NOT_FOUND))) {
 		return nil, fmt.Errorf("the server refused to list its %s: %s", c.field, show(r.fields["error"]))
 	}
 	items, _ := r.fields[c.field].([]any)

@@ -51,7 +51,8 @@ func (e expectation) check(r reply) *Failure {
 	}
 	if e.condition != nil {
 		if f := e.condition.Check(fields); f != nil {
-			m.mismatches = append(m.mismatches, Mismatch{Path: "$." + f.Path, Expected: f.Condition, Actual: show(f.Actual)})
+			mismatch := Mismatch{Path: "$." + f.Path, Expected: f.Condition, Actual: show(f.Actual)}
+			m.mismatches = append(m.mismatches, mismatch)
 		}
 	}
 	return m.failure("the reply is not as expected")
@@ -74,7 +75,10 @@ func (e expectation) checkOutcome(r reply) *Failure {
 }
 
 func errorReply(what string, detail any) *Failure {
-	return &Failure{Kind: kindErrorReply, Message: fmt.Sprintf(`%s: %s; if that is right, add "shouldThrow": true`, what, show(detail))}
+	return &Failure{
+		Kind:    kindErrorReply,
+		Message: fmt.Sprintf(`%s: %s; if that is right, add "shouldThrow": true`, what, show(detail)),
+	}
 }
 
 func (e expectation) mentions(field string) bool {

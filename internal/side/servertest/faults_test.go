@@ -48,7 +48,8 @@ func serveFaultily(mode string) {
 			Params struct{ Name string }
 		}
 		if json.Unmarshal(lines.Bytes(), &request) == nil && request.ID != nil {
-			fmt.Printf(`{"jsonrpc": "2.0", "id": %s, %s}`+"\n", request.ID, answerFaultily(mode, request.Method+" "+request.Params.Name))
+			answer := answerFaultily(mode, request.Method+" "+request.Params.Name)
+			fmt.Printf(`{"jsonrpc": "2.0", "id": %s, %s}`+"\n", request.ID, answer)
 		}
 		if request.Params.Name == "last" {
 			return
@@ -65,9 +66,11 @@ func answerFaultily(mode, request string) string {
 		if mode == "modern" {
 			return `"error": {"code": -32601, "message": "Method not found"}`
 		}
-		return `"result": {"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "faulty", "version": "1"}}`
+		return `"result": {"protocolVersion": "2025-06-18", "capabilities": {}, ` +
+			`"serverInfo": {"name": "faulty", "version": "1"}}`
 	case "server/discover ":
-		return `"result": {"supportedVersions": ["2026-07-28"], "capabilities": {}, "_meta": {"io.modelcontextprotocol/serverInfo": {"name": "modern", "version": "1"}}}`
+		return `"result": {"supportedVersions": ["2026-07-28"], "capabilities": {}, ` +
+			`"_meta": {"io.modelcontextprotocol/serverInfo": {"name": "modern", "version": "1"}}}`
 	case "tools/list ":
 		return `"result": {"tools": [], "nextCursor": "again"}`
 	case "tools/call crash":
@@ -95,7 +98,10 @@ func call(tool, more string) string { return fmt.Sprintf(`{"type": "tool", "tool
 func TestFaultsOutsideTests(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ server, kind, message, stderr string }{
-		{`{"command": "no-such-server"}`, kindStart, `failed to start: there is no program "no-such-server"; install it`, ""},
+		{
+			`{"command": "no-such-server"}`,
+			kindStart, `failed to start: there is no program "no-such-server"; install it`, "",
+		},
 		{`{"command": "node server.js"}`, kindStart, `put its arguments in "args"`, ""},
 		{faulty("dies"), kindCrash, "failed to start: the server exited (exit status 3)", "log of dies"},
 		{faulty("banner"), kindStdout, `non-protocol text to stdout: "Server ready!"`, "log of banner"},
@@ -103,7 +109,9 @@ func TestFaultsOutsideTests(t *testing.T) {
 		{faulty("farewell"), kindStdout, `"Bye"`, "log of farewell"},
 	} {
 		report, log := runSuite(t, t.TempDir(), c.server, "["+call("fine", "")+"]")
-		if f := report.Suites[0].Error; report.Success || f == nil || f.Kind != c.kind || !strings.Contains(f.Message, c.message) || f.Stderr != c.stderr {
+		f := report.Suites[0].Error
+		if report.Success || f == nil || f.Kind != c.kind ||
+			!strings.Contains(f.Message, c.message) || f.Stderr != c.stderr {
 			t.Errorf("want %+v, got %+v:\n%s", c, f, log)
 		}
 	}
@@ -120,7 +128,7 @@ func TestServerThatNeverShakesHands(t *testing.T) {
 func TestFaultsFailTheirTestAlone(t *testing.T) {
 	t.Parallel()
 	fine := call("fine", `, "expect": {"big": 9007199254740993}`)
-	report, log := runSuite(t, t.TempDir(), faulty("plain"), "["+strings.Join([]string{
+	report, log := runSuite(t, t.TempDir(), faulty("normal"), "["+strings.Join([]string{
 		call("crash", `, "shouldThrow": true`), fine,
 		call("hang", `, "timeout": 100`), fine,
 		call("log", ""), call("flood", ""), call("invalid", ""), `{"type": "tools"}`,
@@ -128,7 +136,7 @@ func TestFaultsFailTheirTestAlone(t *testing.T) {
 		call("last", ""),
 	}, ",")+"]")
 	wantVerdicts(t, report, log,
-		"the server exited (exit status 7)\nIts stderr ends with:\n| log of plain", "passed",
+		"the server exited (exit status 7)\nIts stderr ends with:\n| log of normal", "passed",
 		"the server hung", "passed",
 		"non-protocol text", "limit of 32 MiB", "not valid MCP", "does not end",
 		"passed", "the server hung",
@@ -137,7 +145,8 @@ func TestFaultsFailTheirTestAlone(t *testing.T) {
 
 func TestServerWithoutInitialize(t *testing.T) {
 	t.Parallel()
-	report, log := runSuite(t, t.TempDir(), faulty("modern"), `[{"type": "capabilities", "expect": {"name": "modern"}}, `+call("fine", "")+"]")
+	report, log := runSuite(t, t.TempDir(), faulty("modern"),
+		`[{"type": "capabilities", "expect": {"name": "modern"}}, `+call("fine", "")+"]")
 	wantVerdicts(t, report, log, "passed", "passed")
 }
 
@@ -149,7 +158,7 @@ func TestInterruptionEndsAServerThatIgnoresSignals(t *testing.T) {
 	defer lifeline.Close()
 	t.Setenv("LIFELINE", lifeline.Addr().String())
 	path := filepath.Join(t.TempDir(), "suite.json")
-	write(t, path, fmt.Sprintf(`{"server": %s, "tests": [%s]}`, faulty("plain"), call("hang", "")))
+	write(t, path, fmt.Sprintf(`{"server": %s, "tests": [%s]}`, faulty("normal"), call("hang", "")))
 	ctx, interrupt := context.WithCancel(t.Context())
 	held := make(chan net.Conn, 1)
 	go func() {

@@ -57,7 +57,9 @@ func (s *suite) readTestsByName(n node) {
 		group := n.get(c.field)
 		if group.kind() == '[' {
 			for _, name := range group.texts() {
-				s.tests = append(s.tests, test{title: c.kind + " " + name + " exists", name: name, ask: askListed(c, name)})
+				s.tests = append(s.tests, test{
+					title: c.kind + " " + name + " exists", name: name, ask: askListed(c, name),
+				})
 			}
 			continue
 		}
@@ -74,7 +76,12 @@ func readNamedTest(c *catalog, name string, n node) test {
 	} else {
 		n.allow(append(keys, "args")...)
 	}
-	t := test{title: c.kind + " " + name, name: name, timeout: n.get("timeout").milliseconds(), expectation: readExpectation(n, c.kind, name)}
+	t := test{
+		title:       c.kind + " " + name,
+		name:        name,
+		timeout:     n.get("timeout").milliseconds(),
+		expectation: readExpectation(n, c.kind, name),
+	}
 	switch shouldExist := n.get("shouldExist"); {
 	case c == tools:
 		arguments := readArguments(n.get("args"))

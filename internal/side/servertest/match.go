@@ -15,7 +15,7 @@ import (
 const (
 	// shownBytes is the most of one value in a message.
 	shownBytes = 400
-	// shownMismatches of shownBytes on each side stay within budget.Reply.
+	// shownMismatches is few enough to fit budget.Reply, with shownBytes for both values of each.
 	shownMismatches = 10
 )
 
@@ -96,7 +96,8 @@ func (m *matcher) matchListed(path string, expected, actual []any) {
 		id, identified := expr.Member(item, m.listed.id).(string)
 		if i, found := positions[id]; identified && found {
 			m.match(fmt.Sprintf("%s[%d]", path, i), item, actual[i])
-		} else if identified || !slices.ContainsFunc(actual, func(candidate any) bool { return isPartOf(item, candidate) }) {
+		} else if identified ||
+			!slices.ContainsFunc(actual, func(candidate any) bool { return isPartOf(item, candidate) }) {
 			m.add(func() Mismatch { return Mismatch{path, "an item like " + show(item), "none among " + show(ids)} })
 		}
 	}
@@ -129,7 +130,8 @@ func (m *matcher) add(describe func() Mismatch) {
 }
 
 func fieldPath(path, key string) string {
-	if key == "" || strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
+	needsQuotes := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
+	if key == "" || strings.ContainsFunc(key, needsQuotes) {
 		return path + "[" + show(key) + "]"
 	}
 	return path + "." + key

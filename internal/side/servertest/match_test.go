@@ -29,12 +29,18 @@ func TestMismatches(t *testing.T) {
 		{`{"a": null}`, `{}`, []Mismatch{{"$.a", "null", "nothing"}}},
 		{`{"a b": "1"}`, `{"a b": 1}`, []Mismatch{{`$["a b"]`, `"1"`, "1"}}},
 		{`{"a": {}}`, `{"a": []}`, []Mismatch{{"$.a", "{}", "[]"}}},
-		{`{"a": 9007199254740993}`, `{"a": 9007199254740992}`, []Mismatch{{"$.a", "9007199254740993", "9007199254740992"}}},
+		{
+			`{"a": 9007199254740993}`, `{"a": 9007199254740992}`,
+			[]Mismatch{{"$.a", "9007199254740993", "9007199254740992"}},
+		},
 		{`{"a": [1, 2]}`, `{"a": [2]}`, []Mismatch{{"$.a[0]", "1", "2"}, {"$.a[1]", "2", "nothing"}}},
 		{`{"a": []}`, `{"a": [1]}`, []Mismatch{{"$.a[0]", "nothing", "1"}}},
 		{`{"tools": [{"name": "b"}, {"title": "A"}]}`, listed, nil},
 		{`{"tools": [{"name": "b", "title": "A"}]}`, listed, []Mismatch{{"$.tools[1].title", `"A"`, `"B"`}}},
-		{`{"tools": [{"name": "c"}]}`, listed, []Mismatch{{"$.tools", `an item like {"name":"c"}`, `none among ["a","b"]`}}},
+		{
+			`{"tools": [{"name": "c"}]}`, listed,
+			[]Mismatch{{"$.tools", `an item like {"name":"c"}`, `none among ["a","b"]`}},
+		},
 		{`{"tools": []}`, `{"tools": [1]}`, []Mismatch{{"$.tools[0]", "nothing", "1"}}},
 	} {
 		m := matcher{listed: tools}
@@ -48,9 +54,11 @@ func TestMismatches(t *testing.T) {
 func TestLongValuesAreShownAroundTheirDifference(t *testing.T) {
 	padding := strings.Repeat("x", 10_000)
 	var m matcher
-	m.match("$", slices.Repeat([]any{padding + "left" + padding}, 25), slices.Repeat([]any{padding + "right" + padding}, 25))
+	m.match("$", slices.Repeat([]any{padding + "left" + padding}, 25),
+		slices.Repeat([]any{padding + "right" + padding}, 25))
 	first := m.mismatches[0]
-	if !strings.Contains(first.Expected, "left") || !strings.Contains(first.Actual, "right") || len(first.Actual) > shownBytes || m.omitted != 15 {
+	if !strings.Contains(first.Expected, "left") || !strings.Contains(first.Actual, "right") ||
+		len(first.Actual) > shownBytes || m.omitted != 15 {
 		t.Errorf("got %+v, and %d omitted", first, m.omitted)
 	}
 }
@@ -68,7 +76,8 @@ func TestListedItemsMatchExactlyWhenAllAreThere(t *testing.T) {
 		actual := rapid.SliceOf(rapid.IntRange(0, 5)).Draw(t, "actual")
 		m := matcher{listed: tools}
 		m.match("$", asTools(expected), asTools(actual))
-		if missing := slices.DeleteFunc(expected, func(id int) bool { return slices.Contains(actual, id) }); len(m.mismatches) != len(missing) {
+		missing := slices.DeleteFunc(expected, func(id int) bool { return slices.Contains(actual, id) })
+		if len(m.mismatches) != len(missing) {
 			t.Fatalf("got %v, want a mismatch for each of %v", m.mismatches, missing)
 		}
 	})
@@ -90,7 +99,8 @@ func TestSnapshotViews(t *testing.T) {
 
 func TestSelection(t *testing.T) {
 	for selection, want := range map[Selection]bool{
-		{}: true, {Filter: "USER"}: true, {Filter: "get*[id]"}: true, {Filter: "g.t"}: false, {Filter: "get", Skip: "user"}: false,
+		{}: true, {Filter: "USER"}: true, {Filter: "get*[id]"}: true, {Filter: "g.t"}: false,
+		{Filter: "get", Skip: "user"}: false,
 	} {
 		if got := selection.picks("getUser /a/[id]"); got != want {
 			t.Errorf("%+v picks it: %v, want %v", selection, got, want)

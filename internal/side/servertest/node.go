@@ -21,7 +21,7 @@ type document struct {
 	path string
 	text []byte
 	err  error
-	// snapshots are the names that tests have been given for theirs.
+	// snapshots are the snapshot names that the suite's tests have taken so far.
 	snapshots map[string]bool
 }
 
@@ -51,7 +51,8 @@ func (n node) fail(format string, args ...any) {
 	}
 	before := n.doc.text[:n.value.StartOffset]
 	column := 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
-	n.doc.err = fmt.Errorf("%s:%d:%d: %s", n.doc.path, textfile.Line(before, len(before)), column, fmt.Sprintf(format, args...))
+	n.doc.err = fmt.Errorf("%s:%d:%d: %s",
+		n.doc.path, textfile.Line(before, len(before)), column, fmt.Sprintf(format, args...))
 }
 
 // is says whether the node is of one of the kinds, and fails if it is there but of another.

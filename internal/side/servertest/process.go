@@ -79,7 +79,8 @@ func (s server) explainLaunch(err error) error {
 	case strings.Contains(s.command, " "):
 		return fmt.Errorf(`there is no program %q; no shell is used, so put its arguments in "args"`, s.command)
 	default:
-		return fmt.Errorf(`there is no program %q; install it, or give its path from the suite's directory as "command"`, s.command)
+		return fmt.Errorf(`there is no program %q; install it, `+
+			`or give its path from the suite's directory as "command"`, s.command)
 	}
 }
 

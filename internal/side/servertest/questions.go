@@ -11,7 +11,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 )
 
-// A question gets from the server what a test has expectations of.
+// A question asks the server for the reply that a test checks.
 type question func(*session) (reply, error)
 
 // A reply is a result as the server sent it, with no field dropped or added.
@@ -31,7 +31,8 @@ func askList(c *catalog) question {
 
 func askTool(name string, arguments json.RawMessage) question {
 	return func(s *session) (reply, error) {
-		_, err := s.client.CallTool(s.ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: arguments}})
+		params := mcp.CallToolParams{Name: name, Arguments: arguments}
+		_, err := s.client.CallTool(s.ctx, mcp.CallToolRequest{Params: params})
 		return s.reply(err)
 	}
 }
@@ -47,7 +48,8 @@ func askResource(uri string) question {
 
 func askPrompt(name string, arguments map[string]string) question {
 	return func(s *session) (reply, error) {
-		_, err := s.client.GetPrompt(s.ctx, mcp.GetPromptRequest{Params: mcp.GetPromptParams{Name: name, Arguments: arguments}})
+		params := mcp.GetPromptParams{Name: name, Arguments: arguments}
+		_, err := s.client.GetPrompt(s.ctx, mcp.GetPromptRequest{Params: params})
 		return s.reply(err)
 	}
 }

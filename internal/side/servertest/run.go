@@ -56,7 +56,8 @@ type suiteRun struct {
 }
 
 func (r *suiteRun) picks(t test) bool {
-	return Selection{cmp.Or(r.options.Filter, r.selection.Filter), cmp.Or(r.options.Skip, r.selection.Skip)}.picks(t.name)
+	selection := Selection{cmp.Or(r.options.Filter, r.selection.Filter), cmp.Or(r.options.Skip, r.selection.Skip)}
+	return selection.picks(t.name)
 }
 
 func (r *suiteRun) run(ctx context.Context) SuiteResult {

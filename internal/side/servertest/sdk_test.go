@@ -78,9 +78,19 @@ func TestTypedTests(t *testing.T) {
 	t.Parallel()
 	var tests, want []string
 	for _, c := range [][2]string{
-		{`"type": "capabilities", "expect": {"capabilities": {"tools": {}}, "serverInfo": {"name": "greeter"}}`, "passed"},
-		{`"type": "capabilities", "expect": {"version": "1.0.0"}`, "$.version\n  expected: \"1.0.0\"\n  actual:   \"2.0.0\""},
-		{`"type": "tool", "tool": "add", "arguments": {"a": 1, "b": 2}, "expect": {"isError": false, "structuredContent": {"sum": 3}}`, "passed"},
+		{
+			`"type": "capabilities", "expect": {"capabilities": {"tools": {}}, "serverInfo": {"name": "greeter"}}`,
+			"passed",
+		},
+		{
+			`"type": "capabilities", "expect": {"version": "1.0.0"}`,
+			"$.version\n  expected: \"1.0.0\"\n  actual:   \"2.0.0\"",
+		},
+		{
+			`"type": "tool", "tool": "add", "arguments": {"a": 1, "b": 2}, ` +
+				`"expect": {"isError": false, "structuredContent": {"sum": 3}}`,
+			"passed",
+		},
 		{`"type": "tool", "tool": "add", "arguments": {"a": 1, "b": 2}, "shouldThrow": true`, "expected an error"},
 		{`"type": "tool", "tool": "refuse"`, "the reply has isError"},
 		{`"type": "tool", "tool": "refuse", "expect": {"content": [{"text": "not today"}]}`, "the reply has isError"},
@@ -94,7 +104,11 @@ func TestTypedTests(t *testing.T) {
 		{`"type": "resource", "uri": "docs://gone"`, "the server refused the request"},
 		{`"type": "resource", "uri": "docs://gone", "expect": {"error": {"code": -32602}}`, "passed"},
 		{`"type": "prompts", "expect": {"prompts": [{"name": "review"}]}`, "passed"},
-		{`"type": "prompt", "prompt": "review", "arguments": {"code": "x"}, "expect": "messages[0].content.text === 'Review x'"`, "passed"},
+		{
+			`"type": "prompt", "prompt": "review", "arguments": {"code": "x"}, ` +
+				`"expect": "messages[0].content.text === 'Review x'"`,
+			"passed",
+		},
 	} {
 		tests, want = append(tests, "{"+c[0]+"}"), append(want, c[1])
 	}
@@ -124,7 +138,8 @@ func TestTestsByName(t *testing.T) {
 		"skip": "slow"
 	}`)
 	wantVerdicts(t, report, log,
-		"passed", `the server lists no tool "refuze"; it lists [add, greet, refuse]`, "there is no snapshot", "$.structuredContent.sum", "keeps nothing", "skipped",
+		"passed", `the server lists no tool "refuze"; it lists [add, greet, refuse]`, "there is no snapshot",
+		"$.structuredContent.sum", "keeps nothing", "skipped",
 		"passed", "expected: count >= 1\n  actual:   0", "passed", "passed", "should not exist",
 		"passed", `lists no prompt "rewrite"`)
 }
@@ -146,7 +161,8 @@ func TestServersOverHTTP(t *testing.T) {
 			t.Parallel()
 			dir, port := sdkProject(t), freePort(t)
 			server := func(token string) string {
-				return fmt.Sprintf(`{"command": "node", "args": ["greeter.js", %q, "%d"], "transport": %q, "url": "http://127.0.0.1:%[2]d/mcp",
+				return fmt.Sprintf(`{"command": "node", "args": ["greeter.js", %q, "%d"], "transport": %q,
+					"url": "http://127.0.0.1:%[2]d/mcp",
 					"headers": {"Authorization": "Bearer %[4]s"}}`, argument, port, transport, token)
 			}
 			const tests = `{"tools": {"add": {"args": {"a": 1, "b": 2}, "expect": "content[0].text === '3'"}}}`
@@ -170,16 +186,19 @@ func TestRunningServerWithPages(t *testing.T) {
 	}
 	running := httptest.NewServer(mcpserver.NewStreamableHTTPServer(paged))
 	defer running.Close()
-	const tests = `[{"type": "tools", "expect": {"tools": [{"name": "e"}, {"name": "a"}]}}, {"type": "tools", "expect": "tools.length === 5"}]`
+	const tests = `[{"type": "tools", "expect": {"tools": [{"name": "e"}, {"name": "a"}]}}, ` +
+		`{"type": "tools", "expect": "tools.length === 5"}]`
 
 	report, log := runSuite(t, t.TempDir(), fmt.Sprintf(`{"url": %q}`, running.URL), tests)
 	wantVerdicts(t, report, log, "passed", "passed")
 
-	if _, log := runSuite(t, t.TempDir(), fmt.Sprintf(`{"url": %q, "command": "node"}`, running.URL), tests); !strings.Contains(log, "something already listens") {
+	_, log = runSuite(t, t.TempDir(), fmt.Sprintf(`{"url": %q, "command": "node"}`, running.URL), tests)
+	if !strings.Contains(log, "something already listens") {
 		t.Errorf("the wrong server was tested:\n%s", log)
 	}
 	running.Close()
-	if _, log := runSuite(t, t.TempDir(), fmt.Sprintf(`{"url": %q}`, running.URL), tests); !strings.Contains(log, "no MCP server answers") {
+	_, log = runSuite(t, t.TempDir(), fmt.Sprintf(`{"url": %q}`, running.URL), tests)
+	if !strings.Contains(log, "no MCP server answers") {
 		t.Errorf("want a failure to connect:\n%s", log)
 	}
 }

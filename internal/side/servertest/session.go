@@ -70,12 +70,13 @@ func (s *session) connect(srv server) error {
 		s.lose(err)
 		return err
 	default:
-		return fmt.Errorf(`no MCP server answers over %s: %w; check that it is running, and the suite's "url", "transport" and "headers"`, srv.transport, err)
+		return fmt.Errorf(`no MCP server answers over %s: %w; `+
+			`check that it is running, and the suite's "url", "transport" and "headers"`, srv.transport, err)
 	}
 }
 
 func (s *session) launch(srv server) error {
-	// Whatever holds the port would be tested in place of the server that cannot have it.
+	// If another program holds the port, it would be tested in place of this server.
 	if srv.url != nil && srv.listening(s.ctx) {
 		return fmt.Errorf(`something already listens at %s; stop it, or remove "command" to test it`, srv.url.Host)
 	}
@@ -127,7 +128,10 @@ func (s *session) shakeHands() error {
 // one, outranks the step's own error, which it has caused.
 func (s *session) within(timeout time.Duration, step func() error) error {
 	timer := time.AfterFunc(timeout, func() {
-		s.end(&Failure{Kind: kindHang, Message: fmt.Sprintf("the server hung: no answer in %v; if it needs longer, raise --timeout", timeout)})
+		s.end(&Failure{
+			Kind:    kindHang,
+			Message: fmt.Sprintf("the server hung: no answer in %v; if it needs longer, raise --timeout", timeout),
+		})
 	})
 	defer timer.Stop()
 	err := step()
@@ -149,7 +153,8 @@ func (s *session) reply(err error) (reply, error) {
 		detail, err := decode(budget.JSON(response.Error))
 		return reply{fields: map[string]any{"error": detail}, refused: true}, err
 	case err != nil:
-		return reply{}, fmt.Errorf("the reply is not valid MCP (%w): %s", err, budget.Cut(string(response.Result), shownBytes))
+		return reply{}, fmt.Errorf("the reply is not valid MCP (%w): %s", err,
+			budget.Cut(string(response.Result), shownBytes))
 	}
 	value, err := decode(response.Result)
 	fields, isObject := value.(map[string]any)
@@ -173,7 +178,7 @@ func (s *session) close() *Failure {
 	defer s.end(nil)
 	failure, _ := errors.AsType[*Failure](context.Cause(s.ctx))
 	if s.client != nil {
-		_ = s.client.Close() // A server need not take leave politely.
+		_ = s.client.Close() // An error while closing is no fault of the server.
 	}
 	if s.process == nil {
 		return failure

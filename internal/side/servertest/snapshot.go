@@ -45,7 +45,8 @@ func readSnapshot(n node, kind, subject string) *snapshot {
 	case '{':
 		// mcp-jest declares updateSnapshot and ignores it; a snapshot that always updates checks nothing.
 		n.allow("name", "properties", "exclude", "updateSnapshot")
-		s.name, s.properties, s.exclude = n.get("name").text(), readPaths(n.get("properties")), readPaths(n.get("exclude"))
+		s.name = n.get("name").text()
+		s.properties, s.exclude = readPaths(n.get("properties")), readPaths(n.get("exclude"))
 	}
 	return s
 }
@@ -68,7 +69,8 @@ func (s *snapshot) check(r reply, update bool) (written string, failure *Failure
 	path := filepath.Join(s.dir, strings.NewReplacer("/", "_", `\`, "_").Replace(name)+".snap.json")
 	actual := s.view(r.fields)
 	if fields, _ := actual.(map[string]any); len(fields) == 0 {
-		return "", snapshotFailure(`the snapshot keeps nothing of the reply %s; correct its "properties" or "exclude"`, show(r.fields))
+		return "", snapshotFailure(`the snapshot keeps nothing of the reply %s; correct its "properties" or "exclude"`,
+			show(r.fields))
 	}
 	stored, err := loadSnapshot(path)
 	switch {

@@ -29,7 +29,8 @@ func (g *stdoutGuard) Write(p []byte) (int, error) {
 		}
 		g.line = append(g.line, part...)
 		if len(g.line) > maxMessageBytes {
-			g.trip(fmt.Sprintf("the server wrote a line longer than the limit of %d MiB to stdout; send less in one message", maxMessageBytes>>20))
+			g.trip(fmt.Sprintf("the server wrote a line longer than the limit of %d MiB to stdout; "+
+				"send less in one message", maxMessageBytes>>20))
 		} else if bytes.HasSuffix(part, []byte("\n")) {
 			g.flush()
 		}
@@ -41,7 +42,7 @@ func (g *stdoutGuard) flush() {
 	switch text := bytes.TrimSpace(g.line); {
 	case g.tripped || len(text) == 0:
 	case isMessage(text):
-		_, _ = g.messages.Write(g.line) // It fails once nobody listens, and the rest is still checked.
+		_, _ = g.messages.Write(g.line) // With the client gone this fails, but the checks must go on.
 	default:
 		g.trip("the server wrote non-protocol text to stdout: " + show(string(text)) + "; send logs to stderr")
 	}

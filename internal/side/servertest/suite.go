@@ -95,7 +95,8 @@ func parse(path string, text []byte) (*suite, error) {
 		}
 	}
 	if len(s.tests) == 0 {
-		tests.fail(`the suite has no tests; add one, such as {"type": "tools", "expect": {"tools": [{"name": "greet"}]}}`)
+		tests.fail(`the suite has no tests; ` +
+			`add one, such as {"type": "tools", "expect": {"tools": [{"name": "greet"}]}}`)
 	}
 	return s, doc.err
 }
@@ -124,7 +125,8 @@ func readServer(n node) server {
 	case s.command == "":
 		n.fail(`the server has no "command" and no "url"; add the program that starts it, or its address`)
 	case s.url != nil || len(s.headers) > 0:
-		n.fail(`a server over stdio takes no "url" or "headers"; remove them, or set "transport" to %s or %s`, overHTTP, overSSE)
+		n.fail(`a server over stdio takes no "url" or "headers"; `+
+			`remove them, or set "transport" to %s or %s`, overHTTP, overSSE)
 	}
 	return s
 }

@@ -15,8 +15,11 @@ func withServer(server string) string {
 	return `{"tests": [{"type": "tools"}],` + "\n" + `"server": ` + server + "}"
 }
 
+const snapshotTest = `{"type": "tools", "snapshot": true}`
+
 var badSuites = map[string]string{
-	withTests(`[{"type": "tools", "snapshot": true}, {"type": "tools", "snapshot": true}]`): `s.json:2:48: another test named "tools"`,
+	withTests(`[` + snapshotTest + `, ` + snapshotTest + `]`): `s.json:2:48: another test named "tools"`,
+
 	`[]`:                                             `s.json:1:1: the suite is []; make it an object`,
 	`{"server": {"command": "node"}}`:                `s.json:1:1: "tests" is missing`,
 	`{"tests": [{"type": "tools"}]}`:                 `s.json:1:1: "server" is missing`,
@@ -32,12 +35,13 @@ var badSuites = map[string]string{
 	withTests(`[{"type": "tools", "expects": {}}]`):  `s.json:2:29: unknown key "expects"`,
 	withTests(`[{"type": "tools", "tool": "a"}]`):    `s.json:2:29: unknown key "tool"`,
 	withTests(`[{"type": "tools", "expect": null}]`): `s.json:2:39: "expect" is null`,
-	withTests(`[{"type": "tools", "expect": {"a": 1, "a": 2}}]`):   `s.json:2:48: the key "a" appears twice`,
-	withTests(`[{"type": "tools", "timeout": 0}]`):                 `s.json:2:40: "timeout" is 0`,
-	withTests(`{"tool": ["a"]}`):                                   `s.json:2:11: unknown key "tool"`,
-	withTests(`{"tools": {"a": {"arguments": {}}}}`):               `s.json:2:27: unknown key "arguments"`,
-	withTests(`{"tools": {"a": {"expect": "x ="}}}`):               `s.json:2:37: cannot read this condition`,
-	withTests(`{"tools": {"a": {"shouldThrow": "yes"}}}`):          `s.json:2:42: "shouldThrow" is "yes"; make it true or false`,
+	withTests(`[{"type": "tools", "expect": {"a": 1, "a": 2}}]`): `s.json:2:48: the key "a" appears twice`,
+	withTests(`[{"type": "tools", "timeout": 0}]`):               `s.json:2:40: "timeout" is 0`,
+	withTests(`{"tool": ["a"]}`):                                 `s.json:2:11: unknown key "tool"`,
+	withTests(`{"tools": {"a": {"arguments": {}}}}`):             `s.json:2:27: unknown key "arguments"`,
+	withTests(`{"tools": {"a": {"expect": "x ="}}}`):             `s.json:2:37: cannot read this condition`,
+	withTests(`{"tools": {"a": {"shouldThrow": "yes"}}}`): `s.json:2:42: "shouldThrow" is "yes";` +
+		` make it true or false`,
 	withTests(`{"tools": {"a": {"snapshot": {"exclude": [""]}}}}`): `s.json:2:52: this is not a path`,
 	withTests(`{"prompts": {"a": {"args": {"n": 1}}}}`):            `s.json:2:43: "n" is 1; make it a string`,
 	withTests(strings.Repeat("[", 101) + strings.Repeat("]", 101)): `nests deeper than the limit of 100`,
@@ -58,7 +62,8 @@ func TestBadSuitesAreRefusedWithAPosition(t *testing.T) {
 
 func TestSuiteFilesAsEditorsSaveThem(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "é suite.json")
-	write(t, path, "\ufeff// note\r\n"+withTests("[\r\n{\"type\": \"tools\", \"expect\": {\"a\": [1,], /* b */},},\r\n]"))
+	write(t, path, "\ufeff// note\r\n"+
+		withTests("[\r\n{\"type\": \"tools\", \"expect\": {\"a\": [1,], /* b */},},\r\n]"))
 	s, err := load(path)
 	if err != nil || len(s.tests) != 1 || show(s.tests[0].fields) != `{"a":[1]}` {
 		t.Fatalf("got %+v, %v", s, err)

@@ -21,7 +21,8 @@ func logTest(w io.Writer, t TestResult) {
 	case statusPassed:
 		fmt.Fprintf(w, "  ok    %s (%v)\n", termtext.OneLine(t.Name), t.Duration)
 	case statusFailed:
-		fmt.Fprintf(w, "  FAIL  %s (%v)\n%s", termtext.OneLine(t.Name), t.Duration, indent(t.Failure.describe(), "        "))
+		fmt.Fprintf(w, "  FAIL  %s (%v)\n%s",
+			termtext.OneLine(t.Name), t.Duration, indent(t.Failure.describe(), "        "))
 	}
 	if t.SnapshotWritten != "" {
 		fmt.Fprintf(w, "        wrote %s\n", t.SnapshotWritten)
@@ -38,13 +39,15 @@ func (f *Failure) describe() string {
 	var text strings.Builder
 	fmt.Fprintln(&text, termtext.OneLine(f.Message))
 	for _, m := range f.Mismatches {
-		fmt.Fprintf(&text, "%s\n  expected: %s\n  actual:   %s\n", termtext.OneLine(m.Path), termtext.OneLine(m.Expected), m.Actual)
+		fmt.Fprintf(&text, "%s\n  expected: %s\n  actual:   %s\n",
+			termtext.OneLine(m.Path), termtext.OneLine(m.Expected), m.Actual)
 	}
 	if f.OmittedMismatches > 0 {
 		fmt.Fprintf(&text, "and %d more\n", f.OmittedMismatches)
 	}
 	if f.Stderr != "" {
-		fmt.Fprintf(&text, "Its stderr ends with:\n%s", indent(termtext.Printable(strings.ReplaceAll(f.Stderr, "\r\n", "\n")), "| "))
+		stderr := termtext.Printable(strings.ReplaceAll(f.Stderr, "\r\n", "\n"))
+		fmt.Fprintf(&text, "Its stderr ends with:\n%s", indent(stderr, "| "))
 	}
 	return text.String()
 }

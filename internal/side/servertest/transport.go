@@ -20,7 +20,8 @@ func (s server) connection(p *process, lost func(error)) (transport.Interface, e
 		transport.WithCommandLogger(quiet)(stdio)
 		return stdio, nil
 	case overHTTP:
-		return transport.NewStreamableHTTP(s.url.String(), transport.WithHTTPHeaders(s.headers), transport.WithHTTPLogger(quiet))
+		return transport.NewStreamableHTTP(s.url.String(),
+			transport.WithHTTPHeaders(s.headers), transport.WithHTTPLogger(quiet))
 	default:
 		sse, err := transport.NewSSE(s.url.String(), transport.WithHeaders(s.headers), transport.WithSSELogger(quiet),
 			transport.WithEndpointTimeout(maxTimeout), transport.WithResponseTimeout(maxTimeout))
@@ -53,7 +54,9 @@ type recorder struct {
 	last *transport.JSONRPCResponse
 }
 
-func (r *recorder) SendRequest(ctx context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+func (r *recorder) SendRequest(
+	ctx context.Context, request transport.JSONRPCRequest,
+) (*transport.JSONRPCResponse, error) {
 	response, err := r.Interface.SendRequest(ctx, request)
 	r.last = response
 	return response, err

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	codeExtensions = ".js .mjs .cjs .jsx .ts .mts .cts .tsx .py .go .rs .rb .php .java .kt .cs .swift .sh .lua .ex .exs .c .h .cpp .wasm .jar"
+	codeExtensions = ".js .mjs .cjs .jsx .ts .mts .cts .tsx " +
+		".py .go .rs .rb .php .java .kt .cs .swift .sh .lua .ex .exs .c .h .cpp .wasm .jar"
 	dataExtensions = ".json .jsonc .yaml .yml .toml .env .md .html .sql"
 	projectFiles   = "package.json deno.json pyproject.toml go.mod Cargo.toml Package.swift"
 	foreignDirs    = "node_modules site-packages __pycache__ target"
@@ -26,7 +27,7 @@ const (
 // It calls waiting after each run.
 //
 // Servers write files too, which must not start run after run. So files are compared by content,
-// for a server that builds itself on start, and what a run does to data files is no change.
+// since a server may rebuild itself as it starts, and data files that change during a run are ignored.
 func Watch(ctx context.Context, paths []string, run, waiting func()) error {
 	for ctx.Err() == nil {
 		if err := findSources(paths).runAndAwaitChange(ctx, run, waiting); err != nil {
@@ -52,7 +53,8 @@ func findSources(paths []string) sources {
 			continue // The run reports it, and an edit to the suite is noticed.
 		}
 		for i, word := range append([]string{s.server.command}, s.server.args...) {
-			if word = fspath.From(s.server.dir, word); fspath.IsFile(word) && (i == 0 || src.isCode(word) || filepath.Ext(word) == "") {
+			word = fspath.From(s.server.dir, word)
+			if fspath.IsFile(word) && (i == 0 || src.isCode(word) || filepath.Ext(word) == "") {
 				src.add(word)
 			}
 		}

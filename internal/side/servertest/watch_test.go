@@ -14,7 +14,9 @@ import (
 func TestWatchRunsOnceForEachEdit(t *testing.T) {
 	dir := t.TempDir()
 	suite := `{"server": {"command": "node", "args": ["../dist/server.js"]}, "tests": [{"type": "tools"}]}`
-	testenv.WriteFiles(t, dir, map[string]string{"package.json": "{}", "test/suite.json": suite, "dist/server.js": "", "src/deep/tool.ts": ""})
+	testenv.WriteFiles(t, dir, map[string]string{
+		"package.json": "{}", "test/suite.json": suite, "dist/server.js": "", "src/deep/tool.ts": "",
+	})
 	edits := [][2]string{
 		{"src/deep/tool.ts", "edited"},
 		{"test/suite.json", "{ broken"},
@@ -29,7 +31,7 @@ func TestWatchRunsOnceForEachEdit(t *testing.T) {
 		if runs++; runs != made+1 {
 			t.Errorf("run %d follows edit %d", runs, made)
 		}
-		// What a server does to its own directory.
+		// A server may write to its own directory, which must start no run.
 		write(t, filepath.Join(dir, "dist/server.js"), "")
 		write(t, filepath.Join(dir, "state.json"), fmt.Sprint(runs))
 		write(t, filepath.Join(dir, "server.log"), fmt.Sprint(runs))
@@ -46,7 +48,8 @@ func TestWatchRunsOnceForEachEdit(t *testing.T) {
 			made++
 		}
 	}
-	if err := Watch(ctx, []string{filepath.Join(dir, "test/suite.json")}, run, edit); err != nil || runs != len(edits)+1 {
+	err := Watch(ctx, []string{filepath.Join(dir, "test/suite.json")}, run, edit)
+	if err != nil || runs != len(edits)+1 {
 		t.Errorf("got %d runs and %v, want %d", runs, err, len(edits)+1)
 	}
 }

@@ -20,7 +20,7 @@ var (
 	selecting = []string{"--filter", "--skip", "--specifier", "-s"}
 )
 
-// checkArgs takes all that could be a path for one. A list of the options that take paths would
+// checkArgs treats every argument that could be a path as one. A list of the options that take paths would
 // miss those of the next release, and those that go on to the compiler and the linker.
 func checkArgs(dir string, args []string, allow func(string) error) error {
 	if len(args) > maxArgs {
@@ -28,18 +28,21 @@ func checkArgs(dir string, args []string, allow func(string) error) error {
 	}
 	for i, arg := range args {
 		if len(arg) > maxArgBytes || strings.ContainsRune(arg, 0) {
-			return fmt.Errorf("item %d of swiftArgs holds a NUL, or more than the limit of %d bytes; correct it", i+1, maxArgBytes)
+			return fmt.Errorf("item %d of swiftArgs holds a NUL, or more than the limit of %d bytes; correct it",
+				i+1, maxArgBytes)
 		}
 		option, _, _ := strings.Cut(arg, "=")
 		if slices.Contains(relocating, option) {
 			return fmt.Errorf("swiftArgs cannot choose the package with %s; give its directory as packagePath", option)
 		}
-		if slices.Contains(selecting, option) || i > 0 && slices.Contains(selecting, args[i-1]) && !strings.HasPrefix(arg, "-") {
+		isPattern := i > 0 && slices.Contains(selecting, args[i-1]) && !strings.HasPrefix(arg, "-")
+		if slices.Contains(selecting, option) || isPattern {
 			continue
 		}
 		for _, path := range possiblePaths(arg) {
 			if file, ok := strings.CutPrefix(path, "@"); ok && isFile(from(dir, file)) {
-				return fmt.Errorf("swiftArgs cannot read arguments from %s, where they are not checked; give them in swiftArgs itself", file)
+				return fmt.Errorf("swiftArgs cannot read arguments from %s, where they are not checked; "+
+					"give them in swiftArgs itself", file)
 			}
 			if err := allow(from(dir, path)); err != nil {
 				return fmt.Errorf("swiftArgs has %q, and %w", arg, err)

@@ -25,16 +25,23 @@ func lazily(pattern string) func() *regexp.Regexp {
 }
 
 var forms = []form{
-	{kindTest, " recorded an issue", lazily(`^\S+\s+(?:Test|Suite) (?P<test>.+?) recorded an issue(?P<with> with .+?)? at (?P<path>[^:]+?):(?P<line>\d+):\d+: (?P<message>.*)`), followComments},
-	{kindTest, " recorded an issue", lazily(`^\S+\s+(?:Test|Suite) (?P<test>.+?) recorded an issue:? ?(?P<message>.*)`), followComments},
+	{kindTest, " recorded an issue",
+		lazily(`^\S+\s+(?:Test|Suite) (?P<test>.+?) recorded an issue(?P<with> with .+?)? ` +
+			`at (?P<path>[^:]+?):(?P<line>\d+):\d+: (?P<message>.*)`), followComments},
+	{kindTest, " recorded an issue",
+		lazily(`^\S+\s+(?:Test|Suite) (?P<test>.+?) recorded an issue:? ?(?P<message>.*)`), followComments},
 	// XCTest names a test Class.method, and -[Module.Class method] on macOS.
-	{kindTest, " : ", lazily(`^(?P<path>.+?):(?P<line>\d+): error: (?P<test>-\[.+?\]|\S+\.\S+) : (?P<message>.*)`), followXCTest},
+	{kindTest, " : ",
+		lazily(`^(?P<path>.+?):(?P<line>\d+): error: (?P<test>-\[.+?\]|\S+\.\S+) : (?P<message>.*)`), followXCTest},
 	{kindCrash, "Fatal error", lazily(`^(?:(?P<path>.+?):(?P<line>\d+): )?(?P<message>Fatal error.*)`), nil},
-	{kindCrash, " failed", lazily(`^(?P<path>.+?):(?P<line>\d+): (?P<message>(?:Precondition|Assertion) failed.*)`), nil},
+	{kindCrash, " failed",
+		lazily(`^(?P<path>.+?):(?P<line>\d+): (?P<message>(?:Precondition|Assertion) failed.*)`), nil},
 	{kindCrash, "*** Program crashed", lazily(`^\*\*\* (?P<message>Program crashed.*?)(?: at 0x\w+)? \*\*\*`), nil},
 	{kindCompile, "macro expansion ", lazily(`^macro expansion \S+:\d+:\d+: error: (?P<message>.*)`), followMacro},
-	{kindCompile, "error: ", lazily(`^(?P<path>[^\s|][^|]*?):(?P<line>\d+)(?::\d+)?: (?:fatal )?error: (?P<message>.*)`), nil},
-	{kindCompile, "undefined reference", lazily(`^(?:(?P<path>/.+?):(?P<line>\d+):)?\S*\s.*?(?P<message>undefined reference to .*)`), nil},
+	{kindCompile, "error: ",
+		lazily(`^(?P<path>[^\s|][^|]*?):(?P<line>\d+)(?::\d+)?: (?:fatal )?error: (?P<message>.*)`), nil},
+	{kindCompile, "undefined reference",
+		lazily(`^(?:(?P<path>/.+?):(?P<line>\d+):)?\S*\s.*?(?P<message>undefined reference to .*)`), nil},
 	{kindOther, "error: ", lazily(`^error: (?P<message>.*?)(?: \(compiled with: .*)?$`), nil},
 }
 
@@ -59,7 +66,8 @@ func (f form) match(line string) (Problem, bool) {
 		}
 		return ""
 	}
-	return Problem{f.kind, group("path"), number(group("line")), testName(group("test")) + group("with"), group("message")}, true
+	test := testName(group("test")) + group("with")
+	return Problem{f.kind, group("path"), number(group("line")), test, group("message")}, true
 }
 
 func (p *Problem) extend(line string) bool {
@@ -76,7 +84,8 @@ func followXCTest(p *Problem, line string) bool {
 // followComments takes Swift Testing's details, whose symbols on macOS are from SF Symbols.
 func followComments(p *Problem, line string) bool {
 	symbol, text, _ := strings.Cut(line, " ")
-	return slices.Contains([]string{"↳", "±", "\U00100135", "\U0010017A", ""}, symbol) && text != "" && p.extend(strings.TrimSpace(text))
+	isDetail := slices.Contains([]string{"↳", "±", "\U00100135", "\U0010017A", ""}, symbol)
+	return isDetail && text != "" && p.extend(strings.TrimSpace(text))
 }
 
 // followMacro takes the place where the macro is used.
@@ -95,6 +104,6 @@ func testName(name string) string {
 }
 
 func number(digits string) int {
-	n, _ := strconv.Atoi(digits) // None give 0, and too many the largest int.
+	n, _ := strconv.Atoi(digits) // No digits give 0, and too many give the largest int.
 	return n
 }

@@ -22,7 +22,11 @@ type locator struct {
 }
 
 func newLocator(dir string) *locator {
-	return &locator{dir: dir, texts: map[string][]byte{}, files: sync.OnceValue(func() []string { return swiftFiles(dir) })}
+	return &locator{
+		dir:   dir,
+		texts: map[string][]byte{},
+		files: sync.OnceValue(func() []string { return swiftFiles(dir) }),
+	}
 }
 
 func swiftFiles(dir string) []string {

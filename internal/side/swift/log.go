@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// maxProblems of each kind are more than any reply holds.
+	// maxProblems bounds the problems kept of each kind. No reply has room for so many.
 	maxProblems     = 300
 	maxMessageBytes = 1000
 )
@@ -70,7 +70,7 @@ func (l *log) read(line string) {
 	}
 	if l.crash != nil && len(l.crash.frames) < maxProblems {
 		if strings.HasSuffix(line, " crashed:") {
-			l.crash.frames = nil // They were those of other threads.
+			l.crash.frames = nil // The frames so far belong to other threads.
 		} else if m := stackFrame().FindStringSubmatch(line); m != nil {
 			l.crash.frames = append(l.crash.frames, place{m[1], number(m[2])})
 		}
@@ -97,7 +97,7 @@ func (l *log) begin(p Problem, follow func(*Problem, string) bool) {
 	case p.Kind == kindOther && (p.Message == "fatalError" || strings.HasPrefix(p.Message, "ExitCode(")):
 		return // These only say that there was an error.
 	case p.Kind == kindCrash && l.crash != nil && strings.HasPrefix(p.Message, "Program crashed"):
-		return // It is the signal with which the fatal error ends.
+		return // A fatal error ends with a signal, which is no second crash.
 	}
 	l.open, l.follow = &finding{Problem: p}, follow
 	if p.Kind == kindCrash {

@@ -17,7 +17,7 @@ import (
 )
 
 // recordedIn is where testdata/Calc was when Swift 6.0.3 on Linux wrote testdata/*.txt. For the
-// errors and crashes it had a faulty file more.
+// errors and crashes it had one more file, which held the fault.
 const recordedIn = "/home/me/Calc"
 
 func calc(tb testing.TB) string {
@@ -57,8 +57,10 @@ func wantProblems(t *testing.T, r *Result, want ...string) {
 }
 
 var calcFailures = []string{
-	`Tests/CalcTests/ClassicTests.swift:8: ClassicTests.testWrongSum: XCTAssertEqual failed: ("3") is not equal to ("4") - sum is off`,
-	"Tests/CalcTests/ClassicTests.swift:9: ClassicTests.testLines: XCTAssertEqual failed: (\"one\n  two\") is not equal to (\"one\n  three\")",
+	`Tests/CalcTests/ClassicTests.swift:8: ClassicTests.testWrongSum: ` +
+		`XCTAssertEqual failed: ("3") is not equal to ("4") - sum is off`,
+	"Tests/CalcTests/ClassicTests.swift:9: ClassicTests.testLines: " +
+		"XCTAssertEqual failed: (\"one\n  two\") is not equal to (\"one\n  three\")",
 	`Tests/CalcTests/ClassicTests.swift:10: ClassicTests.testThrows: threw error "Refused()"`,
 	"Tests/CalcTests/ModernTests.swift:5: \"Sums are right\": Expectation failed: (add(2, 2) → 4) == 5\n  two and two",
 	"Tests/CalcTests/ModernTests.swift:6: isOdd(n:) with 1 argument n → 2: Expectation failed: (n % 2 → 0) == 1",
@@ -81,10 +83,14 @@ var recordings = []struct {
 		"Sources/Calc/Broken.swift:5: error: cannot find 'missing' in scope",
 	}},
 	{"macro", 1, "The build failed", []string{
-		"Tests/CalcTests/Macro.swift:4: error: call can throw, but it is not marked with 'try' and the error is not handled",
+		"Tests/CalcTests/Macro.swift:4: error: call can throw, " +
+			"but it is not marked with 'try' and the error is not handled",
 		"Tests/CalcTests/Macro.swift:6: error: cannot use mutating member on immutable value: '$0' is immutable",
 	}},
-	{"manifest", 1, "The build failed", []string{"Package.swift:8: error: cannot find 'oops' in scope", "error: 'calc': Invalid manifest"}},
+	{"manifest", 1, "The build failed", []string{
+		"Package.swift:8: error: cannot find 'oops' in scope",
+		"error: 'calc': Invalid manifest",
+	}},
 	{"link", 1, "The build failed", []string{
 		"Tests/CalcTests/Macro.swift:2: error: undefined reference to `absent'",
 		"error: link command failed with exit code 1 (use -v to see invocation)",
@@ -93,7 +99,9 @@ var recordings = []struct {
 		"Sources/Calc/Calc.swift:4: CrashTests.testEmpty: Fatal error: no values",
 		"error: Exited with unexpected signal code 4",
 	}},
-	{"crash-testing", 1, "A test crashed", []string{"Tests/CalcTests/Macro.swift:3: error: Fatal error: Index out of range"}},
+	{"crash-testing", 1, "A test crashed", []string{
+		"Tests/CalcTests/Macro.swift:3: error: Fatal error: Index out of range",
+	}},
 }
 
 func TestRecordedRuns(t *testing.T) {
@@ -101,7 +109,8 @@ func TestRecordedRuns(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			text := recording(t, c.name)
 			r := resultOf(calc(t), text, c.exitCode)
-			if !strings.HasPrefix(r.Summary, c.summary) || r.Success != (c.name == "passing") || r.Fit(budget.Reply).Output != text {
+			if !strings.HasPrefix(r.Summary, c.summary) || r.Success != (c.name == "passing") ||
+				r.Fit(budget.Reply).Output != text {
 				t.Errorf("want %q and all the output, got:\n%s", c.summary, r.Text())
 			}
 			wantProblems(t, r, c.problems...)
@@ -110,19 +119,25 @@ func TestRecordedRuns(t *testing.T) {
 	}
 }
 
-// These lines are written by hand, in the forms that macOS prints.
+// These lines are not recorded, but follow the forms that macOS prints.
 func TestFormsOfMacOS(t *testing.T) {
-	wantProblems(t, resultOf(calc(t), "<unknown>:0: error: -[CalcTests.ClassicTests testThrows] : failed: caught error\n"+
-		"Test Case '-[CalcTests.ClassicTests testThrows]' failed (0.1 seconds).\n"+
-		"\U00100884  Test adds() recorded an issue at ModernTests.swift:4:2: Expectation failed\n\U00100135  a comment\n", 1),
+	wantProblems(t, resultOf(calc(t),
+		"<unknown>:0: error: -[CalcTests.ClassicTests testThrows] : failed: caught error\n"+
+			"Test Case '-[CalcTests.ClassicTests testThrows]' failed (0.1 seconds).\n"+
+			"\U00100884  Test adds() recorded an issue at ModernTests.swift:4:2: Expectation failed\n"+
+			"\U00100135  a comment\n", 1),
 		"Tests/CalcTests/ClassicTests.swift:10: CalcTests.ClassicTests.testThrows: failed: caught error",
 		"Tests/CalcTests/ModernTests.swift:4: adds(): Expectation failed\n  a comment")
 }
 
 func TestFilesOfOneNameAreToldApartOrLeftUnresolved(t *testing.T) {
 	dir := t.TempDir()
-	testenv.WriteFiles(t, dir, map[string]string{"Tests/A/My Tests.swift": "func a() func both()", "Tests/B/My Tests.swift": "func beta() func both()"})
-	wantProblems(t, resultOf(dir, "✘ Test beta() recorded an issue at My Tests.swift:1:1: x\n✘ Test both() recorded an issue at My Tests.swift:1:1: y\n", 1),
+	testenv.WriteFiles(t, dir, map[string]string{
+		"Tests/A/My Tests.swift": "func a() func both()",
+		"Tests/B/My Tests.swift": "func beta() func both()",
+	})
+	wantProblems(t, resultOf(dir, "✘ Test beta() recorded an issue at My Tests.swift:1:1: x\n"+
+		"✘ Test both() recorded an issue at My Tests.swift:1:1: y\n", 1),
 		"Tests/B/My Tests.swift:1: beta(): x", "My Tests.swift:1: both(): y")
 }
 
@@ -142,7 +157,8 @@ func TestALongLogCannotPushOutTheFailures(t *testing.T) {
 
 func TestFitAccountsForEverything(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		filler := strings.Repeat(rapid.SampledFrom([]string{"x", "é", `"`, "\t"}).Draw(t, "filler"), rapid.IntRange(0, 1500).Draw(t, "width"))
+		char := rapid.SampledFrom([]string{"x", "é", `"`, "\t"}).Draw(t, "filler")
+		filler := strings.Repeat(char, rapid.IntRange(0, 1500).Draw(t, "width"))
 		count := rapid.IntRange(0, 40).Draw(t, "problems")
 		var text strings.Builder
 		for i := range count {
@@ -155,7 +171,8 @@ func TestFitAccountsForEverything(t *testing.T) {
 		if size := budget.JSONSize(r); size > limit || !utf8.ValidString(r.Text()) {
 			t.Fatalf("%d bytes, for a limit of %d", size, limit)
 		}
-		if len(r.Problems)+r.OmittedProblems != count || len(r.Output)+r.OmittedOutputBytes != text.Len() || count > 0 && len(r.Problems) == 0 {
+		if len(r.Problems)+r.OmittedProblems != count || len(r.Output)+r.OmittedOutputBytes != text.Len() ||
+			count > 0 && len(r.Problems) == 0 {
 			t.Fatalf("something is lost without a word: %+v", r)
 		}
 	})

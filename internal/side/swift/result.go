@@ -41,7 +41,8 @@ func (r *Result) summarize(stopped error, ranNone bool) string {
 	case r.ExitCode == 0 && ranNone:
 		return "No test ran; check --filter and --skip, and that the package has tests."
 	case errors.Is(stopped, context.DeadlineExceeded):
-		return "Stopped at the time limit; run fewer tests with --filter, or raise testDefaults.timeout in .vitest-mcp.json."
+		return "Stopped at the time limit; run fewer tests with --filter, " +
+			"or raise testDefaults.timeout in .vitest-mcp.json."
 	case stopped != nil:
 		return "Cancelled."
 	case has(kindCrash):
@@ -91,7 +92,8 @@ func (r *Result) keepOutput(whole *Result, size int) {
 	r.OmittedOutputBytes = whole.OmittedOutputBytes + len(whole.Output) - len(r.Output)
 	r.Omitted = ""
 	if r.OmittedOutputBytes+r.OmittedProblems > 0 {
-		r.Omitted = `To see what was left out, narrow the run with swiftArgs ["--filter", NAME], or run the command in a terminal.`
+		r.Omitted = `To see what was left out, narrow the run with swiftArgs ["--filter", NAME], ` +
+			`or run the command in a terminal.`
 	}
 }
 
@@ -113,7 +115,8 @@ func (r *Result) Text() string {
 	if r.OmittedProblems > 0 {
 		fmt.Fprintf(&text, "and %d more\n", r.OmittedProblems)
 	}
-	fmt.Fprintf(&text, "\nCommand: %s (in %s)\nExit code %d after %v.\n", r.Command, r.PackagePath, r.ExitCode, time.Duration(r.DurationMs)*time.Millisecond)
+	fmt.Fprintf(&text, "\nCommand: %s (in %s)\nExit code %d after %v.\n",
+		r.Command, r.PackagePath, r.ExitCode, time.Duration(r.DurationMs)*time.Millisecond)
 	if r.Omitted != "" {
 		fmt.Fprintln(&text, r.Omitted)
 	}

@@ -55,7 +55,8 @@ func TestRunPassesArgumentsAsTheyAre(t *testing.T) {
 		t.Fatal(err)
 	}
 	const output = `["test" "--filter" "a b; $HOME"] in Calc` + "\nerror: on stderr\n"
-	if r.Output != output || strings.Join(lines, "\n")+"\n" != output || r.ExitCode != 3 || r.Success || r.Command != `swift test --filter 'a b; $HOME'` {
+	if r.Output != output || strings.Join(lines, "\n")+"\n" != output || r.ExitCode != 3 || r.Success ||
+		r.Command != `swift test --filter 'a b; $HOME'` {
 		t.Errorf("got %+v, with the lines %q", r, lines)
 	}
 }
@@ -64,7 +65,9 @@ func TestCancellingKeepsTheOutputSoFar(t *testing.T) {
 	fakeSwift(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	r, err := Run(ctx, Request{Dir: "testdata/Calc", Args: []string{"hang"}, Allow: allowAll, OnLine: func(string) { cancel() }})
+	r, err := Run(ctx, Request{
+		Dir: "testdata/Calc", Args: []string{"hang"}, Allow: allowAll, OnLine: func(string) { cancel() },
+	})
 	if err != nil || r.Success || r.Summary != "Cancelled." || !strings.Contains(r.Output, "hang") {
 		t.Errorf("got %+v, %v", r, err)
 	}
@@ -74,7 +77,8 @@ func TestRefusals(t *testing.T) {
 	fakeSwift(t)
 	root := t.TempDir()
 	testenv.WriteFiles(t, root, map[string]string{
-		"in/.vitest-mcp.json": `{"safety": {"allowedPaths": ["."]}}`, "in/pkg/Package.swift": "", "in/pkg/flags": "", "in/pkg/Sources/a.swift": "",
+		"in/.vitest-mcp.json":  `{"safety": {"allowedPaths": ["."]}}`,
+		"in/pkg/Package.swift": "", "in/pkg/flags": "", "in/pkg/Sources/a.swift": "",
 		"out/Package.swift": "",
 	})
 	in, out := filepath.Join(root, "in"), filepath.Join(root, "out")
@@ -92,7 +96,10 @@ func TestRefusals(t *testing.T) {
 		args []string
 		want string
 	}{
-		{"pkg", []string{"--filter", "/a/../b", "--skip=/c", "-c", "release", "--scratch-path", "../build", "-Xswiftc", "-DX=1", "-Xlinker", "@loader_path"}, ""},
+		{"pkg", []string{
+			"--filter", "/a/../b", "--skip=/c", "-c", "release", "--scratch-path", "../build",
+			"-Xswiftc", "-DX=1", "-Xlinker", "@loader_path",
+		}, ""},
 		{"gone", nil, "does not exist"},
 		{"pkg/Sources", nil, "holds no Package.swift"},
 		{"pkg/Package.swift", nil, "holds no Package.swift"},

@@ -38,8 +38,9 @@ func TestToolchain(t *testing.T) {
 	wantProblems(t, run(t.Context(), nil), "Sources/Calc/Broken.swift:2: error: cannot find 'missing' in scope")
 
 	testenv.WriteFiles(t, dir, map[string]string{
-		"Sources/Calc/Broken.swift":  "",
-		"Tests/CalcTests/Hang.swift": "import XCTest\nfinal class Hang: XCTestCase { func testHangs() { sleep(600) } }\n",
+		"Sources/Calc/Broken.swift": "",
+		"Tests/CalcTests/Hang.swift": "import XCTest\n" +
+			"final class Hang: XCTestCase { func testHangs() { sleep(600) } }\n",
 	})
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()

@@ -107,7 +107,8 @@ func (p *parser) fail(wanted string) {
 	if text := p.peek(); text != "" {
 		found = strconv.Quote(text)
 	}
-	p.err = fmt.Errorf("expected %s at character %d, found %s", wanted, utf8.RuneCountInString(p.source[:p.tokens[p.next].from])+1, found)
+	character := utf8.RuneCountInString(p.source[:p.tokens[p.next].from]) + 1
+	p.err = fmt.Errorf("expected %s at character %d, found %s", wanted, character, found)
 }
 
 // since makes a term of the tokens from first to the last one read.
@@ -125,7 +126,8 @@ func (p *parser) condition() []term {
 		return left
 	}
 	right := p.condition()
-	return []term{p.since(first, left[0].explanation(), func(s *scope) any { return allHold(left, s) || allHold(right, s) })}
+	either := func(s *scope) any { return allHold(left, s) || allHold(right, s) }
+	return []term{p.since(first, left[0].explanation(), either)}
 }
 
 func (p *parser) comparison() term {
@@ -193,7 +195,9 @@ func (p *parser) method(owner term, name string) func(*scope) any {
 		return func(s *scope) any {
 			items, isArray := owner.eval(s).([]any)
 			every := name == "every"
-			return isArray && every != slices.ContainsFunc(items, func(item any) bool { return holds(s, item) != every })
+			return isArray && every != slices.ContainsFunc(items, func(item any) bool {
+				return holds(s, item) != every
+			})
 		}
 	case "includes", "startsWith", "endsWith":
 		argument := p.chain()
