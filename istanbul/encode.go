@@ -13,11 +13,17 @@ func (f *File) MarshalJSON() ([]byte, error) {
 	if f.Placeholder {
 		out = append(out, `,"all":true`...)
 	}
-	out = appendNumbered(out, "statementMap", f.Statements, func(out []byte, s Statement) []byte { return appendRange(out, s.Range) })
+	out = appendNumbered(out, "statementMap", f.Statements, func(out []byte, s Statement) []byte {
+		return appendRange(out, s.Range)
+	})
 	out = appendNumbered(out, "fnMap", f.Functions, appendFunction)
 	out = appendNumbered(out, "branchMap", f.Branches, appendBranch)
-	out = appendNumbered(out, "s", f.Statements, func(out []byte, s Statement) []byte { return strconv.AppendInt(out, s.Hits, 10) })
-	out = appendNumbered(out, "f", f.Functions, func(out []byte, f Function) []byte { return strconv.AppendInt(out, f.Hits, 10) })
+	out = appendNumbered(out, "s", f.Statements, func(out []byte, s Statement) []byte {
+		return strconv.AppendInt(out, s.Hits, 10)
+	})
+	out = appendNumbered(out, "f", f.Functions, func(out []byte, f Function) []byte {
+		return strconv.AppendInt(out, f.Hits, 10)
+	})
 	out = appendNumbered(out, "b", f.Branches, func(out []byte, b Branch) []byte {
 		return appendArms(out, b.Arms, func(out []byte, arm Arm) []byte { return strconv.AppendInt(out, arm.Hits, 10) })
 	})
@@ -57,7 +63,9 @@ func appendFunction(out []byte, f Function) []byte {
 func appendBranch(out []byte, b Branch) []byte {
 	out = appendString(append(out, `{"type":`...), b.Type)
 	out = appendRange(append(out, `,"loc":`...), b.Loc)
-	out = appendArms(append(out, `,"locations":`...), b.Arms, func(out []byte, arm Arm) []byte { return appendRange(out, arm.Range) })
+	out = appendArms(append(out, `,"locations":`...), b.Arms, func(out []byte, arm Arm) []byte {
+		return appendRange(out, arm.Range)
+	})
 	return fmt.Appendf(out, `,"line":%d}`, b.Loc.Start.Line)
 }
 

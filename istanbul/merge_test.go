@@ -29,7 +29,9 @@ func anyFile() *rapid.Generator[*istanbul.File] {
 			file.Statements = append(file.Statements, istanbul.Statement{Range: r, Hits: hits.Draw(t, "hits")})
 		}
 		for _, r := range rapid.SliceOfN(ranges, 0, 5).Draw(t, "functions") {
-			file.Functions = append(file.Functions, istanbul.Function{Name: "f", Decl: r, Loc: r, Hits: hits.Draw(t, "hits")})
+			file.Functions = append(file.Functions, istanbul.Function{
+				Name: "f", Decl: r, Loc: r, Hits: hits.Draw(t, "hits"),
+			})
 		}
 		for _, r := range rapid.SliceOfN(ranges, 0, 5).Draw(t, "branches") {
 			branch := istanbul.Branch{Type: istanbul.Logical, Loc: r}
@@ -47,12 +49,14 @@ const mergeInNode = `
 import fs from 'node:fs'
 const library = await import(process.argv[1])
 const { createFileCoverage } = library.default ?? library
-const pairs = JSON.parse(fs.readFileSync(0, 'utf8'), (key, value) => (key === 'column' && value === null ? Infinity : value))
+const revive = (key, value) => (key === 'column' && value === null ? Infinity : value)
+const pairs = JSON.parse(fs.readFileSync(0, 'utf8'), revive)
 console.log(JSON.stringify(pairs.map(([a, b]) => {
   const merged = createFileCoverage(a)
   merged.merge(createFileCoverage(b))
   for (const f of Object.values(merged.fnMap)) f.name = ''
-  return { merged, summary: merged.toSummary(), percentages: merged.toSummary(), uncovered: merged.getUncoveredLines().map(Number) }
+  const uncovered = merged.getUncoveredLines().map(Number)
+  return { merged, summary: merged.toSummary(), percentages: merged.toSummary(), uncovered }
 })))`
 
 type libraryResult struct {
@@ -68,7 +72,8 @@ func askLibrary(t *testing.T, major int, library string, pairs [][2]*istanbul.Fi
 	if err != nil {
 		t.Fatal(err)
 	}
-	node := exec.CommandContext(t.Context(), testenv.Must(t, testenv.Node), "--input-type=module", "-e", mergeInNode, library)
+	node := exec.CommandContext(t.Context(), testenv.Must(t, testenv.Node), "--input-type=module", "-e",
+		mergeInNode, library)
 	node.Dir = testenv.Must(t, func() (string, error) { return testenv.Vitest(major) })
 	node.Stdin, node.Stderr = bytes.NewReader(input), t.Output()
 	output, err := node.Output()
@@ -120,13 +125,15 @@ func assertSame(t *testing.T, got *istanbul.File, want libraryResult) {
 		t.Fatalf("got\n%s\nwant\n%s", gotJSON, wantJSON)
 	}
 	for _, metric := range istanbul.Metrics() {
-		if count := got.Summary().Of(metric); count != want.Summary.Of(metric) || count.Pct() != want.Percentages[metric].Pct {
+		if count := got.Summary().Of(metric); count != want.Summary.Of(metric) ||
+			count.Pct() != want.Percentages[metric].Pct {
 			t.Fatalf("%s: got %v, want %v in\n%s", metric, count, want.Summary.Of(metric), gotJSON)
 		}
 	}
 	var uncovered []int
 	for _, line := range got.LineHits() {
-		if slices.ContainsFunc(got.UncoveredLines(), func(run [2]int) bool { return run[0] <= line.Line && line.Line <= run[1] }) {
+		holdsLine := func(run [2]int) bool { return run[0] <= line.Line && line.Line <= run[1] }
+		if slices.ContainsFunc(got.UncoveredLines(), holdsLine) {
 			uncovered = append(uncovered, line.Line)
 		}
 	}
@@ -150,7 +157,9 @@ func TestMergeChangesNeitherArgument(t *testing.T) {
 func TestUncoveredRunsEndAtCoveredLinesOnly(t *testing.T) {
 	file := &istanbul.File{}
 	for line, hits := range map[int]int64{1: 0, 4: 0, 5: 1, 6: 0, 8: 1, 9: 0} {
-		file.Statements = append(file.Statements, istanbul.Statement{Range: at(line, 0, line, 1), Hits: hits}, istanbul.Statement{Range: at(line, 2, line, 3)})
+		file.Statements = append(file.Statements,
+			istanbul.Statement{Range: at(line, 0, line, 1), Hits: hits},
+			istanbul.Statement{Range: at(line, 2, line, 3)})
 	}
 	if got := file.UncoveredLines(); !reflect.DeepEqual(got, [][2]int{{1, 4}, {6, 6}, {9, 9}}) {
 		t.Errorf("got %v", got)

@@ -47,7 +47,8 @@ func read(r io.Reader, limit int64, each func(*File) error) error {
 	}
 	switch {
 	case d.err != nil && limited.N == 0:
-		return fmt.Errorf("the coverage of one file is over the limit of %d MiB; leave generated code out with coverage.exclude", limit>>20)
+		return fmt.Errorf("the coverage of one file is over the limit of %d MiB; "+
+			"leave generated code out with coverage.exclude", limit>>20)
 	case d.err != nil:
 		return explain(d.err)
 	}
@@ -121,7 +122,8 @@ func explain(err error) error {
 	var syntax *jsontext.SyntacticError
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		return errors.New("the JSON is truncated, as when a run or a download is cut short; write or fetch the report again")
+		return errors.New("the JSON is truncated, as when a run or a download is cut short; " +
+			"write or fetch the report again")
 	case errors.As(err, &syntax):
 		return fmt.Errorf("the JSON is damaged at byte %d (%w); write the report again", syntax.ByteOffset, syntax.Err)
 	}

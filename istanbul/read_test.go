@@ -28,15 +28,24 @@ func readAll(text string) (files []*istanbul.File, err error) {
 }
 
 func at(line, column, endLine, endColumn int) istanbul.Range {
-	return istanbul.Range{Start: istanbul.Position{Line: line, Column: column}, End: istanbul.Position{Line: endLine, Column: endColumn}}
+	return istanbul.Range{
+		Start: istanbul.Position{Line: line, Column: column}, End: istanbul.Position{Line: endLine, Column: endColumn},
+	}
 }
 
 func TestReadHandsOutCleanValues(t *testing.T) {
 	want := []*istanbul.File{{
-		Path:       "é é.js",
-		Statements: []istanbul.Statement{{Range: at(1, 4, 2, istanbul.EndOfLine), Hits: 1000}, {Range: at(3, 0, 3, istanbul.EndOfLine)}},
-		Functions:  []istanbul.Function{},
-		Branches:   []istanbul.Branch{{Type: istanbul.If, Loc: at(1, 4, 2, 1), Arms: []istanbul.Arm{{Range: at(1, 4, 2, 1), Hits: 2}, {Hits: -1}}}},
+		Path: "é é.js",
+		Statements: []istanbul.Statement{
+			{Range: at(1, 4, 2, istanbul.EndOfLine), Hits: 1000}, {Range: at(3, 0, 3, istanbul.EndOfLine)},
+		},
+		Functions: []istanbul.Function{},
+		Branches: []istanbul.Branch{
+			{
+				Type: istanbul.If, Loc: at(1, 4, 2, 1),
+				Arms: []istanbul.Arm{{Range: at(1, 4, 2, 1), Hits: 2}, {Hits: -1}},
+			},
+		},
 	}}
 	for _, text := range []string{small, "\ufeff" + strings.ReplaceAll(small, "\n", "\r\n") + "\r\n"} {
 		if got, err := readAll(text); err != nil || !reflect.DeepEqual(got, want) {
@@ -87,7 +96,8 @@ func TestEveryCutIsCalledTruncated(t *testing.T) {
 
 func TestReadPassesErrorsOn(t *testing.T) {
 	failure := errors.New("disk on fire")
-	if err := istanbul.Read(strings.NewReader(small), func(*istanbul.File) error { return failure }); !errors.Is(err, failure) {
+	fail := func(*istanbul.File) error { return failure }
+	if err := istanbul.Read(strings.NewReader(small), fail); !errors.Is(err, failure) {
 		t.Errorf("from the callback: got %v", err)
 	}
 	if err := istanbul.Read(iotest.ErrReader(failure), nil); !errors.Is(err, failure) {

@@ -32,7 +32,8 @@ func newDecoder(r io.Reader) *decoder {
 // damaged fails at the value that was read last.
 func (d *decoder) damaged(format string, args ...any) {
 	if d.err == nil {
-		d.err = fmt.Errorf("the coverage is damaged at %.200q: %s; write the report again", d.json.StackPointer(), fmt.Sprintf(format, args...))
+		d.err = fmt.Errorf("the coverage is damaged at %.200q: %s; write the report again",
+			d.json.StackPointer(), fmt.Sprintf(format, args...))
 	}
 }
 

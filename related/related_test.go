@@ -25,12 +25,16 @@ func ExampleTests() {
 	// Output: true true true
 }
 
-// One reverse search must say of each test what a search from that test alone says, cycles and missing modules included.
+// One reverse search must say of each test what a search from that test alone says, cycles and missing modules
+// included.
 func TestTestsAgreesWithASearchFromEachTest(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		id := rapid.Map(rapid.IntRange(0, 11), strconv.Itoa)
 		graph := related.Graph(rapid.MapOf(id, rapid.Custom(func(t *rapid.T) related.Module {
-			return related.Module{Imports: rapid.SliceOfN(id, 0, 3).Draw(t, "imports"), Opaque: rapid.IntRange(0, 7).Draw(t, "opaque") == 7}
+			return related.Module{
+				Imports: rapid.SliceOfN(id, 0, 3).Draw(t, "imports"),
+				Opaque:  rapid.IntRange(0, 7).Draw(t, "opaque") == 7,
+			}
 		})).Draw(t, "graph"))
 		tests, target := rapid.SliceOf(id).Draw(t, "tests"), id.Draw(t, "target")
 

@@ -24,12 +24,14 @@ func Parse(values []string, bare ...istanbul.Metric) (map[istanbul.Metric]float6
 		if name, rest, named := strings.Cut(value, "="); named {
 			metrics, number = []istanbul.Metric{istanbul.Metric(strings.ToLower(strings.TrimSpace(name)))}, rest
 			if !slices.Contains(istanbul.Metrics(), metrics[0]) {
-				return nil, fmt.Errorf("the threshold %q names no metric; use lines, statements, functions or branches", value)
+				return nil, fmt.Errorf("the threshold %q names no metric; use lines, statements, functions or branches",
+					value)
 			}
 		}
 		limit, err := parseLimit(strings.TrimSpace(number))
 		if err != nil {
-			return nil, fmt.Errorf("the threshold %q %w; give a percentage, as in lines=80, or the most that may be uncovered, as in lines=-10", value, err)
+			return nil, fmt.Errorf("the threshold %q %w; "+
+				"give a percentage, as in lines=80, or the most that may be uncovered, as in lines=-10", value, err)
 		}
 		if len(metrics) == 0 {
 			return nil, fmt.Errorf("the threshold %q names no metric; write lines=%v", value, limit)

@@ -29,7 +29,8 @@ func TestNeededIsTheLeastThatMeetsTheLimit(t *testing.T) {
 		if missed == meets(covered) {
 			t.Fatalf("missed is %v", missed)
 		}
-		if missed && (!meets(covered+v.Needed) || meets(covered+v.Needed-1) || covered+v.Needed > total || v.Actual >= v.Required) {
+		if missed && (!meets(covered+v.Needed) || meets(covered+v.Needed-1) ||
+			covered+v.Needed > total || v.Actual >= v.Required) {
 			t.Fatalf("got %+v", v)
 		}
 	})
@@ -49,14 +50,27 @@ func TestCheck(t *testing.T) {
 		rule thresholds.Rule
 		want []string
 	}{
-		"met exactly":          {thresholds.Rule{Limits: lines(33.33)}, nil},
-		"rounded down first":   {thresholds.Rule{Limits: lines(33.333)}, []string{"lines 33.33% of 33.333%; 1 more would meet it"}},
-		"a count, met":         {thresholds.Rule{Limits: lines(-4)}, nil},
-		"a count, missed":      {thresholds.Rule{Limits: lines(-2.5)}, []string{"lines 4 uncovered, at most 2 allowed; 2 more would meet it"}},
-		"a glob":               {thresholds.Rule{Scope: "lib/**", Files: lib, Limits: lines(30)}, []string{"lines 0% of 30% in lib/**; 1 more would meet it"}},
+		"met exactly": {thresholds.Rule{Limits: lines(33.33)}, nil},
+		"rounded down first": {
+			thresholds.Rule{Limits: lines(33.333)}, []string{"lines 33.33% of 33.333%; 1 more would meet it"},
+		},
+		"a count, met": {thresholds.Rule{Limits: lines(-4)}, nil},
+		"a count, missed": {
+			thresholds.Rule{Limits: lines(-2.5)},
+			[]string{"lines 4 uncovered, at most 2 allowed; 2 more would meet it"},
+		},
+		"a glob": {
+			thresholds.Rule{Scope: "lib/**", Files: lib, Limits: lines(30)},
+			[]string{"lines 0% of 30% in lib/**; 1 more would meet it"},
+		},
 		"a glob with no match": {thresholds.Rule{Scope: "none/**", Files: map[string]bool{}, Limits: lines(101)}, nil},
-		"above 100":            {thresholds.Rule{Limits: lines(101)}, []string{"lines 33.33% of 101%; nothing meets a threshold above 100%"}},
-		"per file in a glob":   {thresholds.Rule{Scope: "lib/**", Files: lib, PerFile: true, Limits: lines(70)}, []string{"lines 0% of 70% in lib/b.ts; 3 more would meet it"}},
+		"above 100": {
+			thresholds.Rule{Limits: lines(101)}, []string{"lines 33.33% of 101%; nothing meets a threshold above 100%"},
+		},
+		"per file in a glob": {
+			thresholds.Rule{Scope: "lib/**", Files: lib, PerFile: true, Limits: lines(70)},
+			[]string{"lines 0% of 70% in lib/b.ts; 3 more would meet it"},
+		},
 		"per file": {thresholds.Rule{PerFile: true, Limits: lines(100)}, []string{
 			"lines 66.66% of 100% in a.ts; 1 more would meet it", "lines 0% of 100% in lib/b.ts; 3 more would meet it",
 		}},
@@ -99,7 +113,8 @@ func FuzzParse(f *testing.F) {
 			t.Fatal("neither limits nor an error")
 		}
 		for metric, limit := range limits {
-			if _, missed := thresholds.Judge(metric, limit, istanbul.Count{}); missed || !slices.Contains(istanbul.Metrics(), metric) {
+			if _, missed := thresholds.Judge(metric, limit, istanbul.Count{}); missed ||
+				!slices.Contains(istanbul.Metrics(), metric) {
 				t.Fatalf("nothing can meet %s=%v", metric, limit)
 			}
 		}

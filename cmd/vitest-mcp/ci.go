@@ -24,17 +24,20 @@ func forLog(text string, disarm func(string) string) string {
 	return text
 }
 
-// writeForGitHub adds what was not asked for already. The runner reads commands on stderr too, which leaves stdout clean.
+// writeForGitHub adds what was not asked for already. The runner reads commands on stderr too, which leaves
+// stdout clean.
 func (o *outputs) writeForGitHub(ctx context.Context, c *report.Coverage) {
 	if o.stdout != "github" {
 		fmt.Fprint(os.Stderr, render.Annotations(c, folderInRepository(ctx, c)))
 	}
 	summary := os.Getenv("GITHUB_STEP_SUMMARY")
-	if summary == "" || slices.ContainsFunc(o.files, func(file output) bool { return file.path == filepath.Clean(summary) }) {
+	if summary == "" ||
+		slices.ContainsFunc(o.files, func(file output) bool { return file.path == filepath.Clean(summary) }) {
 		return
 	}
 	// Inside a container that a step starts, the file may be out of reach. Nobody asked for it, so the verdict stands.
-	if err := writeFile(summary, os.O_APPEND, func(out *bufio.Writer) { out.WriteString(render.Markdown(c) + "\n") }); err != nil {
+	write := func(out *bufio.Writer) { out.WriteString(render.Markdown(c) + "\n") }
+	if err := writeFile(summary, os.O_APPEND, write); err != nil {
 		fmt.Fprintln(os.Stderr, "vitest-mcp: no step summary:", err)
 	}
 }
@@ -45,7 +48,8 @@ func folderInRepository(ctx context.Context, c *report.Coverage) string {
 	if prefix, err := gitdiff.Prefix(ctx, root); err == nil {
 		return prefix
 	}
-	if prefix, err := filepath.Rel(cmp.Or(os.Getenv("GITHUB_WORKSPACE"), os.Getenv("CI_PROJECT_DIR"), root), root); err == nil && filepath.IsLocal(prefix) {
+	workspace := cmp.Or(os.Getenv("GITHUB_WORKSPACE"), os.Getenv("CI_PROJECT_DIR"), root)
+	if prefix, err := filepath.Rel(workspace, root); err == nil && filepath.IsLocal(prefix) {
 		return filepath.ToSlash(prefix)
 	}
 	return "."

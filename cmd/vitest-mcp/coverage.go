@@ -47,11 +47,16 @@ Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.
 	f.addFlag(cmd)
 	flags := cmd.Flags()
 	flags.BoolFunc("changed", "measure the lines changed since the base, uncommitted ones too", f.setChanged)
-	flags.StringVar(&f.base, "base", "", "the git `REF` that --changed compares with (default: the pull request's base, or the main branch)")
-	flags.StringArrayVar(&f.patchThresholds, "patch-threshold", nil, "gate the changed lines at `[METRIC=]PCT`; lines if no metric is given")
-	flags.StringArrayVar(&f.thresholds, "threshold", nil, "gate at `[METRIC=]PCT` in place of the config's; all metrics if none is given")
-	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out this `GLOB`, in place of the config's coverage.exclude; may be repeated")
-	flags.BoolVar(&f.noDefaultExcludes, "no-default-excludes", false, "also measure stories, mocks, test helpers and the like")
+	flags.StringVar(&f.base, "base", "",
+		"the git `REF` that --changed compares with (default: the pull request's base, or the main branch)")
+	flags.StringArrayVar(&f.patchThresholds, "patch-threshold", nil,
+		"gate the changed lines at `[METRIC=]PCT`; lines if no metric is given")
+	flags.StringArrayVar(&f.thresholds, "threshold", nil,
+		"gate at `[METRIC=]PCT` in place of the config's; all metrics if none is given")
+	flags.StringArrayVar(&f.exclude, "exclude", nil,
+		"leave out this `GLOB`, in place of the config's coverage.exclude; may be repeated")
+	flags.BoolVar(&f.noDefaultExcludes, "no-default-excludes", false,
+		"also measure stories, mocks, test helpers and the like")
 	flags.BoolVar(&f.fresh, "fresh", inCI(), "reuse no earlier result; on when CI is set")
 	flags.BoolVar(&f.watch, "watch", false, "report again after each save")
 	return cmd
@@ -82,7 +87,8 @@ func (f *coverageFlags) run(ctx context.Context, args []string) error {
 		return err
 	}
 	question.WithoutGaps = !f.watch && !f.showGaps()
-	question.PerTest = f.stdout == "html" || slices.ContainsFunc(f.files, func(file output) bool { return file.format == "html" })
+	question.PerTest = f.stdout == "html" ||
+		slices.ContainsFunc(f.files, func(file output) bool { return file.format == "html" })
 
 	for _, file := range f.files {
 		s.written = append(s.written, file.path)

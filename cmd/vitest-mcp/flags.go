@@ -25,7 +25,8 @@ func addChoiceFlag(cmd *cobra.Command, value *string, name, usage string, choice
 		*value = given
 		return nil
 	})
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc(name, complete) // the flag exists
 }
 
 func addTimeoutFlag(cmd *cobra.Command, timeout *time.Duration, usage string) {

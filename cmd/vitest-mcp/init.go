@@ -38,8 +38,10 @@ func newInitCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&setup.Hook, "hook", false, "also add the Claude Code hook that redirects shell runs of Vitest to the server")
-	flags.BoolVar(&setup.Instructions, "instructions", false, "also add a short block on using the tools to CLAUDE.md or AGENTS.md")
+	flags.BoolVar(&setup.Hook, "hook", false,
+		"also add the Claude Code hook that redirects shell runs of Vitest to the server")
+	flags.BoolVar(&setup.Instructions, "instructions", false,
+		"also add a short block on using the tools to CLAUDE.md or AGENTS.md")
 	flags.BoolVar(&dryRun, "dry-run", false, "show the changes, and make none")
 	flags.StringVar(&setup.Command, "command", "", "the `program` that the client starts (default: this one)")
 	flags.StringVar(&setup.Project, "cwd", ".", "the project's `directory`")
@@ -73,7 +75,8 @@ func runInit(out io.Writer, setup clients.Setup, dryRun bool) error {
 		case !edit.Needed():
 			fmt.Fprintf(out, "%s already has %s.\n", path, edit.Subject)
 		case dryRun:
-			fmt.Fprintf(out, "Would write %s to %s:\n  %s\n", edit.Subject, path, strings.ReplaceAll(edit.Content, "\n", "\n  "))
+			fmt.Fprintf(out, "Would write %s to %s:\n  %s\n", edit.Subject, path,
+				strings.ReplaceAll(edit.Content, "\n", "\n  "))
 		default:
 			if err := edit.Apply(); err != nil {
 				return err

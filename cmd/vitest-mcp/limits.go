@@ -17,7 +17,8 @@ func patchLimits(options settings.Settings, flags []string) (map[istanbul.Metric
 	}
 	for _, metric := range []istanbul.Metric{istanbul.Statements, istanbul.Functions} {
 		if limit, set := limits[metric]; set {
-			return nil, fmt.Errorf("--patch-threshold: a change is measured in lines and branches, not %s; write lines=%v or branches=%[2]v", metric, limit)
+			return nil, fmt.Errorf("--patch-threshold: a change is measured in lines and branches, not %s; "+
+				"write lines=%v or branches=%[2]v", metric, limit)
 		}
 	}
 	return overlay(options.PatchThresholds, limits), nil

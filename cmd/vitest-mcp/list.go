@@ -27,7 +27,8 @@ func newListCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), append(args, "")[0]) },
 	}
 	f.add(cmd, "summary", "detailed", "json")
-	cmd.Flags().StringVar(&f.covers, "covers", "", "only those that execute `FILE[:LINE]`; those that merely import it are marked")
+	cmd.Flags().StringVar(&f.covers, "covers", "",
+		"only those that execute `FILE[:LINE]`; those that merely import it are marked")
 	return cmd
 }
 
@@ -46,7 +47,9 @@ func (f *listFlags) run(ctx context.Context, path string) error {
 		if err != nil {
 			return nil, err
 		}
-		list := report.NewList(report.Listing{Root: s.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport})
+		list := report.NewList(report.Listing{
+			Root: s.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport,
+		})
 		return func() error { return printReport(list, f.format, render.List, 0) }, nil
 	})
 }

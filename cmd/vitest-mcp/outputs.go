@@ -23,7 +23,9 @@ import (
 )
 
 // coverageFormats are the formats of a coverage report, for --format and --output alike.
-var coverageFormats = []string{"summary", "detailed", "json", "markdown", "github", "cobertura", "lcov", "istanbul", "html"}
+var coverageFormats = []string{
+	"summary", "detailed", "json", "markdown", "github", "cobertura", "lcov", "istanbul", "html",
+}
 
 // outputs are the places that a coverage report goes to.
 type outputs struct {
@@ -34,11 +36,13 @@ type outputs struct {
 type output struct{ format, path string }
 
 func (o *outputs) addFlag(cmd *cobra.Command) {
-	cmd.Flags().FuncP("output", "o", "also write the report as `FORMAT=PATH`; may be repeated", func(given string) error {
+	const usage = "also write the report as `FORMAT=PATH`; may be repeated"
+	cmd.Flags().FuncP("output", "o", usage, func(given string) error {
 		format, path, _ := strings.Cut(given, "=")
 		switch {
 		case !slices.Contains(coverageFormats, format):
-			return fmt.Errorf("write FORMAT=PATH, such as html=coverage.html; the formats are %s", strings.Join(coverageFormats, ", "))
+			return fmt.Errorf("write FORMAT=PATH, such as html=coverage.html; the formats are %s",
+				strings.Join(coverageFormats, ", "))
 		case path == "":
 			return fmt.Errorf("it names no file; write %s=PATH, or --format %[1]s for stdout", format)
 		case path == "-":
@@ -47,9 +51,9 @@ func (o *outputs) addFlag(cmd *cobra.Command) {
 		o.files = append(o.files, output{format, path})
 		return nil
 	})
-	_ = cmd.RegisterFlagCompletionFunc("output", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) { // the flag exists
-		return strings.Fields(strings.Join(coverageFormats, "= ") + "="), cobra.ShellCompDirectiveNoSpace
-	})
+	complete := cobra.FixedCompletions(
+		strings.Fields(strings.Join(coverageFormats, "= ")+"="), cobra.ShellCompDirectiveNoSpace)
+	_ = cmd.RegisterFlagCompletionFunc("output", complete) // the flag exists
 }
 
 // prepare places the files below dir, and refuses what could not be written, before any test has run for nothing.
@@ -73,15 +77,18 @@ func (o *outputs) showGaps() bool {
 	hasGaps := func(format string) bool {
 		return !slices.Contains([]string{"", "summary", "cobertura", "lcov", "istanbul"}, format)
 	}
-	return inGitHubActions() || hasGaps(o.stdout) || slices.ContainsFunc(o.files, func(file output) bool { return hasGaps(file.format) })
+	return inGitHubActions() || hasGaps(o.stdout) ||
+		slices.ContainsFunc(o.files, func(file output) bool { return hasGaps(file.format) })
 }
 
 // write writes the report everywhere, even if one place fails, and returns the exit code as an error.
 func (o *outputs) write(ctx context.Context, c *report.Coverage) error {
 	failures := []error{o.writeStdout(ctx, c)}
 	for _, file := range o.files {
-		if err := writeFile(file.path, os.O_TRUNC, func(out *bufio.Writer) { writeFormat(ctx, out, c, file.format) }); err != nil {
-			failures = append(failures, fmt.Errorf("cannot write the %s report: %w; give --output a place that can be written", file.format, err))
+		write := func(out *bufio.Writer) { writeFormat(ctx, out, c, file.format) }
+		if err := writeFile(file.path, os.O_TRUNC, write); err != nil {
+			failures = append(failures, fmt.Errorf("cannot write the %s report: %w; "+
+				"give --output a place that can be written", file.format, err))
 		}
 	}
 	if inGitHubActions() {
@@ -101,7 +108,8 @@ func (o *outputs) writeStdout(ctx context.Context, c *report.Coverage) error {
 	case "markdown":
 		out.WriteString(forLog(render.Markdown(c), render.WithoutCommands))
 	case "json":
-		out.WriteString(forLog(render.Coverage(c, render.JSON, render.Style{}), strings.NewReplacer("##[", `##\u005b`).Replace))
+		out.WriteString(forLog(render.Coverage(c, render.JSON, render.Style{}),
+			strings.NewReplacer("##[", `##\u005b`).Replace))
 	default:
 		writeFormat(ctx, out, c, o.stdout)
 	}

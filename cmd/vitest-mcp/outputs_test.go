@@ -27,14 +27,16 @@ func TestOutputsInTheirReaders(t *testing.T) {
 			test('plus', () => { sign(1) })`,
 		"test/zero.test.ts": `import { test } from 'vitest'
 			import { sign } from '../src/sign'
-			test('<img src=x> ` + "```" + ` 100%, ##[error]', () => { throw new Error(sign(0) + '\n::error::forged\n` + "```" + `\n<img src=x>') })`,
+			test('<img src=x> ` + "```" + ` 100%, ##[error]', () => { ` +
+			`throw new Error(sign(0) + '\n::error::forged\n` + "```" + `\n<img src=x>') })`,
 	})
 	run := func(want int, program string, args ...string) string {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), program, args...)
 		cmd.Dir, cmd.Env = dir, append(testenv.Environ(t), "GITHUB_ACTIONS=true")
 		out, err := cmd.CombinedOutput()
-		if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited || cmd.ProcessState.ExitCode() != want {
+		if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited ||
+			cmd.ProcessState.ExitCode() != want {
 			t.Fatalf("%s: %v, want exit code %d\n%s", cmd, err, want, out)
 		}
 		return string(out)
@@ -59,5 +61,6 @@ func TestOutputsInTheirReaders(t *testing.T) {
 		t.Fatal(err)
 	}
 	readers := testenv.Must(t, func() (string, error) { return testenv.Install("readers") })
-	run(0, testenv.Must(t, testenv.Node), script, odd, readers, testenv.Must(t, testenv.Tools), testenv.Must(t, testenv.Chromium))
+	run(0, testenv.Must(t, testenv.Node), script, odd, readers, testenv.Must(t, testenv.Tools),
+		testenv.Must(t, testenv.Chromium))
 }

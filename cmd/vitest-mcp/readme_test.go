@@ -40,7 +40,8 @@ func TestTheReadmeShowsWhatItsFirstCommandPrints(t *testing.T) {
 	cmd.Env = env
 	printed, err := cmd.Output()
 	seconds := regexp.MustCompile(`\([\d.]+ s\)`)
-	if err != nil || !strings.Contains(seconds.ReplaceAllString(readme, ""), "```\n"+seconds.ReplaceAllString(string(printed), "")+"```") {
+	block := "```\n" + seconds.ReplaceAllString(string(printed), "") + "```"
+	if err != nil || !strings.Contains(seconds.ReplaceAllString(readme, ""), block) {
 		t.Errorf("%v; it prints:\n%s", err, printed)
 	}
 }
@@ -81,7 +82,8 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)(?:#([\w-]+))?\)`).FindAllStringSubmatch(string(text), -1) {
+		links := regexp.MustCompile(`\]\(([^):#]+)(?:#([\w-]+))?\)`)
+		for _, link := range links.FindAllStringSubmatch(string(text), -1) {
 			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), link[1]))
 			heading := regexp.MustCompile("(?im)^#+ \\W*" + strings.ReplaceAll(link[2], "-", `\W+`) + `\W*$`)
 			if err != nil || (link[2] != "" && !heading.Match(target)) {

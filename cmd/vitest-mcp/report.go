@@ -52,14 +52,20 @@ Exit code: 0 all is well, 2 no answer, 3 a threshold is missed.`,
 	flags.StringVar(&f.cwd, "cwd", "", "work as if started in `DIR`")
 	addTimeoutFlag(cmd, &f.timeout, "give up after this `TIME`")
 	flags.BoolVar(&f.changed, "changed", false, "also measure the lines changed since the base, uncommitted ones too")
-	flags.StringVar(&f.base, "base", "", "the git `REF` that --changed and --baseline compare with (default: the pull request's base, or the main branch)")
-	flags.StringArrayVar(&f.patchThresholds, "patch-threshold", nil, "gate the changed lines at `[METRIC=]PCT`; lines if no metric is given")
-	flags.StringArrayVar(&f.thresholds, "threshold", nil, "gate the totals at `[METRIC=]PCT`; all metrics if none is given")
+	flags.StringVar(&f.base, "base", "", "the git `REF` that --changed and --baseline compare with "+
+		"(default: the pull request's base, or the main branch)")
+	flags.StringArrayVar(&f.patchThresholds, "patch-threshold", nil,
+		"gate the changed lines at `[METRIC=]PCT`; lines if no metric is given")
+	flags.StringArrayVar(&f.thresholds, "threshold", nil,
+		"gate the totals at `[METRIC=]PCT`; all metrics if none is given")
 	flags.StringVar(&f.baseline, "baseline", "", "compare with the coverage in this `FILE`, made at the base")
 	flags.BoolVar(&f.failOnDecrease, "fail-on-decrease", false, "gate each total at the baseline's")
-	flags.StringArrayVar(&f.checkout.Exclude, "exclude", nil, "leave out the files that match this `GLOB`; may be repeated")
-	flags.BoolVar(&f.checkout.NoDefaultExcludes, "no-default-excludes", false, "also count changes to stories, mocks, test helpers and the like")
-	flags.StringArrayVar(&f.checkout.WrittenIn, "written-in", nil, "the project's `DIR` where the files were written, if their paths do not tell; may be repeated")
+	flags.StringArrayVar(&f.checkout.Exclude, "exclude", nil,
+		"leave out the files that match this `GLOB`; may be repeated")
+	flags.BoolVar(&f.checkout.NoDefaultExcludes, "no-default-excludes", false,
+		"also count changes to stories, mocks, test helpers and the like")
+	flags.StringArrayVar(&f.checkout.WrittenIn, "written-in", nil,
+		"the project's `DIR` where the files were written, if their paths do not tell; may be repeated")
 	_ = cmd.MarkFlagDirname("cwd") // the flag exists
 	return cmd
 }
@@ -87,7 +93,8 @@ func (f *reportFlags) run(ctx context.Context, args []string) error {
 	if err := f.check(args); err != nil {
 		return err
 	}
-	// Nearly all that is read stays in use and holds few pointers, so collecting often saves much memory and costs little.
+	// Nearly all that is read stays in use and holds few pointers, so collecting often saves much memory and
+	// costs little.
 	debug.SetGCPercent(25)
 
 	dir, options, err := f.open()
@@ -99,7 +106,8 @@ func (f *reportFlags) run(ctx context.Context, args []string) error {
 	}
 	if limit := cmp.Or(f.timeout, options.Timeout); limit > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("the time limit of %s has passed; --timeout raises it", limit))
+		ctx, cancel = context.WithTimeoutCause(ctx, limit,
+			fmt.Errorf("the time limit of %s has passed; --timeout raises it", limit))
 		defer cancel()
 	}
 	m := report.Measurement{Root: f.checkout.Root}

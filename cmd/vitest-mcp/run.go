@@ -48,7 +48,8 @@ Exit code: 0 the tests passed, 1 a test failed, 2 no answer.`,
 
 func (f *runFlags) run(ctx context.Context, args []string) error {
 	if f.watch && (f.testName != "" || f.failed || f.showLogs) {
-		return errors.New("--watch keeps the results of whole files, without their logs; leave out --test-name, --failed and --show-logs, or --watch")
+		return errors.New("--watch keeps the results of whole files, without their logs; " +
+			"leave out --test-name, --failed and --show-logs, or --watch")
 	}
 	s, err := f.open(f.watch)
 	if err != nil {
@@ -79,7 +80,8 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 func (f *runFlags) outcome(ctx context.Context, s *session, targets []string) (*testrun.Outcome, error) {
 	if !f.watch {
 		return s.engine.Run(ctx, analysis.RunRequest{
-			Project: s.selection, Targets: targets, TestName: f.testName, Failed: f.failed, Logs: f.showLogs, OnProgress: s.showProgress,
+			Project: s.selection, Targets: targets, TestName: f.testName, Failed: f.failed, Logs: f.showLogs,
+			OnProgress: s.showProgress,
 		})
 	}
 	progress := analysis.Progress{Phase: "running tests"}

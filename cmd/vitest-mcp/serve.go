@@ -28,14 +28,16 @@ command; "vitest-mcp init" adds it to one.`,
 func serveFrom(cmd *cobra.Command) {
 	options := mcpserver.Options{Settings: new(settings.Loader), Fresh: inCI()}
 	options.Settings.AddFlags(cmd.Flags())
-	cmd.Flags().BoolVar(&options.Watch, "watch", false, "Run the whole suite from the start, and again after each save.")
+	cmd.Flags().BoolVar(&options.Watch, "watch", false,
+		"Run the whole suite from the start, and again after each save.")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		startUp, err := options.Settings.Load("")
 		if err != nil {
 			return err
 		}
 		if isTerminal(os.Stdin) {
-			cmd.PrintErrln(`Waiting for an MCP client on stdin. For the commands, press Ctrl-C and run "vitest-mcp --help".`)
+			cmd.PrintErrln(`Waiting for an MCP client on stdin. ` +
+				`For the commands, press Ctrl-C and run "vitest-mcp --help".`)
 		}
 		options.Log = newLog(startUp.Verbose)
 		return mcpserver.Serve(cmd.Context(), options, os.Stdin, os.Stdout)

@@ -88,7 +88,8 @@ func (s *session) limit(ctx context.Context) (context.Context, context.CancelFun
 	return context.WithTimeout(ctx, s.timeout)
 }
 
-// A question asks the engine, and returns how to print the answer. That returns an exitCode unless the answer is a pass.
+// A question asks the engine, and returns how to print the answer. That returns an exitCode unless the answer
+// is a pass.
 type question func(context.Context) (printAnswer func() error, err error)
 
 // ask asks within the time limit, and returns how to print the answer or the lack of one.

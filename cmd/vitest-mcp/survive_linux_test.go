@@ -75,7 +75,8 @@ func (tr *trial) start(args ...string) (*os.Process, func(code int, says string)
 	return cmd.Process, func(code int, says string) {
 		tr.Helper()
 		_ = cmd.Wait() // The exit code tells.
-		if got := cmd.ProcessState.ExitCode(); got != code || !regexp.MustCompile(says).Match(output.Bytes()) || output.Len() > 1<<20 {
+		if got := cmd.ProcessState.ExitCode(); got != code || !regexp.MustCompile(says).Match(output.Bytes()) ||
+			output.Len() > 1<<20 {
 			tr.Errorf("%q: exit code %d, want %d and /%s/:\n%.3000s", args, got, code, says, &output)
 		}
 	}
@@ -113,7 +114,8 @@ func awaitExit(pid int) error {
 	}
 	defer unix.Close(handle)
 	for {
-		ended, err := unix.Poll([]unix.PollFd{{Fd: int32(handle), Events: unix.POLLIN}}, int(time.Minute.Milliseconds()))
+		watched := []unix.PollFd{{Fd: int32(handle), Events: unix.POLLIN}}
+		ended, err := unix.Poll(watched, int(time.Minute.Milliseconds()))
 		if err == nil && ended == 0 {
 			return os.ErrDeadlineExceeded
 		}
@@ -163,21 +165,28 @@ func TestSurviveATestThat(t *testing.T) {
 		code         int
 		says         string
 	}{
-		"exits":               {"process.exit(0)", "", 1, `process.exit unexpectedly`},
-		"kills its worker":    {"process.kill(process.pid, 'SIGKILL')", "", 1, `did not run to its end`},
-		"exhausts its memory": {"for (const all = []; ; ) all.push(Array(1e5).fill(0.5))", "execArgv: ['--max-old-space-size=96']", 1, `heap out of memory`},
+		"exits":            {"process.exit(0)", "", 1, `process.exit unexpectedly`},
+		"kills its worker": {"process.kill(process.pid, 'SIGKILL')", "", 1, `did not run to its end`},
+		"exhausts its memory": {
+			"for (const all = []; ; ) all.push(Array(1e5).fill(0.5))", "execArgv: ['--max-old-space-size=96']", 1,
+			`heap out of memory`,
+		},
 		"leaves servers": {
-			"for (const detached of [false, true]) cp.spawn(process.execPath, " + server + ", { detached, stdio: 'inherit' }).unref()", "", 0, `branches 1/2`,
+			"for (const detached of [false, true]) cp.spawn(process.execPath, " + server +
+				", { detached, stdio: 'inherit' }).unref()", "", 0, `branches 1/2`,
 		},
 		"reads stdin": {"process.stdin.resume(); await new Promise(setImmediate)", "", 0, `branches 1/2`},
 		"prints 1 GB": {
-			"const line = 'x'.repeat(2 ** 20); for (let i = 0; i < 512; i++) { console.log(line); await new Promise((done) => process.stdout.write(line, done)) }",
+			"const line = 'x'.repeat(2 ** 20); for (let i = 0; i < 512; i++) { console.log(line); " +
+				"await new Promise((done) => process.stdout.write(line, done)) }",
 			"", 0, `branches 1/2`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tr := newTrial(t, c.body)
-			testenv.WriteFiles(t, tr.root, map[string]string{"vitest.config.js": "export default { test: { " + c.config + " } }"})
+			testenv.WriteFiles(t, tr.root, map[string]string{
+				"vitest.config.js": "export default { test: { " + c.config + " } }",
+			})
 			tr.leavesNothing(func() { tr.expect(c.code, c.says, "coverage", "src/sign.ts") })
 		})
 	}
@@ -189,7 +198,8 @@ func TestSurviveALoop(t *testing.T) {
 		// On a slow machine the first limits may pass before the test starts.
 		for limit := 3; ; limit *= 2 {
 			var output bytes.Buffer
-			cmd := exec.Command(testenv.Must(t, testenv.Binary), "coverage", "src/sign.ts", "--timeout", strconv.Itoa(limit)+"s")
+			cmd := exec.Command(testenv.Must(t, testenv.Binary), "coverage", "src/sign.ts", "--timeout",
+				strconv.Itoa(limit)+"s")
 			cmd.Dir, cmd.Env, cmd.Stderr = tr.root, tr.env, &output
 			if exit, ok := errors.AsType[*exec.ExitError](cmd.Run()); !ok || exit.ExitCode() != 2 || limit > 100 {
 				t.Fatalf("exit %v: %s", exit, &output)
@@ -203,7 +213,9 @@ func TestSurviveALoop(t *testing.T) {
 
 func TestSurviveASignal(t *testing.T) {
 	t.Parallel()
-	for signal, code := range map[syscall.Signal]int{syscall.SIGINT: 2, syscall.SIGTERM: 2, syscall.SIGHUP: 2, syscall.SIGKILL: -1} {
+	for signal, code := range map[syscall.Signal]int{
+		syscall.SIGINT: 2, syscall.SIGTERM: 2, syscall.SIGHUP: 2, syscall.SIGKILL: -1,
+	} {
 		t.Run(signal.String(), func(t *testing.T) {
 			tr := newTrial(t, "await arrive(); for (;;);")
 			tr.leavesNothing(func() {
@@ -237,12 +249,19 @@ func TestSurviveInMidRun(t *testing.T) {
 		code  int
 		says  string
 	}{
-		"a save":             {map[string]string{"src/sign.ts": longer}, 0, `branches 2/4`},
-		"a switch of branch": {map[string]string{"src/sign.ts": longer, "sign.test.ts": testWith("sign(0)"), "vitest.config.js": "export default {}"}, 0, `branches 3/4`},
-		"a reinstall":        {map[string]string{"node_modules/word/index.js": "module.exports = 'new'"}, 1, `new word`},
+		"a save": {map[string]string{"src/sign.ts": longer}, 0, `branches 2/4`},
+		"a switch of branch": {
+			map[string]string{
+				"src/sign.ts": longer, "sign.test.ts": testWith("sign(0)"), "vitest.config.js": "export default {}",
+			}, 0, `branches 3/4`,
+		},
+		"a reinstall": {
+			map[string]string{"node_modules/word/index.js": "module.exports = 'new'"}, 1, `new word`,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tr := newTrial(t, "const word = require('word'); await meet(); if (word === 'new') throw new Error('new word')")
+			tr := newTrial(t, "const word = require('word'); await meet(); "+
+				"if (word === 'new') throw new Error('new word')")
 			testenv.WriteFiles(t, tr.root, map[string]string{"node_modules/word/index.js": "module.exports = 'old'"})
 			_, wait := tr.start("coverage", "src/sign.ts")
 			guest := tr.meeting.Await()

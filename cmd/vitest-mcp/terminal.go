@@ -26,14 +26,17 @@ func stdoutStyle() render.Style {
 }
 
 // printReport prints a report as JSON or as write words it, and returns the exit code as an error.
-func printReport[Report any](report Report, format string, write func(Report, render.Style) string, code exitCode) error {
+func printReport[Report any](
+	report Report, format string, write func(Report, render.Style) string, code exitCode,
+) error {
 	var text string
 	if format == "json" {
 		text = forLog(render.IndentedJSON(report), strings.NewReplacer("##[", `##\u005b`).Replace)
 	} else {
 		text = forLog(write(report, stdoutStyle()), render.WithoutCommands)
 	}
-	if _, err := os.Stdout.WriteString(text); err != nil && !errors.Is(err, syscall.EPIPE) { // `| head` changes no verdict
+	// `| head` changes no verdict.
+	if _, err := os.Stdout.WriteString(text); err != nil && !errors.Is(err, syscall.EPIPE) {
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 	if code == 0 {
@@ -69,7 +72,8 @@ func (p *progressBar) show(phase string, done, total int) {
 func newBar(phase string, total int) *progressbar.ProgressBar {
 	options := []progressbar.Option{
 		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(phase), progressbar.OptionSetWidth(24),
-		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionSetRenderBlankState(true),
+		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
+		progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionThrottle(50 * time.Millisecond), progressbar.OptionClearOnFinish(),
 	}
 	if total == 0 {

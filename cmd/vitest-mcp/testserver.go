@@ -16,9 +16,10 @@ func newTestServerCommand() *cobra.Command {
 	var format string
 	var watch bool
 	cmd := &cobra.Command{
-		Use:     "test-server SUITE.json...",
-		Short:   "Test any MCP server from a JSON suite",
-		Example: "  vitest-mcp test-server greeter.json\n  vitest-mcp test-server suites/*.json --format junit > junit.xml",
+		Use:   "test-server SUITE.json...",
+		Short: "Test any MCP server from a JSON suite",
+		Example: "  vitest-mcp test-server greeter.json\n" +
+			"  vitest-mcp test-server suites/*.json --format junit > junit.xml",
 		RunE: func(cmd *cobra.Command, suites []string) error {
 			switch {
 			case len(suites) == 0:
@@ -33,10 +34,13 @@ func newTestServerCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Filter, "filter", "", "run only the tests whose name holds this `PATTERN`, in which * is any text")
+	flags.StringVar(&options.Filter, "filter", "",
+		"run only the tests whose name holds this `PATTERN`, in which * is any text")
 	flags.StringVar(&options.Skip, "skip", "", "leave out the tests whose name holds this `PATTERN`")
-	addTimeoutFlag(cmd, &options.Timeout, fmt.Sprintf("in place of the suite's or %v, the `TIME` that a server has to start and to answer each test", servertest.DefaultTimeout))
-	flags.BoolVarP(&options.UpdateSnapshots, "update-snapshots", "u", false, "write the snapshots that are missing or differ")
+	addTimeoutFlag(cmd, &options.Timeout, fmt.Sprintf("in place of the suite's or %v, "+
+		"the `TIME` that a server has to start and to answer each test", servertest.DefaultTimeout))
+	flags.BoolVarP(&options.UpdateSnapshots, "update-snapshots", "u", false,
+		"write the snapshots that are missing or differ")
 	flags.StringVar(&format, "format", "summary", "`FORMAT` of the report: summary, json or junit")
 	flags.BoolVar(&watch, "watch", false, "run again when a suite or its server's code changes")
 	return cmd

@@ -11,7 +11,8 @@ type stagedPaths map[string]bool
 
 // staged tells what a patch cannot: that of a file which became a link looks like that of a new one.
 func (r *repository) staged(ctx context.Context, commit string) (stagedPaths, error) {
-	out, err := r.git(ctx, "diff-index", "--cached", "-z", "--name-status", "--no-renames", "--diff-filter=AD", commit, "--")
+	out, err := r.git(ctx,
+		"diff-index", "--cached", "-z", "--name-status", "--no-renames", "--diff-filter=AD", commit, "--")
 	staged := stagedPaths{}
 	for entry := range slices.Chunk(splitAt(out, 0), 2) {
 		staged[entry[1]] = entry[0] == "A"

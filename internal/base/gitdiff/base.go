@@ -56,8 +56,9 @@ func (r *repository) firstWithChange(ctx context.Context, t trigger) (comparison
 		return comparison{}, firstErr
 	}
 	if inCI() {
-		fallback.ifUnchanged = fmt.Errorf("there is no change to measure, since the base %s holds HEAD's work already: "+
-			"%s%s. Or name the base with --base", fallback.base, t.whyNoChange, r.adviceIfShallow())
+		fallback.ifUnchanged = fmt.Errorf(
+			"there is no change to measure, since the base %s holds HEAD's work already: %s%s. "+
+				"Or name the base with --base", fallback.base, t.whyNoChange, r.adviceIfShallow())
 	}
 	return fallback, nil
 }
@@ -124,12 +125,15 @@ func (r *repository) defaultBranch(ctx context.Context, name string) (string, er
 	case name != "":
 		return "", r.whyNoMergeBase(ctx, "origin/"+name)
 	case r.shallow:
-		return "", errors.New("this shallow clone has no default branch to compare with; " + fetchAdvice(true, allBranches))
+		return "", fmt.Errorf("this shallow clone has no default branch to compare with; %s",
+			fetchAdvice(true, allBranches))
 	}
-	return "", fmt.Errorf("found no base to compare with: no remote has a default branch, and there is no main or master; name one with --base (%s)", r.someBranches(ctx))
+	return "", fmt.Errorf("found no base to compare with: no remote has a default branch, "+
+		"and there is no main or master; name one with --base (%s)", r.someBranches(ctx))
 }
 
-var errNoCommit = errors.New("this repository has no commit to compare with; make a first commit, or ask for a target in place of the change")
+var errNoCommit = errors.New("this repository has no commit to compare with; " +
+	"make a first commit, or ask for a target in place of the change")
 
 func (r *repository) whyNoMergeBase(ctx context.Context, base string) error {
 	known := r.hasCommit(ctx, base)
@@ -138,17 +142,20 @@ func (r *repository) whyNoMergeBase(ctx context.Context, base string) error {
 	case !r.hasCommit(ctx, "HEAD"):
 		return errNoCommit
 	case known && r.shallow:
-		return fmt.Errorf("this clone is too shallow to hold the commit at which HEAD left %s; %s", base, fetchAdvice(true, ""))
+		return fmt.Errorf("this clone is too shallow to hold the commit at which HEAD left %s; %s",
+			base, fetchAdvice(true, ""))
 	case known:
 		return fmt.Errorf("HEAD and %s share no history; name the branch that this one started from with --base", base)
 	case r.hasCommit(ctx, "origin/"+base):
 		return fmt.Errorf("the base %q is not a local branch here; use --base origin/%s", base, base)
 	case remote:
-		return fmt.Errorf("the base %q is not in this clone; %s", base, fetchAdvice(r.shallow, fmt.Sprintf("%s:refs/remotes/%s", branch, base)))
+		return fmt.Errorf("the base %q is not in this clone; %s", base,
+			fetchAdvice(r.shallow, fmt.Sprintf("%s:refs/remotes/%s", branch, base)))
 	case r.shallow:
 		return fmt.Errorf("the base %q is not in this shallow clone; %s", base, fetchAdvice(true, allBranches))
 	}
-	return fmt.Errorf("the base %q is not a branch, tag or commit here; fetch it, or name another with --base (%s)", base, r.someBranches(ctx))
+	return fmt.Errorf("the base %q is not a branch, tag or commit here; fetch it, or name another with --base (%s)",
+		base, r.someBranches(ctx))
 }
 
 const allBranches = `"+refs/heads/*:refs/remotes/origin/*"`
@@ -182,6 +189,7 @@ func (r *repository) hasCommit(ctx context.Context, ref string) bool {
 }
 
 func (r *repository) someBranches(ctx context.Context) string {
-	out, _ := r.git(ctx, "for-each-ref", "--count=6", "--sort=-committerdate", "--format=%(refname:short)", "refs/heads", "refs/remotes")
+	out, _ := r.git(ctx, "for-each-ref", "--count=6", "--sort=-committerdate", "--format=%(refname:short)",
+		"refs/heads", "refs/remotes")
 	return "recent branches: " + cmp.Or(strings.Join(splitAt(out, '\n'), ", "), "none")
 }

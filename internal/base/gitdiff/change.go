@@ -67,7 +67,9 @@ func (f *File) HasLines() bool { return f.Whole || len(f.Lines) > 0 }
 
 // Find returns the changed file at path, or nil.
 func (c *Change) Find(path string) *File {
-	i, found := slices.BinarySearchFunc(c.Files, path, func(f File, path string) int { return cmp.Compare(f.Path, path) })
+	i, found := slices.BinarySearchFunc(c.Files, path, func(f File, path string) int {
+		return cmp.Compare(f.Path, path)
+	})
 	if !found {
 		return nil
 	}

@@ -53,7 +53,9 @@ func text(name string, edited ...int) string {
 
 func (c clone) git(args ...string) string {
 	c.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"}, args...)...)
+	cmd := exec.Command("git", append([]string{
+		"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always",
+	}, args...)...)
 	cmd.Dir = c.dir
 	out, err := cmd.CombinedOutput()
 	if err != nil {
@@ -142,7 +144,10 @@ func TestEveryKindOfWork(t *testing.T) {
 	for _, name := range []string{"new.ts", "ignored.ts", "node_modules/a/index.js"} {
 		c.write(name, "fresh\n")
 	}
-	want := []string{".gitignore whole", "committed.ts [[1 2] [9 9]]", "new.ts whole", "shorter.ts", "staged.ts [[3 3]]", "unstaged.ts [[10 10]]"}
+	want := []string{
+		".gitignore whole", "committed.ts [[1 2] [9 9]]", "new.ts whole", "shorter.ts", "staged.ts [[3 3]]",
+		"unstaged.ts [[10 10]]",
+	}
 	change := c.expect("main", want...)
 	for line, want := range map[int]bool{1: true, 2: true, 3: false, 8: false, 9: true, 10: false} {
 		if got := change.Find("committed.ts").Touches(line); got != want {
@@ -245,7 +250,8 @@ func TestNamesAndUserSettings(t *testing.T) {
 	c.commit()
 	for name, value := range map[string]string{
 		"diff.noprefix": "true", "diff.mnemonicPrefix": "true", "color.ui": "always", "diff.external": "false",
-		"diff.renames": "false", "diff.context": "5", "diff.interHunkContext": "9", "diff.relative": "true", "core.quotePath": "false",
+		"diff.renames": "false", "diff.context": "5", "diff.interHunkContext": "9", "diff.relative": "true",
+		"core.quotePath": "false",
 	} {
 		c.git("config", name, value)
 	}
@@ -255,7 +261,8 @@ func TestNamesAndUserSettings(t *testing.T) {
 	c.edit("plan b/next step.ts", 3)
 	c.edit("新 [1].ts", 5)
 	c.write("plan b/logo b/x.png", "\x89PNG\x00two")
-	c.expect("main", "größe.ts [[2 2] [4 4]]", "plan b/logo b/x.png whole", "plan b/next step.ts [[3 3]]", "新 [1].ts [[5 5]]")
+	c.expect("main", "größe.ts [[2 2] [4 4]]", "plan b/logo b/x.png whole",
+		"plan b/next step.ts [[3 3]]", "新 [1].ts [[5 5]]")
 }
 
 func TestLineEndsAndTextThatGitCallsBinary(t *testing.T) {
@@ -270,7 +277,8 @@ func TestLineEndsAndTextThatGitCallsBinary(t *testing.T) {
 	c.write("there.ts", crlf.Replace(text("moved.ts", 1)))
 	c.edit("generated.ts", 2)
 	c.write("nul.ts", "'\x00'\nnew\n")
-	c.expect("main", "edited [1].ts [[7 7]]", "generated.ts [[2 2]]", "nul.ts [[2 2]]", "resaved.ts", "there.ts from moved.ts [[1 1]]")
+	c.expect("main", "edited [1].ts [[7 7]]", "generated.ts [[2 2]]", "nul.ts [[2 2]]", "resaved.ts",
+		"there.ts from moved.ts [[1 1]]")
 }
 
 func TestProjectInASubfolderOfAWorktreeInsideAHook(t *testing.T) {
@@ -356,7 +364,8 @@ func TestRefusals(t *testing.T) {
 	shallow.expectError("origin/main", "run `git fetch --unshallow origin`")
 	single := c.cloned("--depth=1")
 	t.Setenv("GITHUB_ACTIONS", "true")
-	single.expectError("origin/main", "run `git fetch --unshallow origin main:refs/remotes/origin/main`, or give actions/checkout `fetch-depth: 0`")
+	single.expectError("origin/main",
+		"run `git fetch --unshallow origin main:refs/remotes/origin/main`, or give actions/checkout `fetch-depth: 0`")
 	single.git("fetch", "-q", "--unshallow", "origin", "main:refs/remotes/origin/main")
 	single.expect("origin/main", ".gitignore whole")
 

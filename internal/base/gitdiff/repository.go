@@ -22,12 +22,14 @@ type repository struct {
 }
 
 func open(ctx context.Context, root string) (*repository, error) {
-	out, err := (&repository{top: root}).git(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--is-shallow-repository", "--show-prefix")
+	out, err := (&repository{top: root}).git(ctx,
+		"rev-parse", "--show-toplevel", "--absolute-git-dir", "--is-shallow-repository", "--show-prefix")
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("finding the changed lines needs git, which is not on PATH; install git")
 	}
 	if err != nil && strings.Contains(err.Error(), "not a git repository") {
-		return nil, fmt.Errorf("%s is not in a git repository, so there is no change to measure; run in a clone, or ask for a target in place of the change", root)
+		return nil, fmt.Errorf("%s is not in a git repository, so there is no change to measure; "+
+			"run in a clone, or ask for a target in place of the change", root)
 	}
 	if err != nil {
 		return nil, err
@@ -36,7 +38,9 @@ func open(ctx context.Context, root string) (*repository, error) {
 	if len(fields) < 4 {
 		return nil, fmt.Errorf("%s is not in a git working tree; run in a clone that has its files checked out", root)
 	}
-	return &repository{top: fields[0], gitDir: fields[1], shallow: fields[2] == "true", prefix: path.Clean(fields[3])}, nil
+	return &repository{
+		top: fields[0], gitDir: fields[1], shallow: fields[2] == "true", prefix: path.Clean(fields[3]),
+	}, nil
 }
 
 // checkNotIgnored refuses a project that git cannot see into, where every change would look empty.
@@ -45,7 +49,8 @@ func (r *repository) checkNotIgnored(ctx context.Context) error {
 		return nil
 	}
 	if rule, err := r.git(ctx, "check-ignore", "--", "./"+r.prefix); err == nil && len(rule) > 0 {
-		return fmt.Errorf("the repository at %s ignores %s, so git sees no change in it; take it out of .gitignore, or run `git init` in it", r.top, r.prefix)
+		return fmt.Errorf("the repository at %s ignores %s, so git sees no change in it; "+
+			"take it out of .gitignore, or run `git init` in it", r.top, r.prefix)
 	}
 	return nil
 }
@@ -56,7 +61,9 @@ func (r *repository) git(ctx context.Context, args ...string) ([]byte, error) {
 
 func (r *repository) gitWithInput(ctx context.Context, input []byte, args ...string) ([]byte, error) {
 	// The file-system monitor would leave a daemon behind; a split index and the hooks could write to the repository.
-	settings := []string{"-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull}
+	settings := []string{
+		"-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull,
+	}
 	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
 	cmd.Dir = r.top
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), redirectsGit), "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")

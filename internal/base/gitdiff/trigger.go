@@ -77,7 +77,8 @@ func gitHubTrigger(getenv func(string) string, payload []byte) (trigger, error) 
 	case name == "push" && !readable:
 		t.whyNoChange = noPayload
 	case name == "push":
-		t = pushTrigger(event.Before, strings.HasPrefix(cmp.Or(event.Ref, getenv("GITHUB_REF")), "refs/tags/"), event.Forced)
+		tag := strings.HasPrefix(cmp.Or(event.Ref, getenv("GITHUB_REF")), "refs/tags/")
+		t = pushTrigger(event.Before, tag, event.Forced)
 	}
 	t.defaultName = event.Repository.DefaultBranch
 	return t, nil

@@ -25,7 +25,9 @@ func (r *repository) untracked(ctx context.Context) (files, nested []string, err
 }
 
 // withUntracked completes a diff with the untracked files.
-func (r *repository) withUntracked(ctx context.Context, commit string, tracked []File, untracked []string) ([]File, error) {
+func (r *repository) withUntracked(
+	ctx context.Context, commit string, tracked []File, untracked []string,
+) ([]File, error) {
 	if len(untracked) > 0 && slices.ContainsFunc(tracked, func(f File) bool { return f.Deleted || f.OldPath != "" }) {
 		return r.diffAsIfAdded(ctx, commit, untracked)
 	}
@@ -46,7 +48,8 @@ func (r *repository) diffAsIfAdded(ctx context.Context, commit string, untracked
 
 	private := *r
 	private.index = filepath.Join(dir, "index")
-	if err := copyIndex(filepath.Join(r.gitDir, "index"), private.index); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	err = copyIndex(filepath.Join(r.gitDir, "index"), private.index)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	// An entry without a time stamp is always read from disk, so any object name will do and none is written.

@@ -38,7 +38,9 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 
 func (g *group) awaitRoot() {
 	defer func() { _ = unix.Close(g.events) }()
-	exit := []unix.Kevent_t{{Ident: uint64(g.root), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD, Fflags: unix.NOTE_EXIT}}
+	exit := []unix.Kevent_t{
+		{Ident: uint64(g.root), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD, Fflags: unix.NOTE_EXIT},
+	}
 	interval := unix.NsecToTimespec(censusInterval.Nanoseconds())
 	for {
 		// A root that has already exited yields an error event, which ends the wait as well.

@@ -65,7 +65,8 @@ func setLimits(job windows.Handle, limits uintptr, size uint32) error {
 }
 
 func (g *group) adopt(pid int) (err error) {
-	const access = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE | windows.PROCESS_SUSPEND_RESUME | windows.SYNCHRONIZE
+	const access = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE |
+		windows.PROCESS_SUSPEND_RESUME | windows.SYNCHRONIZE
 	if g.root, err = windows.OpenProcess(access, false, uint32(pid)); err != nil {
 		return err
 	}

@@ -195,7 +195,8 @@ func TestStopLetsTheRootFinish(t *testing.T) {
 	tree, err := Start(cmd)
 	check(t, err)
 	tree.Stop(time.Minute)
-	if exit, ok := errors.AsType[*exec.ExitError](tree.Err()); !ok || exit.ExitCode() != 7 || out.String() != "last words" {
+	if exit, ok := errors.AsType[*exec.ExitError](tree.Err()); !ok || exit.ExitCode() != 7 ||
+		out.String() != "last words" {
 		t.Errorf("got %v and %q, want exit status 7 and all the output", tree.Err(), out)
 	}
 }

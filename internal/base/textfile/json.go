@@ -41,7 +41,8 @@ func ParseJSON(path string, text []byte) (hujson.Value, error) {
 	}
 	value, err := hujson.Parse(text)
 	if err != nil {
-		return hujson.Value{}, fmt.Errorf("%s is not valid JSON: %s; correct it there", path, strings.TrimPrefix(err.Error(), "hujson: "))
+		return hujson.Value{}, fmt.Errorf("%s is not valid JSON: %s; correct it there", path,
+			strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	return value, nil
 }

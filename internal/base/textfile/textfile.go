@@ -28,7 +28,8 @@ func Read(path string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	if len(text) > limit {
-		return nil, fmt.Errorf("%s is larger than the limit of %s; check that it is the right file, or shorten it", path, size(limit))
+		return nil, fmt.Errorf("%s is larger than the limit of %s; check that it is the right file, or shorten it",
+			path, size(limit))
 	}
 	return text, nil
 }

@@ -18,8 +18,9 @@ type agentProject struct {
 }
 
 const (
-	cartSource = "export const bill = (prices: number[]) => ({ total: prices.reduce((sum, price) => sum + price, 0), currency: 'EUR' })\n"
-	cartTest   = `import { expect, test } from 'vitest'
+	cartSource = "export const bill = (prices: number[]) => ({ total: prices.reduce((sum, price) => sum + price, 0), " +
+		"currency: 'EUR' })\n"
+	cartTest = `import { expect, test } from 'vitest'
 import { bill } from './cart'
 
 test('an empty cart is free', () => {
@@ -39,10 +40,14 @@ func openAgentProject(args []string) (*agentProject, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &agentProject{dir: filepath.Join(scratch, "shop"), test: "cart.test.ts", removeScratch: func() { _ = os.RemoveAll(scratch) }}
+	p := &agentProject{
+		dir: filepath.Join(scratch, "shop"), test: "cart.test.ts",
+		removeScratch: func() { _ = os.RemoveAll(scratch) },
+	}
 	switch len(args) {
 	case 0:
-		err = errors.Join(os.Mkdir(p.dir, 0o755), p.write("package.json", testenv.PackageJSON), p.write("cart.ts", cartSource), p.write(p.test, cartTest))
+		err = errors.Join(os.Mkdir(p.dir, 0o755), p.write("package.json", testenv.PackageJSON),
+			p.write("cart.ts", cartSource), p.write(p.test, cartTest))
 	case 2:
 		p.dir, err = filepath.Abs(args[0])
 		p.test, install = args[1], p.dir
@@ -53,7 +58,9 @@ func openAgentProject(args []string) (*agentProject, error) {
 		p.removeScratch()
 		return nil, err
 	}
-	p.ours = command{args: []string{binary}, dir: p.dir, env: []string{"VITEST_MCP_CACHE_DIR=" + filepath.Join(scratch, "cache")}}
+	p.ours = command{
+		args: []string{binary}, dir: p.dir, env: []string{"VITEST_MCP_CACHE_DIR=" + filepath.Join(scratch, "cache")},
+	}
 	p.vitest = command{args: []string{"node", filepath.Join(install, "node_modules/vitest/vitest.mjs")}, dir: p.dir}
 	return p, nil
 }

@@ -76,14 +76,17 @@ func benchCoverage(ctx context.Context, out io.Writer, subjects []string) error 
 				questions = append(questions, f.question)
 			}
 		}
-		if err := printTable(out, []string{name, "plain", "ours", "ratio", "test files run", "reply, bytes"}, rows); err != nil {
+		header := []string{name, "plain", "ours", "ratio", "test files run", "reply, bytes"}
+		if err := printTable(out, header, rows); err != nil {
 			return err
 		}
 		fmt.Fprintln(out)
 	}
 	var rows [][]string
 	for _, question := range questions {
-		rows = append(rows, []string{question, fmt.Sprintf("%.2fx", math.Exp(logRatios[question]/float64(len(subjects))))})
+		rows = append(rows, []string{
+			question, fmt.Sprintf("%.2fx", math.Exp(logRatios[question]/float64(len(subjects)))),
+		})
 	}
 	return printTable(out, []string{"geometric mean", "ratio"}, rows)
 }
@@ -155,9 +158,12 @@ func (c contest) timeFirstRuns(ctx context.Context) ([]*figure, error) {
 		return nil, err
 	}
 	plain := func(flags ...string) trial {
-		args := []string{install.Node, filepath.Join(install.Dir, "vitest.mjs"), "related", c.target, "--run", "--coverage.enabled"}
+		args := []string{
+			install.Node, filepath.Join(install.Dir, "vitest.mjs"), "related", c.target, "--run", "--coverage.enabled",
+		}
 		// Without reportOnFailure a failing test would spare Vitest its report.
-		args = append(args, "--coverage.reportOnFailure", "--coverage.reportsDirectory="+filepath.Join(c.scratch, "coverage"))
+		args = append(args, "--coverage.reportOnFailure",
+			"--coverage.reportsDirectory="+filepath.Join(c.scratch, "coverage"))
 		return command{args: append(args, flags...), dir: c.root, answers: []int{1}}.time
 	}
 	cli, mcp := &figure{question: "first run, CLI"}, &figure{question: "first run, MCP"}

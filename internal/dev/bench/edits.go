@@ -51,11 +51,15 @@ func skipATest(text string, serial int) string {
 func chooseEdits(ctx context.Context, s subject, cacheDir string) (test, function *edit, err error) {
 	engine := analysis.New(analysis.Options{CacheDir: cacheDir})
 	defer engine.Close()
-	coverage, err := engine.Coverage(ctx, analysis.Question{Project: analysis.Project{Root: s.root}, Targets: []string{s.target}, PerTest: true})
+	coverage, err := engine.Coverage(ctx, analysis.Question{
+		Project: analysis.Project{Root: s.root}, Targets: []string{s.target}, PerTest: true,
+	})
 	if err != nil {
 		return nil, nil, err
 	}
-	file := slices.MaxFunc(coverage.Files, func(a, b *report.File) int { return a.Functions.Covered - b.Functions.Covered })
+	file := slices.MaxFunc(coverage.Files, func(a, b *report.File) int {
+		return a.Functions.Covered - b.Functions.Covered
+	})
 	reaching := coverage.Measurement.Reaching[file.Path]
 	source, err := newEdit(filepath.Join(s.root, file.Path), nil)
 	if err != nil {
@@ -68,7 +72,8 @@ func chooseEdits(ctx context.Context, s subject, cacheDir string) (test, functio
 			continue
 		}
 		for _, f := range reach.Coverage.Functions {
-			if line := strings.TrimSpace(lines[f.Loc.Start.Line-1]); f.Hits > 0 && strings.HasSuffix(line, "{") && !strings.HasSuffix(line, "({") {
+			if line := strings.TrimSpace(lines[f.Loc.Start.Line-1]); f.Hits > 0 && strings.HasSuffix(line, "{") &&
+				!strings.HasSuffix(line, "({") {
 				entrants[f.Loc.Start.Line]++
 			}
 		}
@@ -82,7 +87,8 @@ func chooseEdits(ctx context.Context, s subject, cacheDir string) (test, functio
 	}
 	slices.SortFunc(bodies, func(a, b int) int { return cmp.Or(entrants[a]-entrants[b], a-b) })
 	source.rewrite = func(_ string, serial int) string {
-		return strings.Join(slices.Insert(slices.Clone(lines), bodies[len(bodies)/2], fmt.Sprintf("  void %d;", serial)), "\n")
+		return strings.Join(slices.Insert(slices.Clone(lines), bodies[len(bodies)/2],
+			fmt.Sprintf("  void %d;", serial)), "\n")
 	}
 	test, err = newEdit(filepath.Join(s.root, cmp.Or(file.TestFile, reaching[0].Test)), skipATest)
 	return test, source, err

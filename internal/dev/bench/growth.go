@@ -22,7 +22,9 @@ func newGrowthCommand() *cobra.Command {
 			if err := benchSizes(cmd.Context(), cmd.OutOrStdout()); err != nil {
 				return err
 			}
-			return withContest("generated:200", func(c contest) error { return c.benchRounds(cmd.Context(), cmd.OutOrStdout(), rounds) })
+			return withContest("generated:200", func(c contest) error {
+				return c.benchRounds(cmd.Context(), cmd.OutOrStdout(), rounds)
+			})
 		},
 	}
 	cmd.Flags().IntVar(&rounds, "rounds", 200, "how many times to edit and ask")
@@ -41,7 +43,9 @@ func benchSizes(ctx context.Context, out io.Writer) error {
 			if err != nil {
 				return err
 			}
-			times, err := medians(ctx, func(ctx context.Context) (time.Duration, error) { return c.askMCP(ctx, s, &figure{}) })
+			times, err := medians(ctx, func(ctx context.Context) (time.Duration, error) {
+				return c.askMCP(ctx, s, &figure{})
+			})
 			if err != nil {
 				return err
 			}
@@ -60,7 +64,8 @@ func benchSizes(ctx context.Context, out io.Writer) error {
 			return err
 		}
 	}
-	return printTable(out, []string{"project", "first run", "nothing changed, CLI", "nothing changed, MCP", "the Go process"}, rows)
+	header := []string{"project", "first run", "nothing changed, CLI", "nothing changed, MCP", "the Go process"}
+	return printTable(out, header, rows)
 }
 
 func (c contest) benchRounds(ctx context.Context, out io.Writer, rounds int) error {

@@ -12,8 +12,9 @@ func newHookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook PROJECT FILTER",
 		Short: "Time the Claude Code hook on commands that it passes and that it redirects",
-		Long:  "Time the Claude Code hook. FILTER is a part of a test file's name, which makes the hook search PROJECT.",
-		Args:  cobra.ExactArgs(2),
+		Long: "Time the Claude Code hook. " +
+			"FILTER is a part of a test file's name, which makes the hook search PROJECT.",
+		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			binary, err := testenv.Binary()
 			if err != nil {

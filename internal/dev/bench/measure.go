@@ -65,7 +65,8 @@ func (c command) run(ctx context.Context) (outcome, error) {
 	start := time.Now()
 	err := cmd.Run()
 	took := time.Since(start)
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || !slices.Contains(c.answers, exit.ExitCode())) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil &&
+		(!ok || !slices.Contains(c.answers, exit.ExitCode())) {
 		return outcome{}, fmt.Errorf("%s: %w\n%s%s", cmd, err, &stdout, &stderr)
 	}
 	return outcome{took: took, stdout: stdout.Bytes(), state: cmd.ProcessState}, nil

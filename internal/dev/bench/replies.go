@@ -13,8 +13,15 @@ import (
 var replyCases = [][2]string{
 	{"all pass", ""},
 	{"one failure", "test('two items', () => {\n  expect(bill([1, 2])).toEqual({ total: 4, currency: 'EUR' })\n})\n"},
-	{"500 failures", "for (let i = 0; i < 500; i++) test(`price ${i}`, () => {\n  expect(bill([i]).total).toBe(-1)\n})\n"},
-	{"100 MB of logs", "test('chatty', () => {\n  for (let i = 0; i < 10_000; i++) console.log(i, 'x'.repeat(10_000))\n  expect.unreachable()\n}, 300_000)\n"},
+	{
+		"500 failures",
+		"for (let i = 0; i < 500; i++) test(`price ${i}`, () => {\n  expect(bill([i]).total).toBe(-1)\n})\n",
+	},
+	{
+		"100 MB of logs",
+		"test('chatty', () => {\n  for (let i = 0; i < 10_000; i++) console.log(i, 'x'.repeat(10_000))\n" +
+			"  expect.unreachable()\n}, 300_000)\n",
+	},
 }
 
 func newRepliesCommand() *cobra.Command {
@@ -38,7 +45,8 @@ func newRepliesCommand() *cobra.Command {
 				if err := p.write(p.test, cartTest+c[1]); err != nil {
 					return err
 				}
-				reply, err := server.call(cmd.Context(), "run_tests", map[string]any{"target": p.test, "showLogs": true})
+				reply, err := server.call(cmd.Context(), "run_tests",
+					map[string]any{"target": p.test, "showLogs": true})
 				if err != nil {
 					return err
 				}
@@ -46,9 +54,12 @@ func newRepliesCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				rows = append(rows, []string{c[0], strconv.Itoa(len(reply.text)), strconv.Itoa(len(reply.structured)), strconv.Itoa(theirs)})
+				rows = append(rows, []string{
+					c[0], strconv.Itoa(len(reply.text)), strconv.Itoa(len(reply.structured)), strconv.Itoa(theirs),
+				})
 			}
-			return printTable(cmd.OutOrStdout(), []string{"run", "text, bytes", "JSON, bytes", "agent reporter, bytes"}, rows)
+			header := []string{"run", "text, bytes", "JSON, bytes", "agent reporter, bytes"}
+			return printTable(cmd.OutOrStdout(), header, rows)
 		},
 	}
 }

@@ -31,7 +31,8 @@ func newReportCommand() *cobra.Command {
 				}
 				rows = append(rows, row)
 			}
-			return printTable(cmd.OutOrStdout(), []string{"input", "vitest-mcp report", "nyc report", "speed-up", "our memory", "nyc's memory"}, rows)
+			header := []string{"input", "vitest-mcp report", "nyc report", "speed-up", "our memory", "nyc's memory"}
+			return printTable(cmd.OutOrStdout(), header, rows)
 		},
 	}
 	cmd.Flags().IntVar(&megabytes, "megabytes", 100, "the size of the larger input")
@@ -55,7 +56,10 @@ func compareWithNyc(ctx context.Context, bytes int) ([]string, error) {
 		return nil, err
 	}
 	ours := command{args: []string{binary, "report", "coverage/coverage-final.json"}, dir: dir}
-	theirs := command{args: []string{"node", "../node_modules/nyc/bin/nyc.js", "report", "--temp-dir=coverage", "--reporter=text"}, dir: dir}
+	theirs := command{
+		args: []string{"node", "../node_modules/nyc/bin/nyc.js", "report", "--temp-dir=coverage", "--reporter=text"},
+		dir:  dir,
+	}
 	var memory []string
 	for _, contender := range []command{ours, theirs} {
 		result, err := contender.run(ctx)
@@ -72,12 +76,15 @@ func compareWithNyc(ctx context.Context, bytes int) ([]string, error) {
 		return nil, err
 	}
 	input := fmt.Sprintf("%d MB, %d files", bytes/1e6, files)
-	return append([]string{input, formatTime(times[0]), formatTime(times[1]), formatSpeedup(times[0], times[1])}, memory...), nil
+	return append([]string{
+		input, formatTime(times[0]), formatTime(times[1]), formatSpeedup(times[0], times[1]),
+	}, memory...), nil
 }
 
 // generateCoverage writes a project with a coverage-final.json of about that size, and returns the number of its files.
 func generateCoverage(dir string, bytes int) (files int, err error) {
-	err = errors.Join(os.Mkdir(filepath.Join(dir, "coverage"), 0o755), os.WriteFile(filepath.Join(dir, "package.json"), []byte("{}"), 0o644))
+	err = errors.Join(os.Mkdir(filepath.Join(dir, "coverage"), 0o755),
+		os.WriteFile(filepath.Join(dir, "package.json"), []byte("{}"), 0o644))
 	if err != nil {
 		return 0, err
 	}
@@ -90,7 +97,8 @@ func generateCoverage(dir string, bytes int) (files int, err error) {
 	for separator := "{"; bytes > 0; separator = "," {
 		path := filepath.Join(dir, "src", fmt.Sprint("part", files/50), fmt.Sprintf("m%d.js", files))
 		source, coverage := generateModule(path, random)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(source), 0o644)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755),
+			os.WriteFile(path, []byte(source), 0o644)); err != nil {
 			return 0, err
 		}
 		value, _ := coverage.MarshalJSON()
@@ -105,14 +113,23 @@ func generateModule(path string, random *rand.Rand) (string, *istanbul.File) {
 	var source strings.Builder
 	file := &istanbul.File{Path: path}
 	for i := range 5 + random.IntN(50) {
-		fmt.Fprintf(&source, "export function f%02d(a) {\n  const b = a * 2\n  if (b > %d) {\n    return b\n  }\n  return a\n}\n", i, i)
+		fmt.Fprintf(&source,
+			"export function f%02d(a) {\n  const b = a * 2\n  if (b > %d) {\n    return b\n  }\n  return a\n}\n", i, i)
 		at := func(line, column, lastLine int) istanbul.Range {
-			return istanbul.Range{Start: istanbul.Position{Line: 7*i + line, Column: column}, End: istanbul.Position{Line: 7*i + lastLine, Column: istanbul.EndOfLine}}
+			return istanbul.Range{
+				Start: istanbul.Position{Line: 7*i + line, Column: column},
+				End:   istanbul.Position{Line: 7*i + lastLine, Column: istanbul.EndOfLine},
+			}
 		}
 		then, otherwise := random.Int64N(6), random.Int64N(6)
 		calls := then + otherwise
-		file.Functions = append(file.Functions, istanbul.Function{Name: fmt.Sprintf("f%02d", i), Decl: at(1, 16, 1), Loc: at(1, 23, 7), Hits: calls})
-		file.Branches = append(file.Branches, istanbul.Branch{Type: istanbul.If, Loc: at(3, 2, 5), Arms: []istanbul.Arm{{Range: at(3, 2, 5), Hits: then}, {Hits: otherwise}}})
+		file.Functions = append(file.Functions, istanbul.Function{
+			Name: fmt.Sprintf("f%02d", i), Decl: at(1, 16, 1), Loc: at(1, 23, 7), Hits: calls,
+		})
+		file.Branches = append(file.Branches, istanbul.Branch{
+			Type: istanbul.If, Loc: at(3, 2, 5),
+			Arms: []istanbul.Arm{{Range: at(3, 2, 5), Hits: then}, {Hits: otherwise}},
+		})
 		file.Statements = append(file.Statements,
 			istanbul.Statement{Range: at(2, 12, 2), Hits: calls}, istanbul.Statement{Range: at(3, 2, 5), Hits: calls},
 			istanbul.Statement{Range: at(4, 4, 4), Hits: then}, istanbul.Statement{Range: at(6, 2, 6), Hits: otherwise})

@@ -34,8 +34,12 @@ func newRunTestsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printTable(cmd.OutOrStdout(), []string{"file", "first run_tests", "warm run_tests", "vitest run", "speed-up"}, [][]string{
-				{p.test, formatTime(first), formatTime(times[1]), formatTime(times[0]), formatSpeedup(times[1], times[0])},
+			header := []string{"file", "first run_tests", "warm run_tests", "vitest run", "speed-up"}
+			return printTable(cmd.OutOrStdout(), header, [][]string{
+				{
+					p.test, formatTime(first), formatTime(times[1]), formatTime(times[0]),
+					formatSpeedup(times[1], times[0]),
+				},
 			})
 		},
 	}

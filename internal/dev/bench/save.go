@@ -18,8 +18,9 @@ import (
 
 func newSaveCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "save [PROJECT TEST_FILE]",
-		Short: "Time from a save to its failure in get_failing_tests, beside vitest --watch; edits the file, and restores it",
+		Use: "save [PROJECT TEST_FILE]",
+		Short: "Time from a save to its failure in get_failing_tests, beside vitest --watch; " +
+			"edits the file, and restores it",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, err := openAgentProject(args)
 			if err != nil {
@@ -35,7 +36,8 @@ func newSaveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printTable(cmd.OutOrStdout(), []string{"saved file", "get_failing_tests", "vitest --watch", "speed-up"}, [][]string{
+			header := []string{"saved file", "get_failing_tests", "vitest --watch", "speed-up"}
+			return printTable(cmd.OutOrStdout(), header, [][]string{
 				{p.test, formatTime(ours), formatTime(theirs), formatSpeedup(ours, theirs)},
 			})
 		},
@@ -44,7 +46,9 @@ func newSaveCommand() *cobra.Command {
 
 // timeSaves returns the median time from saving a test that fails to await's having seen its message.
 // idle waits until the watcher has nothing left to do.
-func (p *agentProject) timeSaves(ctx context.Context, idle func() error, await func(text string) error) (_ time.Duration, err error) {
+func (p *agentProject) timeSaves(
+	ctx context.Context, idle func() error, await func(text string) error,
+) (_ time.Duration, err error) {
 	original, err := os.ReadFile(filepath.Join(p.dir, p.test))
 	if err != nil {
 		return 0, err
@@ -57,7 +61,8 @@ func (p *agentProject) timeSaves(ctx context.Context, idle func() error, await f
 		}
 		time.Sleep(thinkingTime)
 		saves++
-		failing := fmt.Sprintf("\nimport { test as saved } from 'vitest'\nsaved('is saved', () => { throw new Error('save %d.') })\n", saves)
+		failing := fmt.Sprintf("\nimport { test as saved } from 'vitest'\n"+
+			"saved('is saved', () => { throw new Error('save %d.') })\n", saves)
 		start := time.Now()
 		if err := p.write(p.test, string(original)+failing); err != nil {
 			return 0, err

@@ -31,7 +31,8 @@ func (c command) serve(ctx context.Context) (*server, error) {
 		return nil, err
 	}
 	var hello mcp.InitializeRequest
-	hello.Params.ProtocolVersion, hello.Params.ClientInfo = "2025-06-18", mcp.Implementation{Name: "bench", Version: "1"}
+	hello.Params.ProtocolVersion = "2025-06-18"
+	hello.Params.ClientInfo = mcp.Implementation{Name: "bench", Version: "1"}
 	if _, err := connection.Initialize(ctx, hello); err != nil {
 		connection.Close()
 		return nil, err

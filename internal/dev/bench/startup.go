@@ -24,13 +24,20 @@ func newStartUpCommand() *cobra.Command {
 				return err
 			}
 			ours := command{args: []string{binary}, dir: install}
-			theirs := command{args: []string{"node", filepath.Join(install, "node_modules/@djankies/vitest-mcp/dist/index.js")}, dir: install}
+			theirs := command{
+				args: []string{"node", filepath.Join(install, "node_modules/@djankies/vitest-mcp/dist/index.js")},
+				dir:  install,
+			}
 			times, err := medians(cmd.Context(), ours.timeToolList, theirs.timeToolList)
 			if err != nil {
 				return err
 			}
-			return printTable(cmd.OutOrStdout(), []string{"", "vitest-mcp", "@djankies/vitest-mcp 0.5.1", "speed-up"}, [][]string{
-				{"start, initialize, tools/list", formatTime(times[0]), formatTime(times[1]), formatSpeedup(times[0], times[1])},
+			header := []string{"", "vitest-mcp", "@djankies/vitest-mcp 0.5.1", "speed-up"}
+			return printTable(cmd.OutOrStdout(), header, [][]string{
+				{
+					"start, initialize, tools/list", formatTime(times[0]), formatTime(times[1]),
+					formatSpeedup(times[0], times[1]),
+				},
 			})
 		},
 	}

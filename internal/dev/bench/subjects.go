@@ -43,7 +43,8 @@ func (s subject) close() {
 func (s subject) write(files map[string]string) error {
 	for name, text := range files {
 		path := filepath.Join(s.root, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755),
+			os.WriteFile(path, []byte(text), 0o644)); err != nil {
 			return err
 		}
 	}

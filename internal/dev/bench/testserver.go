@@ -34,7 +34,8 @@ func newTestServerCommand() *cobra.Command {
 				}
 				rows = append(rows, row)
 			}
-			return printTable(cmd.OutOrStdout(), []string{"tool calls", "server alone", "test-server adds", "mcp-jest adds", "ours of theirs"}, rows)
+			header := []string{"tool calls", "server alone", "test-server adds", "mcp-jest adds", "ours of theirs"}
+			return printTable(cmd.OutOrStdout(), header, rows)
 		},
 	}
 }
@@ -68,22 +69,29 @@ func timeSuite(ctx context.Context, mcpJest string, calls int) ([]string, error)
 		return nil, err
 	}
 	ours, theirs := times[1]-times[0], times[2]-times[0]
-	return []string{fmt.Sprint(calls), formatTime(times[0]), formatTime(ours), formatTime(theirs), fmt.Sprintf("%.0f%%", 100*float64(ours)/float64(theirs))}, nil
+	return []string{
+		fmt.Sprint(calls), formatTime(times[0]), formatTime(ours), formatTime(theirs),
+		fmt.Sprintf("%.0f%%", 100*float64(ours)/float64(theirs)),
+	}, nil
 }
 
 // additionSuite returns a suite, and the messages that running it takes.
 func additionSuite(calls int) (suite string, requests []string) {
 	var tests []string
 	lines := []string{
-		`{"jsonrpc":"2.0","id":"i","method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`,
+		`{"jsonrpc":"2.0","id":"i","method":"initialize",` +
+			`"params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`,
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}`,
 		`{"jsonrpc":"2.0","id":"l","method":"tools/list"}`,
 	}
 	for i := range calls {
-		tests = append(tests, fmt.Sprintf(`"add:%d": {"args": {"a": %[1]d, "b": 1}, "expect": "content[0].text === '%d'"}`, i, i+1))
-		lines = append(lines, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"add","arguments":{"a":%[1]d,"b":1}}}`, i))
+		tests = append(tests,
+			fmt.Sprintf(`"add:%d": {"args": {"a": %[1]d, "b": 1}, "expect": "content[0].text === '%d'"}`, i, i+1))
+		lines = append(lines, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call",`+
+			`"params":{"name":"add","arguments":{"a":%[1]d,"b":1}}}`, i))
 	}
-	return `{"server": {"command": "node", "args": ["greeter.js"]}, "tests": {"tools": {` + strings.Join(tests, ",\n") + `}}}`, lines
+	return `{"server": {"command": "node", "args": ["greeter.js"]}, "tests": {"tools": {` +
+		strings.Join(tests, ",\n") + `}}}`, lines
 }
 
 // timeServerAlone sends each request once the last is answered, as a suite must, and parses nothing.

@@ -19,7 +19,9 @@ import (
 var testdata embed.FS
 
 // Runs names the recordings.
-var Runs = []string{"vitest3-istanbul", "vitest3-v8", "vitest4-istanbul", "vitest4-v8", "vitest5-istanbul", "vitest5-v8"}
+var Runs = []string{
+	"vitest3-istanbul", "vitest3-v8", "vitest4-istanbul", "vitest4-v8", "vitest5-istanbul", "vitest5-v8",
+}
 
 // Project returns the project's files by path. src/saved.js is src/wide.js with a byte order mark and CRLF.
 func Project() map[string]string {

@@ -74,7 +74,9 @@ func cloneCheckout(t *testing.T) string {
 func npmInstall(t *testing.T, tarballs ...string) string {
 	t.Helper()
 	prefix := t.TempDir()
-	run(t, prefix, "npm", append([]string{"install", "--global", "--offline", "--prefix", prefix, "--cache", t.TempDir()}, tarballs...)...)
+	run(t, prefix, "npm", append([]string{
+		"install", "--global", "--offline", "--prefix", prefix, "--cache", t.TempDir(),
+	}, tarballs...)...)
 	if runtime.GOOS == "windows" {
 		return filepath.Join(prefix, "vitest-mcp.cmd")
 	}
@@ -121,7 +123,8 @@ func checkCartReport(t *testing.T, text []byte) {
 		Files []struct{ UncoveredLines [][2]int }
 	}
 	want := [][2]int{{24, 24}, {31, 31}}
-	if err := json.Unmarshal(text, &report); err != nil || len(report.Files) != 1 || !reflect.DeepEqual(report.Files[0].UncoveredLines, want) {
+	if err := json.Unmarshal(text, &report); err != nil || len(report.Files) != 1 ||
+		!reflect.DeepEqual(report.Files[0].UncoveredLines, want) {
 		t.Errorf("want the uncovered lines %v, got %v\n%s", want, err, text)
 	}
 }

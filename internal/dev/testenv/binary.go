@@ -41,7 +41,8 @@ var binary = sync.OnceValues(func() (string, error) {
 // lists, but not what a child process reads, and would otherwise reuse a pass from before an edit.
 func listSources(root string) error {
 	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && path != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
+		if err == nil && entry.IsDir() && path != root &&
+			(strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
 			return filepath.SkipDir
 		}
 		return err

@@ -41,7 +41,8 @@ func Install(name string) (string, error) {
 		if err := os.WriteFile(filepath.Join(dir, "package.json"), manifest, 0o644); err != nil {
 			return err
 		}
-		_, err := run(dir, "npm", "install", "--include=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund")
+		_, err := run(dir, "npm", "install", "--include=dev", "--ignore-scripts", "--prefer-offline",
+			"--no-audit", "--no-fund")
 		return err
 	})
 }

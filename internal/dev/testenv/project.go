@@ -56,12 +56,16 @@ func Environ(tb testing.TB) []string {
 	tb.Helper()
 	Must(tb, Node)
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return slices.ContainsFunc(ambientPrefixes, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
+		return slices.ContainsFunc(ambientPrefixes, func(prefix string) bool {
+			return strings.HasPrefix(variable, prefix)
+		})
 	})
 	return append(inherited, PrivateDirs(tb)...)
 }
 
-var ambientPrefixes = []string{"CI=", "CI_", "GITHUB_", "GITLAB_", "VITEST", "CLAUDE", "XDG_", "NO_COLOR=", "FORCE_COLOR="}
+var ambientPrefixes = []string{
+	"CI=", "CI_", "GITHUB_", "GITLAB_", "VITEST", "CLAUDE", "XDG_", "NO_COLOR=", "FORCE_COLOR=",
+}
 
 // PrivateDirs returns NAME=VALUE pairs that give the product an empty home, cache and temp directory of its own.
 func PrivateDirs(tb testing.TB) []string {

@@ -43,11 +43,13 @@ var All = []*Client{
 	},
 	{
 		Name: "vscode", Title: "VS Code", Next: `In VS Code, start the server from "MCP: List Servers".`,
-		projectFile: ".vscode/mcp.json", serversKey: "servers", fields: server{Type: "stdio"}, traces: []string{".vscode"},
+		projectFile: ".vscode/mcp.json", serversKey: "servers", fields: server{Type: "stdio"},
+		traces: []string{".vscode"},
 	},
 	{
 		Name: "cursor", Title: "Cursor", Next: "Turn the server on in Cursor's MCP settings.",
-		projectFile: ".cursor/mcp.json", serversKey: "mcpServers", fields: server{Type: "stdio"}, traces: []string{".cursor"},
+		projectFile: ".cursor/mcp.json", serversKey: "mcpServers", fields: server{Type: "stdio"},
+		traces: []string{".cursor"},
 	},
 	{
 		Name: "windsurf", Title: "Windsurf", Next: "Refresh Windsurf's list of MCP servers.",
@@ -56,7 +58,8 @@ var All = []*Client{
 	{
 		Name: "cline", Title: "Cline", Next: "Cline lists the server under MCP Servers.",
 		// Cline would give up on a call after a minute.
-		userFile: clineFile, serversKey: "mcpServers", fields: server{Timeout: int(settings.ServerTimeout / time.Second)},
+		userFile: clineFile, serversKey: "mcpServers",
+		fields: server{Timeout: int(settings.ServerTimeout / time.Second)},
 	},
 }
 

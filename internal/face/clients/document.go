@@ -52,7 +52,8 @@ func childrenOf(value *hujson.Value) (steps []any, children []*hujson.Value) {
 	switch parent := value.Value.(type) {
 	case *hujson.Object:
 		for i, member := range parent.Members {
-			steps, children = append(steps, member.Name.Value.(hujson.Literal).String()), append(children, &parent.Members[i].Value)
+			steps = append(steps, member.Name.Value.(hujson.Literal).String())
+			children = append(children, &parent.Members[i].Value)
 		}
 	case *hujson.Array:
 		for i := range parent.Elements {
@@ -96,7 +97,8 @@ func (d *document) set(content any, path ...any) error {
 }
 
 func (d *document) wrongKind(value *hujson.Value, want string) error {
-	return fmt.Errorf("%s:%d: the client expects %s here; correct or remove that value", d.name, textfile.Line(d.text, value.StartOffset), want)
+	return fmt.Errorf("%s:%d: the client expects %s here; correct or remove that value",
+		d.name, textfile.Line(d.text, value.StartOffset), want)
 }
 
 // insert adds an item on a line of its own at the end of an object or array, after any comments.

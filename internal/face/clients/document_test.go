@@ -10,8 +10,10 @@ var insertions = map[string]string{
 	"":                                  "{\n  \"s\": {\n    \"v\": 1\n  }\n}\n",
 	`{"s": {}}`:                         "{\"s\": {\n  \"v\": 1\n}}",
 	`{"s": 0, "s": {"v": 0 /* old */}}`: `{"s": 0, "s": {"v": 1 /* old */}}`,
-	"{\r\n\t\"s\": {\r\n\t\t\"a\": 0 // why\r\n\t}\r\n}":  "{\r\n\t\"s\": {\r\n\t\t\"a\": 0, // why\r\n\t\t\"v\": 1\r\n\t}\r\n}",
-	"{\n    \"a\": 0,\n    // \"s\": {}\n} // at the end": "{\n    \"a\": 0,\n    // \"s\": {}\n    \"s\": {\n        \"v\": 1\n    },\n} // at the end",
+	"{\r\n\t\"s\": {\r\n\t\t\"a\": 0 // why\r\n\t}\r\n}": "{\r\n\t\"s\": {\r\n\t\t\"a\": 0, // why\r\n" +
+		"\t\t\"v\": 1\r\n\t}\r\n}",
+	"{\n    \"a\": 0,\n    // \"s\": {}\n} // at the end": "{\n    \"a\": 0,\n    // \"s\": {}\n    \"s\": {\n" +
+		"        \"v\": 1\n    },\n} // at the end",
 }
 
 func TestSetFollowsTheStyleOfTheFile(t *testing.T) {
@@ -39,7 +41,8 @@ func FuzzAddServer(f *testing.F) {
 			return
 		}
 		second := Edit{Path: "mcp.json", before: first.after}
-		if err := ClaudeCode.addServer(&second, "/opt/tool"); err != nil || second.Needed() || !bytes.Contains(first.after, []byte("/opt/tool")) {
+		if err := ClaudeCode.addServer(&second, "/opt/tool"); err != nil || second.Needed() ||
+			!bytes.Contains(first.after, []byte("/opt/tool")) {
 			t.Fatalf("%q\nthen %q, %v", first.after, second.after, err)
 		}
 		if !reflect.DeepEqual(othersIn(t, before), othersIn(t, first.after)) {

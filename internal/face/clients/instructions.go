@@ -20,7 +20,8 @@ func addInstructions(e *Edit) error {
 	before, rest, started := strings.Cut(text, blockStart)
 	_, after, ended := strings.Cut(rest, blockEnd)
 	if started && !ended {
-		return fmt.Errorf("%s has %s with no %s after it; add the one or remove the other", e.Path, blockStart, blockEnd)
+		return fmt.Errorf("%s has %s with no %s after it; add the one or remove the other",
+			e.Path, blockStart, blockEnd)
 	}
 	if !started {
 		for before != "" && !strings.HasSuffix(before, newline+newline) {

@@ -32,7 +32,8 @@ func (c *Client) addServer(e *Edit, command string) error {
 	} else if name, err = freeName(doc, c.serversKey); err == nil {
 		err = doc.set(entry, c.serversKey, name)
 	}
-	e.Subject, e.Content, e.after = fmt.Sprintf("the server %q", name), strings.Join(slices.Concat([]string{command}, args), " "), doc.text
+	e.Subject, e.after = fmt.Sprintf("the server %q", name), doc.text
+	e.Content = strings.Join(slices.Concat([]string{command}, args), " ")
 	return err
 }
 
@@ -70,7 +71,8 @@ func (s server) argsOf(program, ownCommand string) ([]string, bool) {
 		if name == program {
 			return words[i+1:], true
 		}
-		if !slices.Contains([]string{"npx", "pnpx", "bunx", "pnpm", "yarn", "dlx", "exec", "-y", "--yes", "--no", "cmd", "c"}, name) {
+		launchers := []string{"npx", "pnpx", "bunx", "pnpm", "yarn", "dlx", "exec", "-y", "--yes", "--no", "cmd", "c"}
+		if !slices.Contains(launchers, name) {
 			break
 		}
 	}

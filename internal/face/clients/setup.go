@@ -72,7 +72,9 @@ func (s Setup) Plan() ([]Edit, error) {
 		}
 	}
 	if s.Hook {
-		plan(filepath.Join(s.Project, ".claude", "settings.local.json"), func(e *Edit) error { return addHook(e, forProject) })
+		plan(filepath.Join(s.Project, ".claude", "settings.local.json"), func(e *Edit) error {
+			return addHook(e, forProject)
+		})
 	}
 	return edits, errors.Join(errs...)
 }

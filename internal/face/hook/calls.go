@@ -79,7 +79,8 @@ func testCalls(r request, targets []string, root string, rootAllowed bool) (call
 	for _, target := range targets {
 		switch {
 		case target != "." || rootAllowed:
-			calls = append(calls, arguments{Target: target, Project: r.project, TestName: r.testName}.call("run_tests", root))
+			given := arguments{Target: target, Project: r.project, TestName: r.testName}
+			calls = append(calls, given.call("run_tests", root))
 		case r.project == "" && r.testName == "":
 			calls = append(calls, arguments{}.call("get_failing_tests", root)+
 				` (the whole suite; repeat until its status is "complete", or give run_tests one file or directory)`)

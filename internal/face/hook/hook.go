@@ -30,7 +30,8 @@ func Run(in io.Reader, out io.Writer) error {
 	}
 	var e event
 	if err := json.NewDecoder(io.LimitReader(in, maxEventSize)).Decode(&e); err != nil {
-		return fmt.Errorf("stdin holds no PreToolUse event of up to 1 MiB (%w); this command is for Claude Code to run: see `vitest-mcp init --hook`", err)
+		return fmt.Errorf("stdin holds no PreToolUse event of up to 1 MiB (%w); "+
+			"this command is for Claude Code to run: see `vitest-mcp init --hook`", err)
 	}
 	reason := redirect(e)
 	if reason == "" {

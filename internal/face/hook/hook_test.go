@@ -10,7 +10,8 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
-const wholeSuite = `get_failing_tests {"root":TOP} (the whole suite; repeat until its status is "complete", or give run_tests one file or directory)`
+const wholeSuite = `get_failing_tests {"root":TOP} (the whole suite; ` +
+	`repeat until its status is "complete", or give run_tests one file or directory)`
 
 const cart = `run_tests {"target":"test/cart.test.ts","root":TOP}`
 
@@ -41,7 +42,9 @@ func project(tb testing.TB) string {
 // ask returns the hook's reason to refuse a command, or "" if it has no opinion.
 func ask(t *testing.T, tool, command, dir string) string {
 	t.Helper()
-	event, err := json.Marshal(map[string]any{"tool_name": tool, "cwd": dir, "tool_input": map[string]string{"command": command}})
+	event, err := json.Marshal(map[string]any{
+		"tool_name": tool, "cwd": dir, "tool_input": map[string]string{"command": command},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +56,8 @@ func ask(t *testing.T, tool, command, dir string) string {
 		return ""
 	}
 	var reply struct{ HookSpecificOutput map[string]string }
-	if err := json.Unmarshal([]byte(out.String()), &reply); err != nil || reply.HookSpecificOutput["permissionDecision"] != "deny" {
+	if err := json.Unmarshal([]byte(out.String()), &reply); err != nil ||
+		reply.HookSpecificOutput["permissionDecision"] != "deny" {
 		t.Fatalf("reply %s: %v", &out, err)
 	}
 	return reply.HookSpecificOutput["permissionDecisionReason"]
@@ -82,12 +86,13 @@ var redirected = map[string]string{
 	"cd test && npx vitest cart.test.ts":                     cart,
 	"(cd web); cd src && npm test test/cart.test.ts":         cart,
 
-	"npm test":                            wholeSuite,
-	"npx vitest --watch":                  wholeSuite,
-	`npx vitest src/a\ b.test.ts cart`:    `run_tests {"target":"src/a b.test.ts","root":TOP}` + "\n" + cart,
-	`npx vitest related src/cart.ts`:      `run_tests {"target":"src/cart.ts","root":TOP}`,
-	`npm run unit -- src -t 'a > "b" $c'`: `run_tests {"target":"src","project":"unit","testName":"a > \"b\" $c","root":TOP}`,
-	"npx vitest list --filesOnly test":    `list_tests {"path":"test","root":TOP}`,
+	"npm test":                         wholeSuite,
+	"npx vitest --watch":               wholeSuite,
+	`npx vitest src/a\ b.test.ts cart`: `run_tests {"target":"src/a b.test.ts","root":TOP}` + "\n" + cart,
+	`npx vitest related src/cart.ts`:   `run_tests {"target":"src/cart.ts","root":TOP}`,
+	`npm run unit -- src -t 'a > "b" $c'`: `run_tests {"target":"src","project":"unit",` +
+		`"testName":"a > \"b\" $c","root":TOP}`,
+	"npx vitest list --filesOnly test": `list_tests {"path":"test","root":TOP}`,
 
 	"npm run cover": `analyze_coverage {"target":".","root":TOP}`,
 	"npx vitest run --coverage test/cart.test.ts": `analyze_coverage {"target":"src/cart.ts","root":TOP}`,
@@ -107,22 +112,31 @@ var redirected = map[string]string{
 }
 
 var passed = []string{
-	"", "grep -r vitest .", "cat vitest.config.ts", "npm i -D vitest", "pnpm add -D vitest", "yarn why vitest", "command -v vitest",
+	"", "grep -r vitest .", "cat vitest.config.ts", "npm i -D vitest", "pnpm add -D vitest",
+	"yarn why vitest", "command -v vitest",
 	`git commit -m "npx vitest run"`, "echo npm test", "cat <<EOF\nnpm test\nEOF", "# vitest run", "vitest-mcp run src",
 	"cd jest && npm test", "bun test", "npm run lint", "npm run missing", "npm run loop", "npm vitest",
-	"npx vitest -u", "npm test -- --update", "npm run update", "npx vitest --ui", "npx vitest bench", "npx vitest init browser",
-	"npx vitest --version", "npx vitest --help", "npx vitest list", "npx vitest related", "npx vitest --shard 1/2", "npx vitest --changed",
-	"npx vitest -c other.config.ts", "npx vitest --reporter=json", "npx vitest --project a --project b src", "npx vitest@2 run",
-	"npx vitest -t adds", "npx vitest nothing", "npx vitest test/cart.test.ts:12", "npx vitest ..", "npx vitest --coverage smoke",
+	"npx vitest -u", "npm test -- --update", "npm run update", "npx vitest --ui", "npx vitest bench",
+	"npx vitest init browser",
+	"npx vitest --version", "npx vitest --help", "npx vitest list", "npx vitest related", "npx vitest --shard 1/2",
+	"npx vitest --changed",
+	"npx vitest -c other.config.ts", "npx vitest --reporter=json",
+	"npx vitest --project a --project b src", "npx vitest@2 run",
+	"npx vitest -t adds", "npx vitest nothing", "npx vitest test/cart.test.ts:12", "npx vitest ..",
+	"npx vitest --coverage smoke",
 	"npx vitest cart && npx vitest -u", "npx vitest > out.txt", "npx vitest | tee out.txt", "out=$(npx vitest)",
-	"npm test -w web", "pnpm -r test", "pnpm --filter web test", "npm run utc", "DEBUG=app npx vitest", "source .env && npm test",
-	`npx vitest "$FILE"`, "cd $DIR && npm test", "for i in 1 2; do npm test; done", "npx vitest {1..99999999999}", "npx vitest 'open",
+	"npm test -w web", "pnpm -r test", "pnpm --filter web test", "npm run utc", "DEBUG=app npx vitest",
+	"source .env && npm test",
+	`npx vitest "$FILE"`, "cd $DIR && npm test", "for i in 1 2; do npm test; done",
+	"npx vitest {1..99999999999}", "npx vitest 'open",
 	"BYPASS_VITEST_HOOK=1 npm test", "export BYPASS_VITEST_HOOK=1; npm test", "env BYPASS_VITEST_HOOK=1 npx vitest",
-	"BYPASS_VITEST_HOOK=1 cd web && npm test", strings.Repeat("(", 500_000), "ls" + strings.Repeat(" */*", maxGlobDirs) + "; npm test",
+	"BYPASS_VITEST_HOOK=1 cd web && npm test", strings.Repeat("(", 500_000),
+	"ls" + strings.Repeat(" */*", maxGlobDirs) + "; npm test",
 }
 
 func withRoots(calls, dir string) string {
-	return strings.NewReplacer("TOP", strconv.Quote(dir), "WEB", strconv.Quote(filepath.Join(dir, "web"))).Replace(calls)
+	return strings.NewReplacer("TOP", strconv.Quote(dir), "WEB", strconv.Quote(filepath.Join(dir, "web"))).
+		Replace(calls)
 }
 
 func TestRedirects(t *testing.T) {
@@ -147,7 +161,8 @@ func TestLetsEverythingElsePass(t *testing.T) {
 
 func TestPowerShell(t *testing.T) {
 	dir := project(t)
-	if got := ask(t, "PowerShell", `npx vitest run .\test\cart.test.ts | Select-Object -Last 9`, dir); !strings.Contains(got, withRoots(cart, dir)) {
+	got := ask(t, "PowerShell", `npx vitest run .\test\cart.test.ts | Select-Object -Last 9`, dir)
+	if !strings.Contains(got, withRoots(cart, dir)) {
 		t.Errorf("got %q", got)
 	}
 	for _, command := range []string{`$env:BYPASS_VITEST_HOOK=1; npm test`, `$env:BYPASS_VITEST_HOOK = "1"; npm test`} {

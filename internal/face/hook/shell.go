@@ -80,7 +80,8 @@ func (s *shell) statement(statement *syntax.Stmt) {
 
 func (s *shell) written(statement *syntax.Stmt) string {
 	const longest = 120
-	text := []rune(strings.TrimSuffix(s.text[statement.Pos().Offset():min(int(statement.End().Offset()), len(s.text))], ";"))
+	end := min(int(statement.End().Offset()), len(s.text))
+	text := []rune(strings.TrimSuffix(s.text[statement.Pos().Offset():end], ";"))
 	if len(text) > longest {
 		return string(text[:longest]) + "…"
 	}
@@ -124,8 +125,11 @@ func (s *shell) binary(command *syntax.BinaryCmd) {
 
 func onlyShortens(statement *syntax.Stmt) bool {
 	call, ok := statement.Cmd.(*syntax.CallExpr)
-	filters := []string{"head", "tail", "grep", "egrep", "rg", "cat", "sed", "awk", "cut", "Select-Object", "Select-String"}
-	return ok && len(call.Args) > 0 && slices.Contains(filters, call.Args[0].Lit()) && !slices.ContainsFunc(statement.Redirs, writesFile)
+	filters := []string{
+		"head", "tail", "grep", "egrep", "rg", "cat", "sed", "awk", "cut", "Select-Object", "Select-String",
+	}
+	return ok && len(call.Args) > 0 && slices.Contains(filters, call.Args[0].Lit()) &&
+		!slices.ContainsFunc(statement.Redirs, writesFile)
 }
 
 func writesFile(redirect *syntax.Redirect) bool {
@@ -150,7 +154,8 @@ func (s *shell) call(call *syntax.CallExpr) {
 
 func (s *shell) assign(assigns []*syntax.Assign) {
 	for _, assign := range assigns {
-		s.opaque = s.opaque || assign.Name == nil || assign.Value == nil || !harmless(assign.Name.Value, assign.Value.Lit())
+		s.opaque = s.opaque || assign.Name == nil || assign.Value == nil ||
+			!harmless(assign.Name.Value, assign.Value.Lit())
 	}
 }
 
@@ -178,7 +183,8 @@ func (s *shell) expand(words []*syntax.Word) ([]string, bool) {
 		return nil, false
 	}
 	home, _ := os.UserHomeDir()
-	args, err := expand.Fields(&expand.Config{Env: expand.ListEnviron("HOME="+home, "PWD="+s.dir), ReadDir2: s.readDir}, words...)
+	config := &expand.Config{Env: expand.ListEnviron("HOME="+home, "PWD="+s.dir), ReadDir2: s.readDir}
+	args, err := expand.Fields(config, words...)
 	return args, err == nil
 }
 

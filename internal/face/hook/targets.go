@@ -77,7 +77,8 @@ func withoutTestInfix(name string) string {
 func sourceOf(target, root string) (string, bool) {
 	parts := strings.Split(withoutTestInfix(target), "/")
 	candidates := []string{path.Join(parts...)}
-	if i := slices.IndexFunc(parts, func(part string) bool { return allIn([]string{part}, "test", "tests", "__tests__", "spec") }); i >= 0 {
+	holdsTests := func(part string) bool { return allIn([]string{part}, "test", "tests", "__tests__", "spec") }
+	if i := slices.IndexFunc(parts, holdsTests); i >= 0 {
 		before, after := path.Join(parts[:i]...), path.Join(parts[i+1:]...)
 		candidates = []string{path.Join(before, "src", after), path.Join(".", before, after)}
 	}

@@ -32,7 +32,9 @@ func parseRequest(args []string) (r request, ok bool) {
 	noCoverage := flags.Bool("no-coverage", false, "")
 	filesOnly := flags.Bool("filesOnly", false, "")
 	flags.BoolP("watch", "w", false, "")
-	for _, name := range []string{"run", "no-watch", "silent", "color", "no-color", "passWithNoTests", "hideSkippedTests"} {
+	for _, name := range []string{
+		"run", "no-watch", "silent", "color", "no-color", "passWithNoTests", "hideSkippedTests",
+	} {
 		flags.String(name, "", "")
 		flags.Lookup(name).NoOptDefVal = "true"
 	}
@@ -47,7 +49,8 @@ func parseRequest(args []string) (r request, ok bool) {
 		r.project = (*projects)[0]
 	}
 	r.filters = flags.Args()
-	if len(r.filters) > 0 && allIn(r.filters[:1], "run", "watch", "dev", "related", "list", "bench", "init", "complete", "doctor") {
+	if len(r.filters) > 0 &&
+		allIn(r.filters[:1], "run", "watch", "dev", "related", "list", "bench", "init", "complete", "doctor") {
 		r.verb, r.filters = r.filters[0], r.filters[1:]
 	}
 	// Without --filesOnly, list prints the names of tests.

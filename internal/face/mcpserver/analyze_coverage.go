@@ -21,7 +21,8 @@ import (
 func (s *Server) analyzeCoverageTool() tool {
 	return tool{
 		Tool: defineProjectTool[report.Coverage]("analyze_coverage", "Find untested code",
-			"Measure Vitest coverage and judge its thresholds. Shows each gap with its code and the test file to extend. "+
+			"Measure Vitest coverage and judge its thresholds. "+
+				"Shows each gap with its code and the test file to extend. "+
 				"Asking again runs only the tests that an edit affects. Give target, changed, or both.",
 			mcp.WithString("target", mcp.Description("A source file or directory.")),
 			mcp.WithBoolean("changed", mcp.Description("Measure the lines changed since base, uncommitted ones too.")),
@@ -29,7 +30,8 @@ func (s *Server) analyzeCoverageTool() tool {
 			mcp.WithString("format", mcp.Enum("summary", "detailed"),
 				mcp.Description("detailed adds the gaps. Default: detailed for one file.")),
 			projectParameter(),
-			mcp.WithArray("exclude", mcp.WithStringItems(), mcp.Description("Globs to leave out, in place of the config's.")),
+			mcp.WithArray("exclude", mcp.WithStringItems(),
+				mcp.Description("Globs to leave out, in place of the config's.")),
 			mcp.WithBoolean("fresh", mcp.Description("Reuse no earlier result.")),
 		),
 		run: s.inProject(s.analyzeCoverage),
@@ -75,7 +77,8 @@ func (s *Server) coverageQuestion(c *call, p project.Project) (analysis.Question
 		Fresh:      c.request.GetBool("fresh", s.Fresh),
 		OnProgress: c.engineProgress,
 	}
-	if exclude := c.request.GetStringSlice("exclude", nil); len(exclude) > 0 { // models fill in [] for a list that they do not need
+	// Models fill in [] for a list that they do not need.
+	if exclude := c.request.GetStringSlice("exclude", nil); len(exclude) > 0 {
 		question.Exclude = exclude
 	}
 	target := c.request.GetString("target", "")
@@ -85,7 +88,8 @@ func (s *Server) coverageQuestion(c *call, p project.Project) (analysis.Question
 	case question.Base != "":
 		return question, errors.New("base says what changed is measured against; add changed: true, or leave base out")
 	case target == "":
-		return question, errors.New("there is nothing to measure; give a source file or directory as target, or changed: true for your own edits")
+		return question, errors.New("there is nothing to measure; " +
+			"give a source file or directory as target, or changed: true for your own edits")
 	}
 	if target == "" {
 		return question, nil
@@ -121,7 +125,8 @@ func (a *answers) swap(q analysis.Question, coverage *report.Coverage) (before *
 		a.recent = slices.Delete(a.recent, 0, 1)
 	}
 	kept := *coverage
-	kept.Measurement, kept.Progress = nil, nil // the raw hits are most of a report's memory, and a comparison needs none
+	// The raw hits are most of a report's memory, and a comparison needs none.
+	kept.Measurement, kept.Progress = nil, nil
 	a.recent = append(a.recent, answered{question, &kept})
 	return before
 }

@@ -32,7 +32,8 @@ func newValidator(t mcp.Tool) func(mcp.CallToolRequest) error {
 			arguments = given
 		}
 		if err := schema.Validate(arguments); err != nil {
-			return fmt.Errorf("bad arguments: %s. Call %s with %s", budget.Cut(faultsOf(err), 1000), t.Name, parametersOf(t))
+			return fmt.Errorf("bad arguments: %s. Call %s with %s", budget.Cut(faultsOf(err), 1000),
+				t.Name, parametersOf(t))
 		}
 		return nil
 	}

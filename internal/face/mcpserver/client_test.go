@@ -52,7 +52,8 @@ type outcome struct {
 func connect(t *testing.T, l launch) *client {
 	t.Helper()
 	l.Command = testenv.Must(t, testenv.Binary)
-	cmd := exec.Command(testenv.Must(t, testenv.Node), "--input-type=module", "--eval", clientScript, string(budget.JSON(l)))
+	cmd := exec.Command(testenv.Must(t, testenv.Node), "--input-type=module", "--eval", clientScript,
+		string(budget.JSON(l)))
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Env, cmd.Stderr = testenv.Must(t, testenv.Tools), append(testenv.Environ(t), l.env...), &stderr
 	stdin, inErr := cmd.StdinPipe()

@@ -14,8 +14,8 @@ import (
 func (s *Server) getFailingTestsTool() tool {
 	return tool{
 		Tool: defineProjectTool[report.Failing]("get_failing_tests", "Get the failing tests",
-			"What fails in the whole suite as of the latest save, with errors and diffs. Watches as get_test_status does. "+
-				"All pass only if status is complete and count is 0.",
+			"What fails in the whole suite as of the latest save, with errors and diffs. "+
+				"Watches as get_test_status does. All pass only if status is complete and count is 0.",
 		),
 		run: s.inProject(s.getFailingTests),
 	}
@@ -24,5 +24,8 @@ func (s *Server) getFailingTestsTool() tool {
 func (s *Server) getFailingTests(ctx context.Context, c *call, p project.Project) (*mcp.CallToolResult, error) {
 	suite := s.suites.of(p).Current(ctx)
 	failing := report.NewFailing(suite)
-	return fitAnswer(c.frame, func(limit int) *report.Failing { return fit.Failing(failing, limit) }, render.Failing), nil
+	return fitAnswer(c.frame,
+		func(limit int) *report.Failing { return fit.Failing(failing, limit) },
+		render.Failing,
+	), nil
 }

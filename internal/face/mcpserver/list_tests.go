@@ -31,7 +31,9 @@ func (s *Server) listTests(ctx context.Context, c *call, p project.Project) (*mc
 	if err != nil {
 		return nil, err
 	}
-	list := report.NewList(report.Listing{Root: p.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport})
+	list := report.NewList(report.Listing{
+		Root: p.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport,
+	})
 	return fitAnswer(c.frame,
 		func(limit int) *report.List { return fit.List(list, limit, p.Settings.MaxFiles) },
 		func(list *report.List) string { return render.List(list, render.Style{}) },

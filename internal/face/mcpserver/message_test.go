@@ -13,7 +13,8 @@ func FuzzReadMessage(f *testing.F) {
 	f.Add(`[]`, uint8(maxMessageDepth-1))
 	f.Fuzz(func(t *testing.T, value string, wrappers uint8) {
 		var decoded any
-		if json.Unmarshal([]byte(value), &decoded) != nil || strings.Contains(value, "\n") || len(value) > maxOutlineBytes/2 {
+		if json.Unmarshal([]byte(value), &decoded) != nil || strings.Contains(value, "\n") ||
+			len(value) > maxOutlineBytes/2 {
 			return
 		}
 		params := strings.Repeat("[", int(wrappers)) + value + strings.Repeat("]", int(wrappers))
@@ -24,7 +25,8 @@ func FuzzReadMessage(f *testing.F) {
 		if err != nil || json.Unmarshal(m.outline, &outline) != nil || outline.ID != 7 {
 			t.Fatalf("outline %q, error %v", m.outline, err)
 		}
-		if tooDeep := depthOf(line) > maxMessageDepth; tooDeep != (m.excess != "") || (!tooDeep && string(m.text) != line) {
+		if tooDeep := depthOf(line) > maxMessageDepth; tooDeep != (m.excess != "") ||
+			(!tooDeep && string(m.text) != line) {
 			t.Fatalf("at depth %d: excess %q, text %q", depthOf(line), m.excess, m.text)
 		}
 	})

@@ -69,7 +69,9 @@ func (p *progress) send() {
 	p.out.send(map[string]any{
 		"jsonrpc": mcp.JSONRPC_VERSION,
 		"method":  mcp.MethodNotificationProgress,
-		"params":  mcp.ProgressNotificationParams{ProgressToken: p.token, Progress: float64(p.sent), Message: p.message},
+		"params": mcp.ProgressNotificationParams{
+			ProgressToken: p.token, Progress: float64(p.sent), Message: p.message,
+		},
 	})
 }
 

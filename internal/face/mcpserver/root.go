@@ -124,7 +124,8 @@ func (s *Server) defaultProject(clientRoots []string) (project.Project, error) {
 			return project.Project{}, err
 		}
 		p, err := s.open(dir)
-		if _, noProject := analysis.FindRoot(dir); noProject == nil { // a project that is refused must not give way to another
+		// A project that is refused must not give way to another.
+		if _, noProject := analysis.FindRoot(dir); noProject == nil {
 			return p, err
 		}
 		if refusal == nil {

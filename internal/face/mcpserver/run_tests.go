@@ -18,11 +18,14 @@ import (
 func (s *Server) runTestsTool() tool {
 	return tool{
 		Tool: defineProjectTool[report.Run]("run_tests", "Run tests",
-			"Run Vitest tests. Returns counts, and each failure with its diff, code and stack. Writes new snapshots, as Vitest does.",
+			"Run Vitest tests. Returns counts, and each failure with its diff, code and stack. "+
+				"Writes new snapshots, as Vitest does.",
 			mcp.WithString("target", mcp.Required(), mcp.MinLength(1),
-				mcp.Description("A test file or a directory, or a source file to run the tests that reach it. Not the project root.")),
+				mcp.Description("A test file or a directory, or a source file to run the tests that reach it. "+
+					"Not the project root.")),
 			mcp.WithString("format", mcp.Enum("summary", "detailed"),
-				mcp.Description("summary: one line per failure. detailed: also each file. Default: counts, and failures in full.")),
+				mcp.Description("summary: one line per failure. detailed: also each file. "+
+					"Default: counts, and failures in full.")),
 			mcp.WithBoolean("showLogs", mcp.Description("Include console output, by test.")),
 			projectParameter(),
 			mcp.WithString("testName", mcp.Description("Only tests whose full name matches, as with vitest -t.")),
@@ -34,9 +37,9 @@ func (s *Server) runTestsTool() tool {
 	}
 }
 
-var errRootAsTarget = errors.New("the target is the project root, which would run every test. Give a file or a directory " +
-	"(list_tests shows them), or call get_failing_tests for the whole suite. To allow the root, start the server with " +
-	"--allow-root, or set server.allowRootExecution in .vitest-mcp.json")
+var errRootAsTarget = errors.New("the target is the project root, which would run every test. " +
+	"Give a file or a directory (list_tests shows them), or call get_failing_tests for the whole suite. " +
+	"To allow the root, start the server with --allow-root, or set server.allowRootExecution in .vitest-mcp.json")
 
 func (s *Server) runTests(ctx context.Context, c *call, p project.Project) (*mcp.CallToolResult, error) {
 	target, err := p.Locate(c.request.GetString("target", ""))

@@ -74,7 +74,8 @@ func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) er
 	}
 
 	protocol := server.NewMCPServer(buildinfo.Name, buildinfo.Version(),
-		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false))
+		server.WithInstructions(instructions), server.WithToolCapabilities(false),
+		server.WithResourceCapabilities(false, false))
 	protocol.AddResource(usageResource())
 	for _, tool := range s.tools() {
 		protocol.AddTool(tool.Tool, s.handler(tool))

@@ -58,7 +58,9 @@ func TestAModelPaysUnder4KBForTheTools(t *testing.T) {
 	t.Setenv("PATH", path)
 	var shown []any
 	for _, tool := range new(Server).tools() {
-		shown = append(shown, map[string]any{"name": tool.Name, "description": tool.Description, "inputSchema": tool.InputSchema})
+		shown = append(shown, map[string]any{
+			"name": tool.Name, "description": tool.Description, "inputSchema": tool.InputSchema,
+		})
 	}
 	if size := budget.JSONSize(shown); size >= 4000 || len(shown) != 7 {
 		t.Errorf("the names, descriptions and input schemas of %d tools take %d bytes", len(shown), size)
@@ -100,7 +102,8 @@ func exchange(t *testing.T, lines ...string) map[any]rawReply {
 }
 
 func callLine(id int, tool, arguments string) string {
-	return fmt.Sprintf(`{"method":"tools/call","params":{"name":%q,"arguments":%s},"jsonrpc":"2.0","id":%d}`, tool, arguments, id)
+	return fmt.Sprintf(`{"method":"tools/call","params":{"name":%q,"arguments":%s},"jsonrpc":"2.0","id":%d}`,
+		tool, arguments, id)
 }
 
 func TestMessagesPastTheLimitsAreRefusedAndTheServerGoesOn(t *testing.T) {
@@ -111,7 +114,9 @@ func TestMessagesPastTheLimitsAreRefusedAndTheServerGoesOn(t *testing.T) {
 		callLine(3, "no_such_tool", `{}`),
 		`{"jsonrpc":"2.0","id":4,"method":"ping"}`,
 	)
-	for id, want := range map[any]string{1.0: "larger than the limit of 1 MiB", 2.0: "deeper than the limit of 64", nil: "Parse error", 3.0: "not found"} {
+	for id, want := range map[any]string{
+		1.0: "larger than the limit of 1 MiB", 2.0: "deeper than the limit of 64", nil: "Parse error", 3.0: "not found",
+	} {
 		if got := replies[id].Error.Message; !strings.Contains(got, want) {
 			t.Errorf("message %v: got %q, want %q", id, got, want)
 		}

@@ -20,8 +20,10 @@ func (s *Server) setProjectRootTool() tool {
 	return tool{
 		Tool: defineTool[rootReply]("set_project_root", "Set the project root",
 			"Choose the project for later calls that give no root.",
-			mcp.WithString("path", mcp.Required(), mcp.MinLength(1), mcp.Description("Absolute path of the directory with its package.json.")),
-			mcp.WithReadOnlyHintAnnotation(false), // clients run read-only tools side by side, and this one orders the others
+			mcp.WithString("path", mcp.Required(), mcp.MinLength(1),
+				mcp.Description("Absolute path of the directory with its package.json.")),
+			// Clients run read-only tools side by side, and this one orders the others.
+			mcp.WithReadOnlyHintAnnotation(false),
 		),
 		run:       s.setProjectRoot,
 		exclusive: true,
@@ -43,7 +45,8 @@ func (s *Server) setProjectRoot(_ context.Context, c *call) (*mcp.CallToolResult
 
 	reply := rootReply{Success: true, ProjectRoot: p.Root, Summary: "The project root is " + p.Root + "."}
 	if !p.IsRoot(dir) {
-		reply.Summary = fmt.Sprintf("The project root is %s, the nearest one above %s. Give paths relative to it.", p.Root, dir)
+		reply.Summary = fmt.Sprintf("The project root is %s, the nearest one above %s. Give paths relative to it.",
+			p.Root, dir)
 	}
 	return frame{}.answer(reply.Summary, reply), nil
 }

@@ -19,7 +19,8 @@ func hangingProject(t *testing.T) (root string, meeting *testenv.Meeting) {
 	meeting = testenv.NewMeeting(t)
 	return testenv.Project(t, testenv.DefaultMajor, map[string]string{
 		"quick.test.ts": imports + "test('ends', () => {})",
-		"spin.test.ts":  imports + meeting.Script() + "test('spins', async () => { await arrive(); for (;;); }, 300_000)",
+		"spin.test.ts": imports + meeting.Script() +
+			"test('spins', async () => { await arrive(); for (;;); }, 300_000)",
 	}), meeting
 }
 
@@ -48,7 +49,9 @@ func TestTheTimeLimitNamesWhatHangs(t *testing.T) {
 
 func TestEachWayToEndTheServerLeavesNothing(t *testing.T) {
 	t.Parallel()
-	for name, signal := range map[string]syscall.Signal{"closed stdin": 0, "SIGTERM": syscall.SIGTERM, "SIGHUP": syscall.SIGHUP, "SIGINT": syscall.SIGINT} {
+	for name, signal := range map[string]syscall.Signal{
+		"closed stdin": 0, "SIGTERM": syscall.SIGTERM, "SIGHUP": syscall.SIGHUP, "SIGINT": syscall.SIGINT,
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			root, meeting := hangingProject(t)

@@ -17,9 +17,12 @@ func (s *Server) swiftTools() []tool {
 	}
 	return []tool{{
 		Tool: defineTool[swift.Result]("swift-test", "Run Swift tests",
-			"Run `swift test` in a Swift package. Returns failed tests and compiler errors with path:line, then the output.",
-			mcp.WithString("packagePath", mcp.Description("The directory with Package.swift. Default: the server's working directory.")),
-			mcp.WithArray("swiftArgs", mcp.WithStringItems(), mcp.Description(`Appended to swift test, as in ["--filter", "CartTests"].`)),
+			"Run `swift test` in a Swift package. "+
+				"Returns failed tests and compiler errors with path:line, then the output.",
+			mcp.WithString("packagePath",
+				mcp.Description("The directory with Package.swift. Default: the server's working directory.")),
+			mcp.WithArray("swiftArgs", mcp.WithStringItems(),
+				mcp.Description(`Appended to swift test, as in ["--filter", "CartTests"].`)),
 			mcp.WithReadOnlyHintAnnotation(false),
 			mcp.WithIdempotentHintAnnotation(false),
 			mcp.WithOpenWorldHintAnnotation(true), // swift fetches the package's dependencies
@@ -35,7 +38,8 @@ func (s *Server) swiftTest(ctx context.Context, c *call) (*mcp.CallToolResult, e
 	}
 	dir := c.request.GetString("packagePath", "")
 	if !filepath.IsAbs(dir) {
-		dir = cmp.Or(startUp.WorkingDir, ".") + string(filepath.Separator) + dir // not cleaned: the check follows symlinks before `..`
+		// Not cleaned: the check follows symlinks before `..`.
+		dir = cmp.Or(startUp.WorkingDir, ".") + string(filepath.Separator) + dir
 	}
 	own, err := s.Settings.Load(dir)
 	if err != nil {

@@ -37,14 +37,16 @@ func shop(t *testing.T, major int) string {
 		"vitest.config.js":  "export default { test: { coverage: { provider: 'istanbul' } } }",
 		"src/cart.ts":       cartSource,
 		"test/cart.test.ts": cartTest,
-		"test/idle.test.ts": imports + "import { total } from '../src/cart'\ntest('loads', () => { expect(total).toBeDefined() })\n",
+		"test/idle.test.ts": imports +
+			"import { total } from '../src/cart'\ntest('loads', () => { expect(total).toBeDefined() })\n",
 	})
 }
 
 func mail(t *testing.T, major int) string {
 	t.Helper()
 	return testenv.Project(t, major, map[string]string{
-		"test/mail.test.ts": imports + "test('sends', () => {\n  expect({ to: 'ann', cc: 'bo' }).toEqual({ to: 'ann', cc: 'cy' })\n})\ntest('waits', () => {})\n",
+		"test/mail.test.ts": imports + "test('sends', () => {\n" +
+			"  expect({ to: 'ann', cc: 'bo' }).toEqual({ to: 'ann', cc: 'cy' })\n})\ntest('waits', () => {})\n",
 	})
 }
 
@@ -61,7 +63,8 @@ func TestEveryTool(t *testing.T) {
 
 				c.call("set_project_root", args{"path": mail}).says(regexp.QuoteMeta(mail))
 				failure := c.call("run_tests", args{"target": "test"}).
-					says(`FAIL test/mail.test.ts:3 sends`, `- +"cc": "cy",\n +\+ +"cc": "bo",`, `> 3 +expect`, `1 test failed, 1 passed`).
+					says(`FAIL test/mail.test.ts:3 sends`, `- +"cc": "cy",\n +\+ +"cc": "bo",`, `> 3 +expect`,
+						`1 test failed, 1 passed`).
 					holds(`"success":false`, `"at":"test/mail.test.ts:3"`)
 				if size := max(len(failure.text()), len(failure.StructuredContent)); size >= 1000 {
 					t.Errorf("one failure takes %d bytes", size)
@@ -82,21 +85,30 @@ func closeAGap(t *testing.T, c *client, shop string) {
 	if len(first.Progress) == 0 {
 		t.Error("no progress was reported")
 	}
-	c.call("list_tests", args{"covers": "src/cart.ts:5"}).says(`^test/cart.test.ts\ntest/idle.test.ts \(only imports it\)`)
+	c.call("list_tests", args{"covers": "src/cart.ts:5"}).
+		says(`^test/cart.test.ts\ntest/idle.test.ts \(only imports it\)`)
 
-	testenv.WriteFiles(t, shop, map[string]string{"test/cart.test.ts": cartTest + "test('empty', () => { expect(total([])).toBe(0) })\n"})
-	c.call("analyze_coverage", args{"target": "src/cart.ts"}).says(`lines 2 → 3 of 3`, `1 gap closed`, `Ran 1 test file, reused 1`)
-	if green := c.call("run_tests", args{"target": "src/cart.ts"}).says(`^3 tests passed in 2 files`); len(green.text()) >= 300 {
+	testenv.WriteFiles(t, shop, map[string]string{
+		"test/cart.test.ts": cartTest + "test('empty', () => { expect(total([])).toBe(0) })\n",
+	})
+	c.call("analyze_coverage", args{"target": "src/cart.ts"}).
+		says(`lines 2 → 3 of 3`, `1 gap closed`, `Ran 1 test file, reused 1`)
+	green := c.call("run_tests", args{"target": "src/cart.ts"}).says(`^3 tests passed in 2 files`)
+	if len(green.text()) >= 300 {
 		t.Errorf("a pass takes %d bytes", len(green.text()))
 	}
-	c.call("run_tests", args{"target": "test/cart.test.ts", "showLogs": true}).says(`test/cart.test.ts sums\n  \[stdout\] adding up`)
+	c.call("run_tests", args{"target": "test/cart.test.ts", "showLogs": true}).
+		says(`test/cart.test.ts sums\n  \[stdout\] adding up`)
 }
 
 func followSaves(t *testing.T, c *client, shop string) {
 	t.Helper()
 	c.settled("get_test_status", args{}).says(`^Status complete .*3 tests passed`).
-		holds(`"summary":\{"total":3,"passed":3,"failed":0,"skipped":0\}`, `"`+regexp.QuoteMeta(filepath.ToSlash(shop))+`/test/idle.test.ts":\{"total":1`)
-	testenv.WriteFiles(t, shop, map[string]string{"src/cart.ts": strings.Replace(cartSource, "sum + price", "sum * price", 1)})
+		holds(`"summary":\{"total":3,"passed":3,"failed":0,"skipped":0\}`,
+			`"`+regexp.QuoteMeta(filepath.ToSlash(shop))+`/test/idle.test.ts":\{"total":1`)
+	testenv.WriteFiles(t, shop, map[string]string{
+		"src/cart.ts": strings.Replace(cartSource, "sum + price", "sum * price", 1),
+	})
 	c.settled("get_failing_tests", args{}).says(`^Status complete .*1 failure`, `expected 2 to be 3`).holds(`"count":1`)
 	testenv.WriteFiles(t, shop, map[string]string{"src/cart.ts": cartSource + "}"})
 	c.settled("get_test_status", args{}).says(`^Status error`, `cart.ts`)
@@ -128,7 +140,8 @@ func TestARootHoldsForOneCall(t *testing.T) {
 	c := connect(t, launch{Era: "modern", Cwd: shop})
 	about := func(root string, r reply) reply {
 		t.Helper()
-		return r.says(`\nRoot: ` + regexp.QuoteMeta(root) + `$`).holds(`"root":` + regexp.QuoteMeta(strconv.Quote(root)))
+		return r.says(`\nRoot: ` + regexp.QuoteMeta(root) + `$`).
+			holds(`"root":` + regexp.QuoteMeta(strconv.Quote(root)))
 	}
 	about(mail, c.call("run_tests", args{"root": mail, "target": "test"})).says(`1 test failed`)
 	about(mail, c.call("list_tests", args{"root": filepath.Join(mail, "test")})).says(`^test/mail.test.ts`)
@@ -167,7 +180,9 @@ func TestTheClientsRootGoesAheadOfTheWorkingDirectory(t *testing.T) {
 	t.Parallel()
 	for _, era := range eras {
 		root := filepath.Join(shop(t, testenv.DefaultMajor), "my café")
-		testenv.WriteFiles(t, root, map[string]string{"package.json": testenv.PackageJSON, "vitest.config.js": "export default {}", "own.test.ts": ""})
+		testenv.WriteFiles(t, root, map[string]string{
+			"package.json": testenv.PackageJSON, "vitest.config.js": "export default {}", "own.test.ts": "",
+		})
 		c := connect(t, launch{Era: era, Cwd: filepath.Dir(root), Roots: []string{t.TempDir(), root}})
 		c.call("list_tests", args{}).says(`^own.test.ts\n1 test file`)
 
@@ -178,7 +193,8 @@ func TestTheClientsRootGoesAheadOfTheWorkingDirectory(t *testing.T) {
 		var resource struct{ Contents []struct{ Text string } }
 		c.decode(c.send("about", nil)(), &about)
 		c.decode(c.send("read", args{"uri": "vitest://usage"})(), &resource)
-		if about.Instructions != instructions || !slices.Contains(about.Tools, "run_tests") || resource.Contents[0].Text != usage {
+		if about.Instructions != instructions || !slices.Contains(about.Tools, "run_tests") ||
+			resource.Contents[0].Text != usage {
 			t.Errorf("%s: got %+v and %+v", era, about, resource)
 		}
 	}
@@ -205,7 +221,9 @@ func TestCallsThatHaveNoAnswer(t *testing.T) {
 func TestSettings(t *testing.T) {
 	t.Parallel()
 	shop, mail, home := shop(t, testenv.DefaultMajor), mail(t, testenv.DefaultMajor), t.TempDir()
-	testenv.WriteFiles(t, home, map[string]string{"settings.json": fmt.Sprintf(`{"safety": {"allowedPaths": %q}}`, shop)})
+	testenv.WriteFiles(t, home, map[string]string{
+		"settings.json": fmt.Sprintf(`{"safety": {"allowedPaths": %q}}`, shop),
+	})
 	testenv.WriteFiles(t, shop, map[string]string{".vitest-mcp.json": `{"testDefaults": {"format": "detailed"}}`})
 	if err := os.Symlink(mail, filepath.Join(shop, "link")); err != nil {
 		t.Fatal(err)
@@ -236,10 +254,13 @@ func TestSettings(t *testing.T) {
 
 func TestHugeRunsFitTheBudget(t *testing.T) {
 	t.Parallel()
-	c := connect(t, launch{Era: "legacy", Args: []string{"serve", "--watch"}, Cwd: testenv.Project(t, testenv.DefaultMajor, map[string]string{
-		"many.test.ts": imports + "for (let i = 0; i < 500; i++) test(`case ${i}`, () => { console.log(i, 'x'.repeat(20_000)); expect(i).toBe(-1) })",
-	})})
-	c.call("run_tests", args{"target": "many.test.ts", "showLogs": true}).says(`500 tests failed`, `\[stdout\] 0 x`, `Left out: \d+ failures`)
+	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"many.test.ts": imports + "for (let i = 0; i < 500; i++) " +
+			"test(`case ${i}`, () => { console.log(i, 'x'.repeat(20_000)); expect(i).toBe(-1) })",
+	})
+	c := connect(t, launch{Era: "legacy", Args: []string{"serve", "--watch"}, Cwd: root})
+	c.call("run_tests", args{"target": "many.test.ts", "showLogs": true}).
+		says(`500 tests failed`, `\[stdout\] 0 x`, `Left out: \d+ failures`)
 	c.settled("get_failing_tests", args{}).holds(`"count":500`, `Left out`)
 	c.call("get_test_status", args{}).holds(`"failed":500`, `Left out`)
 }

@@ -21,7 +21,8 @@ var usage string
 func usageResource() (mcp.Resource, server.ResourceHandlerFunc) {
 	const uri, mimeType = "vitest://usage", "text/markdown"
 	resource := mcp.NewResource(uri, "usage",
-		mcp.WithResourceDescription("How to run tests and close coverage gaps with these tools."), mcp.WithMIMEType(mimeType))
+		mcp.WithResourceDescription("How to run tests and close coverage gaps with these tools."),
+		mcp.WithMIMEType(mimeType))
 	return resource, func(context.Context, mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
 		return []mcp.ResourceContents{mcp.TextResourceContents{URI: uri, MIMEType: mimeType, Text: usage}}, nil
 	}

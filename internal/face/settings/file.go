@@ -54,7 +54,8 @@ func (f file) section(prefix string, value hujson.Value) ([]entry, error) {
 		if name == "" {
 			name = "the file"
 		}
-		return nil, fmt.Errorf("%s is not an object; give one with any of %s", f.at(value, name), strings.Join(known, ", "))
+		return nil, fmt.Errorf("%s is not an object; give one with any of %s",
+			f.at(value, name), strings.Join(known, ", "))
 	}
 
 	var entries []entry
@@ -63,7 +64,8 @@ func (f file) section(prefix string, value hujson.Value) ([]entry, error) {
 		name := member.Name.Value.(hujson.Literal).String()
 		switch {
 		case !slices.Contains(known, name):
-			return nil, fmt.Errorf("%s is not a setting; use one of %s", f.at(member.Name, show(prefix+name)), strings.Join(known, ", "))
+			return nil, fmt.Errorf("%s is not a setting; use one of %s", f.at(member.Name, show(prefix+name)),
+				strings.Join(known, ", "))
 		case slices.Contains(seen, name):
 			return nil, fmt.Errorf("%s is given twice; keep one", f.at(member.Name, prefix+name))
 		}

@@ -104,7 +104,9 @@ var inertKeys = []*key{
 
 // fileKeys returns the keys that a settings file may hold.
 func fileKeys() []*key {
-	all := slices.Concat(keys, inertKeys, []*key{{name: "$schema", kind: &pathKind, doc: "Where editors find this schema."}})
+	all := slices.Concat(keys, inertKeys, []*key{
+		{name: "$schema", kind: &pathKind, doc: "Where editors find this schema."},
+	})
 	return slices.DeleteFunc(all, func(k *key) bool { return k.name == "" })
 }
 

@@ -65,9 +65,10 @@ var (
 		},
 	}
 	pathsKind = kind{
-		want:   "a path, or a list of one or more paths",
-		schema: `{"type": ["string", "array"], "minLength": 1, "minItems": 1, "items": {"type": "string", "minLength": 1}}`,
-		read:   readPaths,
+		want: "a path, or a list of one or more paths",
+		schema: `{"type": ["string", "array"], "minLength": 1, "minItems": 1, ` +
+			`"items": {"type": "string", "minLength": 1}}`,
+		read: readPaths,
 	}
 	stringsKind = kind{
 		want: "a list of strings", schema: `{"type": "array", "items": {"type": "string"}}`,
@@ -77,13 +78,16 @@ var (
 		want: "a list of valid globs", schema: stringsKind.schema,
 		read: func(raw any, _ string) (any, bool) {
 			globs, ok := readStrings(raw)
-			return globs, ok && !slices.ContainsFunc(globs, func(glob string) bool { return !doublestar.ValidatePattern(glob) })
+			return globs, ok &&
+				!slices.ContainsFunc(globs, func(glob string) bool { return !doublestar.ValidatePattern(glob) })
 		},
 	}
 )
 
 func numbers(want, schema string, low, high float64) kind {
-	return kind{want: want, schema: schema, read: func(raw any, _ string) (any, bool) { return numberIn(raw, low, high) }}
+	return kind{want: want, schema: schema, read: func(raw any, _ string) (any, bool) {
+		return numberIn(raw, low, high)
+	}}
 }
 
 func numberIn(raw any, low, high float64) (float64, bool) {

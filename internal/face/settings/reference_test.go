@@ -33,7 +33,9 @@ func checkGenerated(t *testing.T, path string, generate func(present string) str
 
 func TestSchemaMatchesTheCode(t *testing.T) {
 	type object = map[string]any
-	newSection := func() object { return object{"type": "object", "additionalProperties": false, "properties": object{}} }
+	newSection := func() object {
+		return object{"type": "object", "additionalProperties": false, "properties": object{}}
+	}
 	schema := newSection()
 	schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "vitest-mcp settings"
 	for _, k := range fileKeys() {
@@ -71,7 +73,8 @@ func TestManualMatchesTheCode(t *testing.T) {
 	table.WriteString("| key | server flag | variable | value | meaning |\n|---|---|---|---|---|\n")
 	for _, k := range keys {
 		flags := strings.TrimSpace(code("--", k.flag) + " " + code("-", k.short))
-		fmt.Fprintf(&table, "| %s | %s | %s | %s | %s |\n", code("", k.name), flags, code("", k.env), k.kind.want, k.doc)
+		fmt.Fprintf(&table, "| %s | %s | %s | %s | %s |\n", code("", k.name), flags,
+			code("", k.env), k.kind.want, k.doc)
 	}
 	checkGenerated(t, "../../../docs/settings.md", func(manual string) string {
 		for _, k := range inertKeys {

@@ -37,7 +37,8 @@ func (s Settings) CheckAllowed(path string) error {
 		for _, f := range s.fences {
 			resolved := resolve(spelling)
 			if !slices.ContainsFunc(f.dirs, func(dir string) bool { return holds(dir, resolved) }) {
-				return fmt.Errorf("%s is outside the allowed paths (%s); work in one of those, or add it to the list at %s",
+				return fmt.Errorf("%s is outside the allowed paths (%s); "+
+					"work in one of those, or add it to the list at %s",
 					resolved, strings.Join(f.dirs, ", "), f.where)
 			}
 		}

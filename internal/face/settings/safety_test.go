@@ -25,13 +25,16 @@ func TestAllowedPathsHoldAfterSymlinksAndDots(t *testing.T) {
 		"work-old/.keep":        "",
 		"other/inner/.keep":     "",
 	})
-	for link, target := range map[string]string{"home/alias": "work", "work/out": "other/inner", "other/in": "work/a/deep"} {
+	for link, target := range map[string]string{
+		"home/alias": "work", "work/out": "other/inner", "other/in": "work/a/deep",
+	} {
 		if err := os.Symlink(filepath.Join(dir, target), filepath.Join(dir, link)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	for root, allowed := range map[string]bool{
-		"work": true, "work/a/": true, "work/a/not/yet": true, "home/alias/a": true, "other/in": true, "work/a/../a": true,
+		"work": true, "work/a/": true, "work/a/not/yet": true, "home/alias/a": true,
+		"other/in": true, "work/a/../a": true,
 		"": false, "work-old": false, "work/../other": false, "work/out": false, "work/out/not/yet": false,
 		"work/out/..": false, "other/in/..": false, "home/gone": false,
 	} {

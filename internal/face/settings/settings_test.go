@@ -64,11 +64,15 @@ func wantError(t *testing.T, err error, parts ...string) {
 
 func TestPrecedence(t *testing.T) {
 	sandbox(t, map[string]string{
-		"home/.vitest-mcp.json": `{"testDefaults": {"timeout": 1, "format": "detailed"}, "patch": {"thresholds": {"lines": 1, "branches": 2}}}`,
-		"app/.vitest-mcp.json":  `{"testDefaults": {"timeout": "2", "format": null}, "patch": {"thresholds": {"lines": 0}}}`,
-		"start/named.json":      `{"testDefaults": {"timeout": "3ms"}}`,
+		"home/.vitest-mcp.json": `{"testDefaults": {"timeout": 1, "format": "detailed"}, ` +
+			`"patch": {"thresholds": {"lines": 1, "branches": 2}}}`,
+		"app/.vitest-mcp.json": `{"testDefaults": {"timeout": "2", "format": null}, ` +
+			`"patch": {"thresholds": {"lines": 0}}}`,
+		"start/named.json": `{"testDefaults": {"timeout": "3ms"}}`,
 	})
-	want := Settings{TestFormat: "detailed", MaxFiles: 100, PatchThresholds: map[string]float64{"lines": 1, "branches": 2}}
+	want := Settings{
+		TestFormat: "detailed", MaxFiles: 100, PatchThresholds: map[string]float64{"lines": 1, "branches": 2},
+	}
 	expect := func(ms int, root string, args ...string) {
 		t.Helper()
 		want.Timeout = time.Duration(ms) * time.Millisecond
@@ -91,7 +95,8 @@ func TestFlags(t *testing.T) {
 		TestFormat: "summary", CoverageFormat: "detailed", Timeout: 90 * time.Second, MaxFiles: 7,
 		AllowRootExecution: true, WorkingDir: filepath.Join(dir, "home", "work"), Verbose: true,
 	}
-	args := "--format summary --coverage-format detailed --timeout 90s --max-files 7 --allow-root -v --no-validate-paths"
+	args := "--format summary --coverage-format detailed --timeout 90s --max-files 7 --allow-root -v " +
+		"--no-validate-paths"
 	for _, flag := range []string{"--working-dir", "--cwd"} {
 		wantSettings(t, want, "", append(strings.Fields(args), flag, "~/work")...)
 	}
@@ -113,27 +118,33 @@ func TestFileForDjankiesServer(t *testing.T) {
 		"safety": {"maxFiles": 20, "requireConfirmation": true, "allowedRunners": ["vitest"]}
 	}`})
 	wantSettings(t, Settings{
-		TestFormat: "summary", Timeout: 30 * time.Second, CoverageFormat: "detailed", CoverageExclude: []string{"**/gen/**"},
-		Verbose: true, AllowRootExecution: true, WorkingDir: filepath.Join(dir, "app", "web"), MaxFiles: 20,
+		TestFormat: "summary", Timeout: 30 * time.Second, CoverageFormat: "detailed",
+		CoverageExclude: []string{"**/gen/**"},
+		Verbose:         true, AllowRootExecution: true, WorkingDir: filepath.Join(dir, "app", "web"), MaxFiles: 20,
 	}, "../app")
 }
 
 var badFiles = map[string]string{
-	"{\n\"testDefaults\": {\n\"timout\": 1}}":             `:3: "testDefaults.timout" is not a setting; use one of format, timeout`,
-	`{"safety.maxFiles": 1}`:                              `:1: "safety.maxFiles" is not a setting`,
-	`{"testDefaults": {"format": "long"}}`:                `:1: testDefaults.format is "long"; give "summary" or "detailed"`,
-	`{"testDefaults": {"format": ["summary"]}}`:           `:1: testDefaults.format is ["summary"]`,
-	`{"testDefaults": {"timeout": "1 min"}}`:              `:1: testDefaults.timeout is "1 min"; give milliseconds`,
-	`{"testDefaults": {"timeout": 0}}`:                    `:1: testDefaults.timeout is 0`,
-	`{"safety": {"maxFiles": 1.5}}`:                       `:1: safety.maxFiles is 1.5; give a whole number`,
-	`{"safety": {"maxFiles": 1e999}}`:                     `:1: safety.maxFiles is out of range`,
-	`{"safety": {"allowedPaths": []}}`:                    `:1: safety.allowedPaths is []`,
-	`{"safety": {"allowedPaths": ["/a", ""]}}`:            `:1: safety.allowedPaths is ["/a",""]`,
-	`{"safety": {"allowedPaths": "."}, "safety": {}}`:     `:1: safety is given twice`,
-	`{"coverageDefaults": {"exclude": ["src/[a"]}}`:       `:1: coverageDefaults.exclude is ["src/[a"]; give a list of valid globs`,
-	`{"patch": {"thresholds": {"lines": 101}}}`:           `:1: patch.thresholds.lines is 101`,
-	`{"patch": {"thresholds": 80}}`:                       `:1: patch.thresholds is not an object; give one with any of lines, branches`,
-	`{"server": {"allowRootExecution": "false"}}`:         `:1: server.allowRootExecution is "false"; give true or false`,
+	"{\n\"testDefaults\": {\n\"timout\": 1}}": `:3: "testDefaults.timout" is not a setting; ` +
+		`use one of format, timeout`,
+	`{"safety.maxFiles": 1}`: `:1: "safety.maxFiles" is not a setting`,
+	`{"testDefaults": {"format": "long"}}`: `:1: testDefaults.format is "long"; ` +
+		`give "summary" or "detailed"`,
+	`{"testDefaults": {"format": ["summary"]}}`:       `:1: testDefaults.format is ["summary"]`,
+	`{"testDefaults": {"timeout": "1 min"}}`:          `:1: testDefaults.timeout is "1 min"; give milliseconds`,
+	`{"testDefaults": {"timeout": 0}}`:                `:1: testDefaults.timeout is 0`,
+	`{"safety": {"maxFiles": 1.5}}`:                   `:1: safety.maxFiles is 1.5; give a whole number`,
+	`{"safety": {"maxFiles": 1e999}}`:                 `:1: safety.maxFiles is out of range`,
+	`{"safety": {"allowedPaths": []}}`:                `:1: safety.allowedPaths is []`,
+	`{"safety": {"allowedPaths": ["/a", ""]}}`:        `:1: safety.allowedPaths is ["/a",""]`,
+	`{"safety": {"allowedPaths": "."}, "safety": {}}`: `:1: safety is given twice`,
+	`{"coverageDefaults": {"exclude": ["src/[a"]}}`: `:1: coverageDefaults.exclude is ["src/[a"]; ` +
+		`give a list of valid globs`,
+	`{"patch": {"thresholds": {"lines": 101}}}`: `:1: patch.thresholds.lines is 101`,
+	`{"patch": {"thresholds": 80}}`: `:1: patch.thresholds is not an object; ` +
+		`give one with any of lines, branches`,
+	`{"server": {"allowRootExecution": "false"}}`: `:1: server.allowRootExecution is "false"; ` +
+		`give true or false`,
 	`{"report": {"thresholds": {"functions": "eighty"}}}`: `:1: report.thresholds.functions is "eighty"`,
 	`[]`:         `:1: the file is not an object`,
 	`{"safety":`: ` is not valid JSON`,
@@ -170,7 +181,9 @@ func TestBadFlagOrVariableIsNamed(t *testing.T) {
 }
 
 func TestParseTimeout(t *testing.T) {
-	for text, want := range map[string]time.Duration{"1500": 1500 * time.Millisecond, "2m": 2 * time.Minute, "-1": 0, "soon": 0} {
+	for text, want := range map[string]time.Duration{
+		"1500": 1500 * time.Millisecond, "2m": 2 * time.Minute, "-1": 0, "soon": 0,
+	} {
 		if got, err := ParseTimeout(text); got != want || (err != nil) != (want == 0) {
 			t.Errorf("ParseTimeout(%q) = %v, %v; want %v", text, got, err, want)
 		}

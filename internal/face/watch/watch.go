@@ -69,7 +69,8 @@ func New(root string, relevant func(path string) bool) (*Watcher, error) {
 
 func cannotWatch(root string, err error) error {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) {
-		return fmt.Errorf("cannot watch %s: the system's limit on watches is reached; raise it (fs.inotify.max_user_watches and max_user_instances on Linux, ulimit -n on macOS)", root)
+		return fmt.Errorf("cannot watch %s: the system's limit on watches is reached; "+
+			"raise it (fs.inotify.max_user_watches and max_user_instances on Linux, ulimit -n on macOS)", root)
 	}
 	return fmt.Errorf("cannot watch %s: %w", root, err)
 }

@@ -108,7 +108,9 @@ func TestFollowsARenamedDirectory(t *testing.T) {
 
 func TestIgnoresSkippedAndIrrelevantFiles(t *testing.T) {
 	tr := watchTree(t, "node_modules/p/index.js", ".git/hook.js")
-	for _, name := range []string{"node_modules/p/index.js", ".git/hook.js", "pkg/node_modules/q.js", "server.log", "last.txt"} {
+	for _, name := range []string{
+		"node_modules/p/index.js", ".git/hook.js", "pkg/node_modules/q.js", "server.log", "last.txt",
+	} {
 		tr.write(name)
 	}
 	tr.awaitFile("last.txt")

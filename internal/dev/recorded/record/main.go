@@ -42,7 +42,8 @@ func record(run string) error {
 	if err := os.CopyFS(dir, project); err != nil {
 		return err
 	}
-	vitest := exec.CommandContext(context.Background(), "node", filepath.Join(install, "node_modules", "vitest", "vitest.mjs"),
+	vitest := exec.CommandContext(context.Background(), "node",
+		filepath.Join(install, "node_modules", "vitest", "vitest.mjs"),
 		"run", "--coverage.enabled", "--coverage.provider="+provider)
 	vitest.Dir = dir
 	if output, err := vitest.CombinedOutput(); err != nil {
