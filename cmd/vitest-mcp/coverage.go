@@ -48,7 +48,7 @@ Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.
 	flags := cmd.Flags()
 	flags.BoolFunc("changed", "measure the lines changed since the base, uncommitted ones too", f.setChanged)
 	flags.StringVar(&f.base, "base", "",
-		"the git `REF` that --changed compares with (default: the pull request's base, or the main branch)")
+		"the git `REF` that --changed compares with (default: the CI event's base, or the main branch)")
 	flags.StringArrayVar(&f.patchThresholds, "patch-threshold", nil,
 		"gate the changed lines at `[METRIC=]PCT`; lines if no metric is given")
 	flags.StringArrayVar(&f.thresholds, "threshold", nil,

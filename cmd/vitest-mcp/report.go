@@ -53,7 +53,7 @@ Exit code: 0 all is well, 2 no answer, 3 a threshold is missed.`,
 	addTimeoutFlag(cmd, &f.timeout, "give up after this `TIME`")
 	flags.BoolVar(&f.changed, "changed", false, "also measure the lines changed since the base, uncommitted ones too")
 	flags.StringVar(&f.base, "base", "", "the git `REF` that --changed and --baseline compare with "+
-		"(default: the pull request's base, or the main branch)")
+		"(default: the CI event's base, or the main branch)")
 	flags.StringArrayVar(&f.patchThresholds, "patch-threshold", nil,
 		"gate the changed lines at `[METRIC=]PCT`; lines if no metric is given")
 	flags.StringArrayVar(&f.thresholds, "threshold", nil,
