@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 type listFlags struct {
@@ -47,7 +47,7 @@ func (f *listFlags) run(ctx context.Context, path string) error {
 		if err != nil {
 			return nil, err
 		}
-		list := report.NewList(report.Listing{
+		list := testreport.NewList(testreport.Listing{
 			Root: s.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport,
 		})
 		return func() error { return printReport(list, f.format, render.List, 0) }, nil

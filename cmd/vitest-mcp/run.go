@@ -10,8 +10,8 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 type runFlags struct {
@@ -68,7 +68,7 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 		if err != nil {
 			return nil, err
 		}
-		run := report.NewRun(s.Root, outcome, report.RunDetailOf(format), time.Since(start))
+		run := testreport.NewRun(s.Root, outcome, testreport.RunDetailOf(format), time.Since(start))
 		var code exitCode
 		if !run.Success {
 			code = exitTestsFailed

@@ -7,6 +7,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/gate"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
@@ -28,7 +29,7 @@ type Coverage struct {
 	MeetsThreshold      bool                   `json:"meetsThreshold"`
 	ThresholdViolations []thresholds.Violation `json:"thresholdViolations"`
 	// Tests is nil when the coverage was read from a file.
-	Tests *Tests `json:"tests,omitempty"`
+	Tests *testreport.Tests `json:"tests,omitempty"`
 	// Notes are whole sentences on what was measured and judged.
 	Notes []string `json:"notes,omitempty"`
 	// Omitted is set in a copy that was cut to a budget.
@@ -75,8 +76,8 @@ func NewCoverage(m Measurement) (*Coverage, error) {
 		Measurement:     &m,
 	}
 	if m.Outcome != nil {
-		c.Tests = new(NewTests(m.Outcome))
-		c.Failures = failure.ByCause(m.Root, sortedFiles(m.Outcome.Files), m.Outcome.Unhandled)
+		c.Tests = new(testreport.NewTests(m.Outcome))
+		c.Failures = testreport.NewFailures(m.Root, m.Outcome)
 	}
 	if m.Change != nil {
 		if c.Patch, err = newPatch(&m, files); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/advice"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
@@ -59,6 +60,9 @@ type Measurement struct {
 
 // Reach is a test file that loaded a source file.
 type Reach = advice.Reach
+
+// Suite is what the engine knows of a suite that is being watched.
+type Suite = testreport.Suite
 
 // Earlier is coverage from before a change.
 type Earlier struct {

@@ -21,9 +21,10 @@ func measurementNotes(m *Measurement, files []*File) []string {
 	var notes []string
 	if len(m.Doubtful) > 0 {
 		var names []string
-		for _, file := range sortedFiles(m.Doubtful) {
+		for _, file := range m.Doubtful {
 			names = append(names, fspath.Relative(m.Root, file.File))
 		}
+		slices.Sort(names)
 		names = slices.Compact(names)
 		notes = append(notes, "Failed, but did not load the target and so does not count: "+someOf(names)+".")
 	}

@@ -6,14 +6,14 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 func (s *Server) getTestStatusTool() tool {
 	return tool{
-		Tool: defineProjectTool[report.Status]("get_test_status", "Get the suite's status",
+		Tool: defineProjectTool[testreport.Status]("get_test_status", "Get the suite's status",
 			"Live counts for the whole suite, by file and by test. The first call starts watching, and saves rerun "+
 				"what they affect. While status is discovering, ask again.",
 		),
@@ -23,9 +23,9 @@ func (s *Server) getTestStatusTool() tool {
 
 func (s *Server) getTestStatus(ctx context.Context, c *call, p project.Project) (*mcp.CallToolResult, error) {
 	suite := s.suites.of(p).Current(ctx)
-	status := report.NewStatus(suite)
+	status := testreport.NewStatus(suite)
 	return fitAnswer(c.frame,
-		func(limit int) *report.Status { return fit.Status(status, limit, p.Settings.MaxFiles) },
+		func(limit int) *testreport.Status { return fit.Status(status, limit, p.Settings.MaxFiles) },
 		render.Status,
 	), nil
 }

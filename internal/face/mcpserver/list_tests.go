@@ -6,14 +6,14 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 func (s *Server) listTestsTool() tool {
 	return tool{
-		Tool: defineProjectTool[report.List]("list_tests", "List test files",
+		Tool: defineProjectTool[testreport.List]("list_tests", "List test files",
 			"List the config's test files, with their projects.",
 			mcp.WithString("path", mcp.Description("Only those under this directory.")),
 			mcp.WithString("covers", mcp.Description("FILE or FILE:LINE. Only those that execute it.")),
@@ -31,11 +31,11 @@ func (s *Server) listTests(ctx context.Context, c *call, p project.Project) (*mc
 	if err != nil {
 		return nil, err
 	}
-	list := report.NewList(report.Listing{
+	list := testreport.NewList(testreport.Listing{
 		Root: p.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport,
 	})
 	return fitAnswer(c.frame,
-		func(limit int) *report.List { return fit.List(list, limit, p.Settings.MaxFiles) },
-		func(list *report.List) string { return render.List(list, render.Style{}) },
+		func(limit int) *testreport.List { return fit.List(list, limit, p.Settings.MaxFiles) },
+		func(list *testreport.List) string { return render.List(list, render.Style{}) },
 	), nil
 }

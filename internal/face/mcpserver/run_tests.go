@@ -10,14 +10,14 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 func (s *Server) runTestsTool() tool {
 	return tool{
-		Tool: defineProjectTool[report.Run]("run_tests", "Run tests",
+		Tool: defineProjectTool[testreport.Run]("run_tests", "Run tests",
 			"Run Vitest tests. Returns counts, and each failure with its diff, code and stack. "+
 				"Writes new snapshots, as Vitest does.",
 			mcp.WithString("target", mcp.Required(), mcp.MinLength(1),
@@ -66,9 +66,9 @@ func (s *Server) runTests(ctx context.Context, c *call, p project.Project) (*mcp
 		return nil, err
 	}
 	format := cmp.Or(c.request.GetString("format", ""), p.Settings.TestFormat)
-	run := report.NewRun(p.Root, outcome, report.RunDetailOf(format), time.Since(start))
+	run := testreport.NewRun(p.Root, outcome, testreport.RunDetailOf(format), time.Since(start))
 	return fitAnswer(c.frame,
-		func(limit int) *report.Run { return fit.Run(run, limit, p.Settings.MaxFiles) },
-		func(run *report.Run) string { return render.Run(run, render.Style{}) },
+		func(limit int) *testreport.Run { return fit.Run(run, limit, p.Settings.MaxFiles) },
+		func(run *testreport.Run) string { return render.Run(run, render.Style{}) },
 	), nil
 }

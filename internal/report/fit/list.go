@@ -10,15 +10,15 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 // directoriesBytes is kept free for naming the directories of the files that were left out.
 const directoriesBytes = 500
 
 // List returns the report in at most limit bytes of JSON, listing at most maxFiles files.
-func List(list *report.List, limit, maxFiles int) *report.List {
-	first := func(count int) *report.List {
+func List(list *testreport.List, limit, maxFiles int) *testreport.List {
+	first := func(count int) *testreport.List {
 		short := *list
 		short.Files, _ = head(list.Files, count)
 		short.OnlyImport = list.OnlyImport[:count-len(short.Files)]
@@ -35,7 +35,7 @@ func List(list *report.List, limit, maxFiles int) *report.List {
 	return fitted
 }
 
-func busiestDirectories(files []report.TestFile) string {
+func busiestDirectories(files []testreport.TestFile) string {
 	counts := map[string]int{}
 	for _, file := range files {
 		counts[path.Dir(file.Path)]++

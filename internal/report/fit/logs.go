@@ -6,17 +6,17 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 // logs returns the logs in at most limit bytes of JSON. Tests that passed get the room that the others leave.
-func logs(l report.Logs, limit int) report.Logs {
+func logs(l testreport.Logs, limit int) testreport.Logs {
 	failing := 0
 	for failing < len(l.ByTest) && l.ByTest[failing].Failed {
 		failing++
 	}
-	fitted := report.Logs{LinesOmitted: l.LinesOmitted, BytesDropped: l.BytesDropped}
-	for _, tests := range [][]report.TestLogs{l.ByTest[:failing], l.ByTest[failing:]} {
+	fitted := testreport.Logs{LinesOmitted: l.LinesOmitted, BytesDropped: l.BytesDropped}
+	for _, tests := range [][]testreport.TestLogs{l.ByTest[:failing], l.ByTest[failing:]} {
 		kept, lines := shareRoom(tests, limit-budget.JSONSize(fitted))
 		fitted.ByTest = append(fitted.ByTest, kept...)
 		for i, test := range tests {
@@ -30,9 +30,9 @@ func logs(l report.Logs, limit int) report.Logs {
 }
 
 // shareRoom gives as many tests as possible a few lines each, and then all of them as many lines as fit.
-func shareRoom(tests []report.TestLogs, limit int) (kept []report.TestLogs, linesEach int) {
+func shareRoom(tests []testreport.TestLogs, limit int) (kept []testreport.TestLogs, linesEach int) {
 	const fewLines = 4
-	abridge := func(count, lines int) []report.TestLogs {
+	abridge := func(count, lines int) []testreport.TestLogs {
 		abridged := slices.Clone(tests[:count])
 		for i := range abridged {
 			abridged[i].Lines = headAndTail(abridged[i].Lines, lines, limit/6)

@@ -2,8 +2,8 @@ package fit
 
 import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 // leftOutBytes is kept free for the counts and the sentence that say what was left out.
@@ -11,9 +11,9 @@ const leftOutBytes = 350
 
 // Run returns the report in at most limit bytes of JSON, listing at most maxFiles files.
 // Failures go ahead of logs, and logs ahead of files.
-func Run(run *report.Run, limit, maxFiles int) *report.Run {
+func Run(run *testreport.Run, limit, maxFiles int) *testreport.Run {
 	fitted := *run
-	fitted.Failures, fitted.Logs, fitted.Files = failure.Failures{}, report.Logs{}, nil
+	fitted.Failures, fitted.Logs, fitted.Files = failure.Failures{}, testreport.Logs{}, nil
 	free := func() int { return limit - budget.JSONSize(fitted) - leftOutBytes }
 
 	forLogs := 0

@@ -10,9 +10,9 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 // drawOutcome draws runs from tiny to far past any budget, with text that grows when it is written as JSON.
@@ -50,7 +50,7 @@ func drawOutcome(t *rapid.T, root string) *testrun.Outcome {
 func TestRunFitsItsLimitAndAccountsForEveryFailure(t *testing.T) {
 	root := filepath.ToSlash(t.TempDir())
 	rapid.Check(t, func(t *rapid.T) {
-		whole := report.NewRun(root, drawOutcome(t, root), report.EveryFile, 0)
+		whole := testreport.NewRun(root, drawOutcome(t, root), testreport.EveryFile, 0)
 		fitted := fit.Run(whole, budget.Reply, 20)
 		switch {
 		case budget.JSONSize(fitted) > budget.Reply || len(fitted.Files) > 20:
@@ -68,9 +68,9 @@ func TestRunFitsItsLimitAndAccountsForEveryFailure(t *testing.T) {
 func TestSuiteReportsFitTheirLimit(t *testing.T) {
 	root := filepath.ToSlash(t.TempDir())
 	rapid.Check(t, func(t *rapid.T) {
-		suite := report.Suite{Root: root, Files: drawOutcome(t, root).Files, Done: true}
-		status := fit.Status(report.NewStatus(suite), budget.Reply, 100)
-		failing := fit.Failing(report.NewFailing(suite), budget.Reply)
+		suite := testreport.Suite{Root: root, Files: drawOutcome(t, root).Files, Done: true}
+		status := fit.Status(testreport.NewStatus(suite), budget.Reply, 100)
+		failing := fit.Failing(testreport.NewFailing(suite), budget.Reply)
 		switch {
 		case budget.JSONSize(status) > budget.Reply || budget.JSONSize(failing) > budget.Reply:
 			t.Fatalf("%d and %d bytes", budget.JSONSize(status), budget.JSONSize(failing))
@@ -95,7 +95,7 @@ func TestLogsKeepBothEndsAndPutFailedTestsFirst(t *testing.T) {
 			file.Logs = append(file.Logs, testrun.Log{TestID: test.ID, Stream: "stdout", Text: fmt.Sprint(test.ID, i)})
 		}
 	}
-	run := report.NewRun("/p", &testrun.Outcome{Files: []*testrun.FileResult{file}}, report.FailuresInFull, 0)
+	run := testreport.NewRun("/p", &testrun.Outcome{Files: []*testrun.FileResult{file}}, testreport.FailuresInFull, 0)
 	fitted := fit.Run(run, 2000, 10)
 	lines := fitted.ByTest[0].Lines
 	shown := len(lines) - 1 // one line stands for the rest
@@ -129,7 +129,7 @@ func TestFailuresLoseDetailBeforeCauses(t *testing.T) {
 }
 
 func TestListCountsTheFilesThatOnlyImportLast(t *testing.T) {
-	list := report.NewList(report.Listing{
+	list := testreport.NewList(testreport.Listing{
 		Root:       "/p",
 		Specs:      []testrun.Spec{{File: "/p/a/1.test.ts"}, {File: "/p/a/2.test.ts"}},
 		OnlyImport: []testrun.Spec{{File: "/p/b/3.test.ts"}},

@@ -3,17 +3,17 @@ package fit
 import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 // Status returns the report in at most limit bytes of JSON, listing at most maxFiles files.
 // The files get up to two thirds of the room, and the tests the rest.
-func Status(status *report.Status, limit, maxFiles int) *report.Status {
-	withFiles := func(count int) *report.Status {
+func Status(status *testreport.Status, limit, maxFiles int) *testreport.Status {
+	withFiles := func(count int) *testreport.Status {
 		short := *status
-		short.Order, short.Files = status.Order[:count], map[string]report.Counts{}
-		short.Tests = []report.TestStatus{}
+		short.Order, short.Files = status.Order[:count], map[string]testreport.Counts{}
+		short.Tests = []testreport.TestStatus{}
 		for _, path := range short.Order {
 			short.Files[path] = status.Files[path]
 		}
@@ -32,7 +32,7 @@ func Status(status *report.Status, limit, maxFiles int) *report.Status {
 
 // Failing returns the report in at most limit bytes of JSON. The failures by cause are for the text only, so they get
 // the same room again.
-func Failing(failing *report.Failing, limit int) *report.Failing {
+func Failing(failing *testreport.Failing, limit int) *testreport.Failing {
 	fitted := *failing
 	fitted.FailingTests = []failure.Test{}
 	free := limit - budget.JSONSize(fitted) - leftOutBytes

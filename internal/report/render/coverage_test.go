@@ -17,6 +17,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
@@ -183,7 +184,7 @@ func TestTheManualNamesEveryFieldAndShowsARealReport(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, value := range []any{
-		report.Coverage{}, report.File{}, report.Gap{}, report.Omitted{}, report.Progress{}, report.Tests{},
+		report.Coverage{}, report.File{}, report.Gap{}, report.Omitted{}, report.Progress{}, testreport.Tests{},
 		thresholds.Violation{},
 	} {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {

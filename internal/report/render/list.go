@@ -3,11 +3,11 @@ package render
 import (
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 // List returns a list report as text: a line for each file, then the count.
-func List(list *report.List, style Style) string {
+func List(list *testreport.List, style Style) string {
 	var out strings.Builder
 	for _, file := range list.Files {
 		writeLine(&out, testFile(file, style))
@@ -20,6 +20,6 @@ func List(list *report.List, style Style) string {
 	return out.String()
 }
 
-func testFile(file report.TestFile, style Style) string {
+func testFile(file testreport.TestFile, style Style) string {
 	return words(file.Path, style.dim(projectTag(strings.Join(file.Projects, ", "))))
 }

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 // Run returns a run report as text. The verdict comes last, where a terminal leaves it in view.
-func Run(run *report.Run, style Style) string {
+func Run(run *testreport.Run, style Style) string {
 	var out strings.Builder
 	writeCauses(&out, run.Causes, style)
 	for _, logs := range run.ByTest {
@@ -25,7 +25,7 @@ func Run(run *report.Run, style Style) string {
 	return out.String()
 }
 
-func writeLogs(out *strings.Builder, logs report.TestLogs, style Style) {
+func writeLogs(out *strings.Builder, logs testreport.TestLogs, style Style) {
 	fmt.Fprintln(out, style.yellow("LOGS"), words(projectTag(logs.Project), logs.File, style.bold(oneLine(logs.Test))))
 	for _, line := range logs.Lines {
 		writeIndented(out, strings.ReplaceAll(line, "\n", "\n  "), func(text string) string { return text })
@@ -33,8 +33,8 @@ func writeLogs(out *strings.Builder, logs report.TestLogs, style Style) {
 	out.WriteString("\n")
 }
 
-func writeRunFile(out *strings.Builder, file report.RunFile, style Style) {
-	tests := report.Tests{Passed: file.Passed, Failed: file.Failed, Skipped: file.Skipped, Errors: file.Errors}
+func writeRunFile(out *strings.Builder, file testreport.RunFile, style Style) {
+	tests := testreport.Tests{Passed: file.Passed, Failed: file.Failed, Skipped: file.Skipped, Errors: file.Errors}
 	fmt.Fprintf(out, "%s %s\n", fileResults(words(projectTag(file.Project), file.Path), tests, style),
 		style.dim(fmt.Sprintf("(%d ms)", file.Millis)))
 	for _, name := range file.SkippedTests {
@@ -45,7 +45,7 @@ func writeRunFile(out *strings.Builder, file report.RunFile, style Style) {
 	}
 }
 
-func fileResults(path string, tests report.Tests, style Style) string {
+func fileResults(path string, tests testreport.Tests, style Style) string {
 	return style.mark(tests.OK()) + " " + path + ": " + tests.Results()
 }
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 // failedRun returns a project, and a run of it with one failure of each kind.
@@ -68,7 +68,7 @@ func failedRun(t *testing.T) (root string, outcome *testrun.Outcome) {
 
 func TestRunExplainsEachCauseOnce(t *testing.T) {
 	root, outcome := failedRun(t)
-	got := render.Run(report.NewRun(root, outcome, report.EveryFile, 400*time.Millisecond), render.Style{})
+	got := render.Run(testreport.NewRun(root, outcome, testreport.EveryFile, 400*time.Millisecond), render.Style{})
 	want := `FAIL [mail] mail.test.ts (failed to load)
   Error: Cannot find module './gone' imported from mail.test.ts
 
@@ -114,7 +114,7 @@ LOGS cart.test.ts adds
 
 func TestRunSummaryNamesFailuresWithoutTheirCode(t *testing.T) {
 	root, outcome := failedRun(t)
-	got := render.Run(report.NewRun(root, outcome, report.FailuresInBrief, 0), render.Style{})
+	got := render.Run(testreport.NewRun(root, outcome, testreport.FailuresInBrief, 0), render.Style{})
 	if !strings.Contains(got, "FAIL cart.test.ts:6 cart > cleared\n  TypeError: empty\n\n") {
 		t.Errorf("got\n%s", got)
 	}
@@ -122,7 +122,7 @@ func TestRunSummaryNamesFailuresWithoutTheirCode(t *testing.T) {
 
 func TestSuiteWithAFileThatDoesNotLoadIsAnError(t *testing.T) {
 	root, outcome := failedRun(t)
-	suite := report.Suite{
+	suite := testreport.Suite{
 		Root: root, Files: outcome.Files, Unhandled: outcome.Unhandled, Done: true, Updated: time.Unix(0, 0),
 	}
 	want := `Status error at 1970-01-01T00:00:00.000Z: 2 errors outside any test, 3 tests failed, 1 passed, 1 skipped.
@@ -135,10 +135,10 @@ fail cart.test.ts cart > cleared
 todo cart.test.ts refunds
 pass cart.test.ts adds
 `
-	if got := render.Status(fit.Status(report.NewStatus(suite), budget.Reply, 100)); got != want {
+	if got := render.Status(fit.Status(testreport.NewStatus(suite), budget.Reply, 100)); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	failing := fit.Failing(report.NewFailing(suite), budget.Reply)
+	failing := fit.Failing(testreport.NewFailing(suite), budget.Reply)
 	if failing.Count != 5 || len(failing.FailingTests) != 5 {
 		t.Errorf("got %s", budget.JSON(failing))
 	}
@@ -156,7 +156,7 @@ b/2.test.ts [node]
 Left out: 3 files. Give a narrower path to see them; most are in b (2), c (1).
 5 test files.
 `
-	list := report.NewList(report.Listing{Root: root, Specs: specs})
+	list := testreport.NewList(testreport.Listing{Root: root, Specs: specs})
 	if got := render.List(fit.List(list, budget.Reply, 2), render.Style{}); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

@@ -6,14 +6,14 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 // Status returns the status of a watched suite as text.
-func Status(status *report.Status) string {
+func Status(status *testreport.Status) string {
 	var out strings.Builder
 	results := status.Summary.Tests().Results()
-	if status.Status == report.Discovering && status.Summary == (report.Counts{}) {
+	if status.Status == testreport.Discovering && status.Summary == (testreport.Counts{}) {
 		results = "no result yet"
 	}
 	writeStanding(&out, status.Standing, results)
@@ -29,10 +29,10 @@ func Status(status *report.Status) string {
 }
 
 // Failing returns the failures of a watched suite as text.
-func Failing(failing *report.Failing) string {
+func Failing(failing *testreport.Failing) string {
 	var out strings.Builder
 	results := english.Plural(failing.Count, "failure")
-	if failing.Status == report.Discovering {
+	if failing.Status == testreport.Discovering {
 		results += " so far"
 	}
 	writeStanding(&out, failing.Standing, results)
@@ -42,7 +42,7 @@ func Failing(failing *report.Failing) string {
 	return out.String()
 }
 
-func writeStanding(out *strings.Builder, standing report.Standing, results string) {
+func writeStanding(out *strings.Builder, standing testreport.Standing, results string) {
 	fmt.Fprintf(out, "Status %s at %s: %s.\n", standing.Status, standing.LastUpdate, results)
 	writeLine(out, standing.Message)
 }

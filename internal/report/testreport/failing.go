@@ -1,4 +1,4 @@
-package report
+package testreport
 
 import "github.com/vitest-mcp/vitest-mcp/internal/report/failure"
 

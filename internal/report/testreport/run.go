@@ -1,4 +1,4 @@
-package report
+package testreport
 
 import (
 	"fmt"
@@ -66,7 +66,7 @@ func NewRun(root string, outcome *testrun.Outcome, detail RunDetail, elapsed tim
 	run := &Run{
 		Success:          !outcome.Failed(),
 		Tests:            NewTests(outcome),
-		Failures:         failure.ByCause(root, sortedFiles(outcome.Files), outcome.Unhandled),
+		Failures:         NewFailures(root, outcome),
 		Logs:             newLogs(root, outcome.Files),
 		SnapshotsWritten: outcome.SnapshotsWritten,
 	}

@@ -1,4 +1,4 @@
-package report
+package testreport
 
 import (
 	"slices"
@@ -9,6 +9,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
 )
 
 // Tests counts what a run gave. Skipped includes tests marked todo, and none that a name filter left out.
@@ -75,6 +76,11 @@ func (t Tests) Results() string {
 // Work words what ran and what came from the cache: "Ran 1 test file, reused 16".
 func (t Tests) Work() string {
 	return "Ran " + english.Plural(t.FilesRun, "test file") + ", reused " + strconv.Itoa(t.FilesReused)
+}
+
+// NewFailures groups the failures of an outcome by cause.
+func NewFailures(root string, outcome *testrun.Outcome) failure.Failures {
+	return failure.ByCause(root, sortedFiles(outcome.Files), outcome.Unhandled)
 }
 
 func sortedFiles(files []*testrun.FileResult) []*testrun.FileResult {
