@@ -11,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/expr"
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsonmatch"
 )
 
 // maxPages bounds the pages of a list, since a faulty server can send a next cursor forever.
@@ -76,7 +77,7 @@ func (s *session) find(c *catalog, name string) ([]string, error) {
 	}
 	code := expr.Member(r.fields["error"], "code")
 	if r.refused && !expr.Same(code, json.Number(strconv.Itoa(mcp.METHOD_NOT_FOUND))) {
-		return nil, fmt.Errorf("the server refused to list its %s: %s", c.field, show(r.fields["error"]))
+		return nil, fmt.Errorf("the server refused to list its %s: %s", c.field, jsonmatch.Show(r.fields["error"]))
 	}
 	items, _ := r.fields[c.field].([]any)
 	s.listed[c] = nil

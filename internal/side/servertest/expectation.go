@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/expr"
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsondoc"
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsonmatch"
 )
 
 // An expectation is what a reply must be. With none, any reply that is not an error passes.
@@ -14,21 +16,21 @@ type expectation struct {
 	condition   *expr.Condition
 	snapshot    *snapshot
 	shouldThrow bool
-	// listed is the catalog whose items match in any order.
-	listed *catalog
+	// listed is the list whose items match in any order, if any.
+	listed *jsonmatch.List
 }
 
-func readExpectation(n node, kind, name string) expectation {
-	e := expectation{shouldThrow: n.get("shouldThrow").flag(), snapshot: readSnapshot(n.get("snapshot"), kind, name)}
-	switch expect := n.get("expect"); {
-	case !expect.is("an object of fields, or a condition in a string", '{', '"'):
-	case expect.kind() == '{':
-		value, _ := decode(expect.raw()) // The document has been parsed.
+func readExpectation(n jsondoc.Node, kind, name string) expectation {
+	e := expectation{shouldThrow: n.Get("shouldThrow").Flag(), snapshot: readSnapshot(n.Get("snapshot"), kind, name)}
+	switch expect := n.Get("expect"); {
+	case !expect.Is("an object of fields, or a condition in a string", '{', '"'):
+	case expect.Kind() == '{':
+		value, _ := jsonmatch.Decode(expect.Raw()) // The document has been parsed.
 		e.fields, _ = value.(map[string]any)
-	case strings.TrimSpace(expect.text()) != "exists":
+	case strings.TrimSpace(expect.Text()) != "exists":
 		var err error
-		if e.condition, err = expr.Parse(expect.text()); err != nil {
-			expect.fail(`cannot read this condition: %v; write it like "content[0].text === 'hello'"`, err)
+		if e.condition, err = expr.Parse(expect.Text()); err != nil {
+			expect.Fail(`cannot read this condition: %v; write it like "content[0].text === 'hello'"`, err)
 		}
 	}
 	return e
@@ -45,24 +47,36 @@ func (e expectation) check(r reply) *Failure {
 		fields = map[string]any{"isError": false}
 		maps.Copy(fields, r.fields)
 	}
-	m := matcher{listed: e.listed}
+	var found jsonmatch.Differences
 	if e.fields != nil {
-		m.match("$", e.fields, fields)
+		found = jsonmatch.Partial(e.fields, fields, e.listed)
 	}
 	if e.condition != nil {
 		if f := e.condition.Check(fields); f != nil {
-			mismatch := Mismatch{Path: "$." + f.Path, Expected: f.Condition, Actual: show(f.Actual)}
-			m.mismatches = append(m.mismatches, mismatch)
+			mismatch := jsonmatch.Mismatch{Path: "$." + f.Path, Expected: f.Condition, Actual: jsonmatch.Show(f.Actual)}
+			found.Mismatches = append(found.Mismatches, mismatch)
 		}
 	}
-	return m.failure("the reply is not as expected")
+	return mismatchFailure("the reply is not as expected", found)
+}
+
+// mismatchFailure returns nil if nothing differs.
+func mismatchFailure(message string, found jsonmatch.Differences) *Failure {
+	if len(found.Mismatches) == 0 {
+		return nil
+	}
+	return &Failure{
+		Kind: kindMismatch, Message: message,
+		Mismatches: found.Mismatches, OmittedMismatches: found.Omitted,
+	}
 }
 
 func (e expectation) checkOutcome(r reply) *Failure {
 	isError := r.fields["isError"] == true
 	switch {
 	case e.shouldThrow && !isError && !r.refused:
-		return &Failure{Kind: kindMismatch, Message: "expected an error, but the server answered " + show(r.fields)}
+		message := "expected an error, but the server answered " + jsonmatch.Show(r.fields)
+		return &Failure{Kind: kindMismatch, Message: message}
 	case e.shouldThrow:
 		return nil
 	case r.refused && !e.mentions("error"):
@@ -77,7 +91,7 @@ func (e expectation) checkOutcome(r reply) *Failure {
 func errorReply(what string, detail any) *Failure {
 	return &Failure{
 		Kind:    kindErrorReply,
-		Message: fmt.Sprintf(`%s: %s; if that is right, add "shouldThrow": true`, what, show(detail)),
+		Message: fmt.Sprintf(`%s: %s; if that is right, add "shouldThrow": true`, what, jsonmatch.Show(detail)),
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsonmatch"
 )
 
 // A question asks the server for the reply that a test checks.
@@ -74,7 +75,7 @@ func askIfListed(c *catalog, name string, about func(found string) question) que
 		if r, ok, err := readUnlisted(s, c, name); ok || err != nil {
 			return r, err
 		}
-		listed := budget.Cut(strings.Join(s.listed[c], ", "), shownBytes)
+		listed := budget.Cut(strings.Join(s.listed[c], ", "), jsonmatch.ShownBytes)
 		return reply{}, fmt.Errorf("the server lists no %s %q; it lists [%s]", c.kind, name, listed)
 	}
 }

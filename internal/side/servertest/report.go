@@ -3,6 +3,8 @@ package servertest
 import (
 	"fmt"
 	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsonmatch"
 )
 
 // A Report is the outcome of some suites.
@@ -50,11 +52,11 @@ const (
 
 // A Failure says why a test failed, or what is wrong with a server.
 type Failure struct {
-	Kind              string     `json:"kind"`
-	Message           string     `json:"message"`
-	Mismatches        []Mismatch `json:"mismatches,omitempty"`
-	OmittedMismatches int        `json:"omittedMismatches,omitempty"`
-	Stderr            string     `json:"stderr,omitempty"`
+	Kind              string               `json:"kind"`
+	Message           string               `json:"message"`
+	Mismatches        []jsonmatch.Mismatch `json:"mismatches,omitempty"`
+	OmittedMismatches int                  `json:"omittedMismatches,omitempty"`
+	Stderr            string               `json:"stderr,omitempty"`
 }
 
 const (

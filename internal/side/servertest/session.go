@@ -14,6 +14,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/buildinfo"
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsonmatch"
 )
 
 // exitLag is how long after a connection breaks the server's exit may still be its cause.
@@ -115,7 +116,7 @@ func (s *session) shakeHands() error {
 		}
 		result = budget.JSON(discovered)
 	}
-	value, err := decode(result)
+	value, err := jsonmatch.Decode(result)
 	fields, _ := value.(map[string]any)
 	info, _ := fields["serverInfo"].(map[string]any)
 	s.identity = map[string]any{}
@@ -150,16 +151,16 @@ func (s *session) reply(err error) (reply, error) {
 		s.lose(err)
 		return reply{}, err
 	case response.Error != nil:
-		detail, err := decode(budget.JSON(response.Error))
+		detail, err := jsonmatch.Decode(budget.JSON(response.Error))
 		return reply{fields: map[string]any{"error": detail}, refused: true}, err
 	case err != nil:
 		return reply{}, fmt.Errorf("the reply is not valid MCP (%w): %s", err,
-			budget.Cut(string(response.Result), shownBytes))
+			budget.Cut(string(response.Result), jsonmatch.ShownBytes))
 	}
-	value, err := decode(response.Result)
+	value, err := jsonmatch.Decode(response.Result)
 	fields, isObject := value.(map[string]any)
 	if err != nil || !isObject {
-		return reply{}, errors.New("the reply is not valid MCP: its result is " + show(value))
+		return reply{}, errors.New("the reply is not valid MCP: its result is " + jsonmatch.Show(value))
 	}
 	return reply{fields: fields}, nil
 }

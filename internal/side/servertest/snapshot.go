@@ -15,6 +15,8 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/expr"
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsondoc"
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsonmatch"
 )
 
 const updateHint = "run with --update-snapshots"
@@ -34,29 +36,29 @@ type snapshotFile struct {
 	Data      any    `json:"data"`
 }
 
-func readSnapshot(n node, kind, subject string) *snapshot {
-	if !n.is("true, a name or an object", 't', 'f', '"', '{') || n.kind() == 'f' {
+func readSnapshot(n jsondoc.Node, kind, subject string) *snapshot {
+	if !n.Is("true, a name or an object", 't', 'f', '"', '{') || n.Kind() == 'f' {
 		return nil
 	}
-	s := &snapshot{dir: filepath.Join(filepath.Dir(n.doc.path), "__snapshots__"), kind: kind, subject: subject}
-	switch n.kind() {
+	s := &snapshot{dir: filepath.Join(filepath.Dir(n.Path()), "__snapshots__"), kind: kind, subject: subject}
+	switch n.Kind() {
 	case '"':
-		s.name = n.text()
+		s.name = n.Text()
 	case '{':
 		// mcp-jest declares updateSnapshot and ignores it; a snapshot that always updates checks nothing.
-		n.allow("name", "properties", "exclude", "updateSnapshot")
-		s.name = n.get("name").text()
-		s.properties, s.exclude = readPaths(n.get("properties")), readPaths(n.get("exclude"))
+		n.Allow("name", "properties", "exclude", "updateSnapshot")
+		s.name = n.Get("name").Text()
+		s.properties, s.exclude = readPaths(n.Get("properties")), readPaths(n.Get("exclude"))
 	}
 	return s
 }
 
-func readPaths(n node) [][]string {
+func readPaths(n jsondoc.Node) [][]string {
 	var paths [][]string
-	for _, item := range n.items() {
-		path := strings.FieldsFunc(item.text(), func(r rune) bool { return strings.ContainsRune(".[]", r) })
+	for _, item := range n.Items() {
+		path := strings.FieldsFunc(item.Text(), func(r rune) bool { return strings.ContainsRune(".[]", r) })
 		if len(path) == 0 || len(path) > textfile.MaxDepth {
-			item.fail("this is not a path of 1 to %d steps; write it like content[0].text", textfile.MaxDepth)
+			item.Fail("this is not a path of 1 to %d steps; write it like content[0].text", textfile.MaxDepth)
 		}
 		paths = append(paths, path)
 	}
@@ -70,7 +72,7 @@ func (s *snapshot) check(r reply, update bool) (written string, failure *Failure
 	actual := s.view(r.fields)
 	if fields, _ := actual.(map[string]any); len(fields) == 0 {
 		return "", snapshotFailure(`the snapshot keeps nothing of the reply %s; correct its "properties" or "exclude"`,
-			show(r.fields))
+			jsonmatch.Show(r.fields))
 	}
 	stored, err := loadSnapshot(path)
 	switch {
@@ -79,9 +81,8 @@ func (s *snapshot) check(r reply, update bool) (written string, failure *Failure
 	case err != nil:
 		failure = snapshotFailure("%v, or %s", err, updateHint)
 	default:
-		m := matcher{exact: true}
-		m.match("$", s.view(stored), actual)
-		failure = m.failure(fmt.Sprintf("the reply differs from %s; if it is right, %s", path, updateHint))
+		message := fmt.Sprintf("the reply differs from %s; if it is right, %s", path, updateHint)
+		failure = mismatchFailure(message, jsonmatch.Exact(s.view(stored), actual))
 	}
 	if failure == nil || !update {
 		return "", failure
@@ -108,16 +109,16 @@ func (s *snapshot) nameFor(r reply) string {
 }
 
 // nameAfterTest names the snapshot of a typed test, of which several may ask about the same thing.
-func (s *snapshot) nameAfterTest(n node, test string) {
+func (s *snapshot) nameAfterTest(n jsondoc.Node, test string, taken map[string]bool) {
 	if s == nil || s.name != "" {
 		return
 	}
-	full := strings.TrimSuffix(filepath.Base(n.doc.path), ".json") + "-" + test
+	full := strings.TrimSuffix(filepath.Base(n.Path()), ".json") + "-" + test
 	s.name = portable(budget.Cut(full, 100)) + hashSuffix(full)
-	if n.doc.snapshots[s.name] {
-		n.fail("another test named %q has a snapshot too; give each a name of its own", test)
+	if taken[s.name] {
+		n.Fail("another test named %q has a snapshot too; give each a name of its own", test)
 	}
-	n.doc.snapshots[s.name] = true
+	taken[s.name] = true
 }
 
 func portable(name string) string {
@@ -140,7 +141,7 @@ func loadSnapshot(path string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := decode(text)
+	file, err := jsonmatch.Decode(text)
 	return expr.Member(file, "data"), err
 }
 
@@ -158,10 +159,10 @@ func saveSnapshot(path string, file snapshotFile) error {
 // view returns the part of a value that the snapshot is about.
 func (s *snapshot) view(value any) any {
 	if len(s.properties) > 0 {
-		value = pick(value, s.properties)
+		value = jsonmatch.Pick(value, s.properties)
 	}
 	for _, path := range s.exclude {
-		value = without(value, path)
+		value = jsonmatch.Without(value, path)
 	}
 	return value
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsonmatch"
 )
 
 // maxMessageBytes is the same over stdio as mcp-go makes it over HTTP.
@@ -44,7 +46,8 @@ func (g *stdoutGuard) flush() {
 	case isMessage(text):
 		_, _ = g.messages.Write(g.line) // With the client gone this fails, but the checks must go on.
 	default:
-		g.trip("the server wrote non-protocol text to stdout: " + show(string(text)) + "; send logs to stderr")
+		g.trip("the server wrote non-protocol text to stdout: " + jsonmatch.Show(string(text)) +
+			"; send logs to stderr")
 	}
 	g.line = g.line[:0]
 }

@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsondoc"
 )
 
 const (
 	maxSuiteBytes = 4 << 20
-	maxTimeout    = 24 * time.Hour
 	// DefaultTimeout is how long a server may take to start, and to answer each test.
 	DefaultTimeout = 30 * time.Second
 )
@@ -72,45 +72,43 @@ func load(path string) (*suite, error) {
 }
 
 func parse(path string, text []byte) (*suite, error) {
-	value, err := textfile.ParseJSON(path, text)
+	root, err := jsondoc.Parse(path, text, "the suite")
 	if err != nil {
 		return nil, err
 	}
-	doc := &document{path: path, text: text, snapshots: map[string]bool{}}
-	root := node{doc, "the suite", &value}
-	root.rejectRepeatedKeys()
-	root.allow("name", "description", "server", "tests", "timeout", "$schema")
+	root.Allow("name", "description", "server", "tests", "timeout", "$schema")
 	s := &suite{
-		name:    cmp.Or(root.get("name").text(), path),
+		name:    cmp.Or(root.Get("name").Text(), path),
 		path:    path,
-		server:  readServer(root.require("server", `add one, such as {"command": "node", "args": ["server.js"]}`)),
-		timeout: root.get("timeout").milliseconds(),
+		server:  readServer(root.Require("server", `add one, such as {"command": "node", "args": ["server.js"]}`)),
+		timeout: root.Get("timeout").Milliseconds(),
 	}
-	tests := root.require("tests", "add an array of tests")
-	if tests.kind() == '{' {
+	tests := root.Require("tests", "add an array of tests")
+	if tests.Kind() == '{' {
 		s.readTestsByName(tests)
 	} else {
-		for _, item := range tests.items() {
-			s.tests = append(s.tests, readTypedTest(item))
+		snapshotNames := map[string]bool{}
+		for _, item := range tests.Items() {
+			s.tests = append(s.tests, readTypedTest(item, snapshotNames))
 		}
 	}
 	if len(s.tests) == 0 {
-		tests.fail(`the suite has no tests; ` +
+		tests.Fail(`the suite has no tests; ` +
 			`add one, such as {"type": "tools", "expect": {"tools": [{"name": "greet"}]}}`)
 	}
-	return s, doc.err
+	return s, root.Err()
 }
 
-func readServer(n node) server {
-	n.allow("command", "args", "env", "transport", "url", "headers")
+func readServer(n jsondoc.Node) server {
+	n.Allow("command", "args", "env", "transport", "url", "headers")
 	s := server{
-		transport: n.get("transport").text(),
-		command:   n.get("command").text(),
-		args:      n.get("args").texts(),
-		env:       n.get("env").textsByKey(),
-		dir:       filepath.Dir(n.doc.path),
-		url:       readURL(n.get("url")),
-		headers:   n.get("headers").textsByKey(),
+		transport: n.Get("transport").Text(),
+		command:   n.Get("command").Text(),
+		args:      n.Get("args").Texts(),
+		env:       n.Get("env").TextsByKey(),
+		dir:       filepath.Dir(n.Path()),
+		url:       readURL(n.Get("url")),
+		headers:   n.Get("headers").TextsByKey(),
 	}
 	if s.transport == "" && s.url != nil {
 		s.transport = overHTTP
@@ -119,25 +117,25 @@ func readServer(n node) server {
 	transports := []string{overStdio, overHTTP, overSSE}
 	switch {
 	case !slices.Contains(transports, s.transport):
-		n.get("transport").fail("unknown transport %q; use one of %s", s.transport, strings.Join(transports, ", "))
+		n.Get("transport").Fail("unknown transport %q; use one of %s", s.transport, strings.Join(transports, ", "))
 	case s.transport != overStdio:
-		n.require("url", "add the address at which the server listens")
+		n.Require("url", "add the address at which the server listens")
 	case s.command == "":
-		n.fail(`the server has no "command" and no "url"; add the program that starts it, or its address`)
+		n.Fail(`the server has no "command" and no "url"; add the program that starts it, or its address`)
 	case s.url != nil || len(s.headers) > 0:
-		n.fail(`a server over stdio takes no "url" or "headers"; `+
+		n.Fail(`a server over stdio takes no "url" or "headers"; `+
 			`remove them, or set "transport" to %s or %s`, overHTTP, overSSE)
 	}
 	return s
 }
 
-func readURL(n node) *url.URL {
-	if !n.present() {
+func readURL(n jsondoc.Node) *url.URL {
+	if !n.Present() {
 		return nil
 	}
-	address, err := url.Parse(n.text())
+	address, err := url.Parse(n.Text())
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		n.fail(`"url" is not an HTTP address; write it like http://localhost:3000/mcp`)
+		n.Fail(`"url" is not an HTTP address; write it like http://localhost:3000/mcp`)
 	}
 	return address
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsonmatch"
 )
 
 func withTests(tests string) string {
@@ -65,7 +67,7 @@ func TestSuiteFilesAsEditorsSaveThem(t *testing.T) {
 	write(t, path, "\ufeff// note\r\n"+
 		withTests("[\r\n{\"type\": \"tools\", \"expect\": {\"a\": [1,], /* b */},},\r\n]"))
 	s, err := load(path)
-	if err != nil || len(s.tests) != 1 || show(s.tests[0].fields) != `{"a":[1]}` {
+	if err != nil || len(s.tests) != 1 || jsonmatch.Show(s.tests[0].fields) != `{"a":[1]}` {
 		t.Fatalf("got %+v, %v", s, err)
 	}
 	write(t, path, withTests("[]")+strings.Repeat(" ", maxSuiteBytes))

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/jsondoc"
 )
 
 // connection makes the transport to the server, which is p if we started it. lost is called if
@@ -24,7 +26,7 @@ func (s server) connection(p *process, lost func(error)) (transport.Interface, e
 			transport.WithHTTPHeaders(s.headers), transport.WithHTTPLogger(quiet))
 	default:
 		sse, err := transport.NewSSE(s.url.String(), transport.WithHeaders(s.headers), transport.WithSSELogger(quiet),
-			transport.WithEndpointTimeout(maxTimeout), transport.WithResponseTimeout(maxTimeout))
+			transport.WithEndpointTimeout(jsondoc.MaxDuration), transport.WithResponseTimeout(jsondoc.MaxDuration))
 		if err == nil {
 			sse.SetConnectionLostHandler(lost)
 		}

@@ -1,4 +1,4 @@
-package servertest
+package jsonmatch
 
 import (
 	"maps"
@@ -8,8 +8,8 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/side/servertest/expr"
 )
 
-// pick returns what lies on the paths, in its place.
-func pick(value any, paths [][]string) any {
+// Pick returns a copy of value that holds only what is at the paths.
+func Pick(value any, paths [][]string) any {
 	below := map[string][][]string{}
 	for _, path := range paths {
 		if len(path) == 0 {
@@ -20,7 +20,7 @@ func pick(value any, paths [][]string) any {
 	picked := map[string]any{}
 	for key, rest := range below {
 		if part := expr.Member(value, key); part != expr.Undefined {
-			if part = pick(part, rest); part != expr.Undefined {
+			if part = Pick(part, rest); part != expr.Undefined {
 				picked[key] = part
 			}
 		}
@@ -48,15 +48,15 @@ func asArray(items map[string]any) []any {
 	return array
 }
 
-// without returns a copy of value that lacks what is at path. An array's item becomes null.
-func without(value any, path []string) any {
+// Without returns a copy of value that lacks what is at path. An array's item becomes null.
+func Without(value any, path []string) any {
 	part := expr.Member(value, path[0])
 	if part == expr.Undefined {
 		return value
 	}
 	var rest any
 	if len(path) > 1 {
-		rest = without(part, path[1:])
+		rest = Without(part, path[1:])
 	}
 	switch value := value.(type) {
 	case map[string]any:

@@ -1,6 +1,9 @@
-package servertest
+// Package jsonmatch compares decoded JSON values, and says where they differ.
+package jsonmatch
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,9 +16,9 @@ import (
 )
 
 const (
-	// shownBytes is the most of one value in a message.
-	shownBytes = 400
-	// shownMismatches is few enough to fit budget.Reply, with shownBytes for both values of each.
+	// ShownBytes is the most of one value in a message.
+	ShownBytes = 400
+	// shownMismatches is few enough to fit budget.Reply, with ShownBytes for both values of each.
 	shownMismatches = 10
 )
 
@@ -26,20 +29,36 @@ type Mismatch struct {
 	Actual   string `json:"actual"`
 }
 
-// A matcher collects the differences between two JSON values. Objects may have more fields than
-// expected, unless exact is set. Arrays match item by item, except for the listed catalog.
-type matcher struct {
-	exact      bool
-	listed     *catalog
-	mismatches []Mismatch
-	omitted    int
+// Differences are the first mismatches between two values, and a count of the rest.
+type Differences struct {
+	Mismatches []Mismatch
+	Omitted    int
 }
 
-func (m *matcher) failure(message string) *Failure {
-	if len(m.mismatches) == 0 {
-		return nil
-	}
-	return &Failure{Kind: kindMismatch, Message: message, Mismatches: m.mismatches, OmittedMismatches: m.omitted}
+// List is an array at the top of a value, whose items match in any order.
+type List struct {
+	// Field holds the array, and ID is the field that tells its items apart.
+	Field, ID string
+}
+
+// Exact compares two values in full.
+func Exact(expected, actual any) Differences {
+	m := matcher{exact: true}
+	m.match("$", expected, actual)
+	return m.Differences
+}
+
+// Partial lets objects have more fields than expected. Arrays match item by item, except for list, which may be nil.
+func Partial(expected, actual any, list *List) Differences {
+	m := matcher{list: list}
+	m.match("$", expected, actual)
+	return m.Differences
+}
+
+type matcher struct {
+	exact bool
+	list  *List
+	Differences
 }
 
 func (m *matcher) match(path string, expected, actual any) {
@@ -73,7 +92,7 @@ func (m *matcher) matchObject(path string, expected, actual map[string]any) {
 
 func (m *matcher) matchArray(path string, expected, actual []any) {
 	// An empty list would be a part of any list, and so check nothing.
-	if m.listed != nil && path == "$."+m.listed.field && len(expected) > 0 {
+	if m.list != nil && path == "$."+m.list.Field && len(expected) > 0 {
 		m.matchListed(path, expected, actual)
 		return
 	}
@@ -89,25 +108,21 @@ func (m *matcher) matchListed(path string, expected, actual []any) {
 	ids := make([]string, len(actual))
 	positions := map[string]int{}
 	for i, item := range slices.Backward(actual) {
-		ids[i] = fmt.Sprint(expr.Member(item, m.listed.id))
+		ids[i] = fmt.Sprint(expr.Member(item, m.list.ID))
 		positions[ids[i]] = i
 	}
 	for _, item := range expected {
-		id, identified := expr.Member(item, m.listed.id).(string)
+		id, identified := expr.Member(item, m.list.ID).(string)
 		if i, found := positions[id]; identified && found {
 			m.match(fmt.Sprintf("%s[%d]", path, i), item, actual[i])
 		} else if identified ||
 			!slices.ContainsFunc(actual, func(candidate any) bool { return isPartOf(item, candidate) }) {
-			m.add(func() Mismatch { return Mismatch{path, "an item like " + show(item), "none among " + show(ids)} })
+			m.add(func() Mismatch { return Mismatch{path, "an item like " + Show(item), "none among " + Show(ids)} })
 		}
 	}
 }
 
-func isPartOf(expected, actual any) bool {
-	var m matcher
-	m.match("$", expected, actual)
-	return len(m.mismatches) == 0
-}
+func isPartOf(expected, actual any) bool { return len(Partial(expected, actual, nil).Mismatches) == 0 }
 
 // differ shows long values around their first difference.
 func (m *matcher) differ(path string, expected, actual any) {
@@ -117,22 +132,22 @@ func (m *matcher) differ(path string, expected, actual any) {
 		for at < min(len(a), len(b)) && a[at] == b[at] {
 			at++
 		}
-		return Mismatch{path, budget.Around(a, at, shownBytes), budget.Around(b, at, shownBytes)}
+		return Mismatch{path, budget.Around(a, at, ShownBytes), budget.Around(b, at, ShownBytes)}
 	})
 }
 
 func (m *matcher) add(describe func() Mismatch) {
-	if len(m.mismatches) < shownMismatches {
-		m.mismatches = append(m.mismatches, describe())
+	if len(m.Mismatches) < shownMismatches {
+		m.Mismatches = append(m.Mismatches, describe())
 	} else {
-		m.omitted++
+		m.Omitted++
 	}
 }
 
 func fieldPath(path, key string) string {
 	needsQuotes := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
 	if key == "" || strings.ContainsFunc(key, needsQuotes) {
-		return path + "[" + show(key) + "]"
+		return path + "[" + Show(key) + "]"
 	}
 	return path + "." + key
 }
@@ -144,4 +159,13 @@ func spell(value any) string {
 	return string(budget.JSON(value))
 }
 
-func show(value any) string { return budget.Cut(spell(value), shownBytes) }
+// Show returns a value as JSON that is short enough for a message.
+func Show(value any) string { return budget.Cut(spell(value), ShownBytes) }
+
+// Decode keeps numbers as they were written.
+func Decode(text []byte) (value any, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	err = decoder.Decode(&value)
+	return value, err
+}

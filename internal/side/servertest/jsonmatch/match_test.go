@@ -1,4 +1,4 @@
-package servertest
+package jsonmatch
 
 import (
 	"encoding/json"
@@ -10,9 +10,11 @@ import (
 	"pgregory.net/rapid"
 )
 
+var tools = &List{Field: "tools", ID: "name"}
+
 func mustDecode(t *testing.T, text string) any {
 	t.Helper()
-	value, err := decode([]byte(text))
+	value, err := Decode([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,23 +45,21 @@ func TestMismatches(t *testing.T) {
 		},
 		{`{"tools": []}`, `{"tools": [1]}`, []Mismatch{{"$.tools[0]", "nothing", "1"}}},
 	} {
-		m := matcher{listed: tools}
-		m.match("$", mustDecode(t, c.expected), mustDecode(t, c.actual))
-		if !slices.Equal(m.mismatches, c.want) {
-			t.Errorf("%s against %s:\n got %v\nwant %v", c.expected, c.actual, m.mismatches, c.want)
+		m := Partial(mustDecode(t, c.expected), mustDecode(t, c.actual), tools)
+		if !slices.Equal(m.Mismatches, c.want) {
+			t.Errorf("%s against %s:\n got %v\nwant %v", c.expected, c.actual, m.Mismatches, c.want)
 		}
 	}
 }
 
 func TestLongValuesAreShownAroundTheirDifference(t *testing.T) {
 	padding := strings.Repeat("x", 10_000)
-	var m matcher
-	m.match("$", slices.Repeat([]any{padding + "left" + padding}, 25),
+	m := Exact(slices.Repeat([]any{padding + "left" + padding}, 25),
 		slices.Repeat([]any{padding + "right" + padding}, 25))
-	first := m.mismatches[0]
+	first := m.Mismatches[0]
 	if !strings.Contains(first.Expected, "left") || !strings.Contains(first.Actual, "right") ||
-		len(first.Actual) > shownBytes || m.omitted != 15 {
-		t.Errorf("got %+v, and %d omitted", first, m.omitted)
+		len(first.Actual) > ShownBytes || m.Omitted != 15 {
+		t.Errorf("got %+v, and %d omitted", first, m.Omitted)
 	}
 }
 
@@ -74,36 +74,10 @@ func TestListedItemsMatchExactlyWhenAllAreThere(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		expected := rapid.SliceOfN(rapid.IntRange(0, 5), 1, 4).Draw(t, "expected")
 		actual := rapid.SliceOf(rapid.IntRange(0, 5)).Draw(t, "actual")
-		m := matcher{listed: tools}
-		m.match("$", asTools(expected), asTools(actual))
+		m := Partial(asTools(expected), asTools(actual), tools)
 		missing := slices.DeleteFunc(expected, func(id int) bool { return slices.Contains(actual, id) })
-		if len(m.mismatches) != len(missing) {
-			t.Fatalf("got %v, want a mismatch for each of %v", m.mismatches, missing)
+		if len(m.Mismatches) != len(missing) {
+			t.Fatalf("got %v, want a mismatch for each of %v", m.Mismatches, missing)
 		}
 	})
-}
-
-func TestSnapshotViews(t *testing.T) {
-	const value = `{"items": [{"id": 1, "at": 2}, {"id": 3, "at": 4}], "at": 5}`
-	for want, s := range map[string]snapshot{
-		`{"items":[null,{"id":3}]}`: {properties: [][]string{{"items", "1", "id"}, {"gone", "x"}}},
-		`{"items":{"length":2}}`:    {properties: [][]string{{"items", "length"}}},
-		`{"items":[{"id":1},null]}`: {exclude: [][]string{{"at"}, {"items", "0", "at"}, {"items", "1"}, {"gone"}}},
-	} {
-		view := s.view(mustDecode(t, value))
-		if show(view) != want || show(s.view(view)) != want {
-			t.Errorf("got %s, and from that %s; want %s", show(view), show(s.view(view)), want)
-		}
-	}
-}
-
-func TestSelection(t *testing.T) {
-	for selection, want := range map[Selection]bool{
-		{}: true, {Filter: "USER"}: true, {Filter: "get*[id]"}: true, {Filter: "g.t"}: false,
-		{Filter: "get", Skip: "user"}: false,
-	} {
-		if got := selection.picks("getUser /a/[id]"); got != want {
-			t.Errorf("%+v picks it: %v, want %v", selection, got, want)
-		}
-	}
 }
