@@ -31,6 +31,11 @@ func (r *repository) diff(ctx context.Context, commit string) ([]File, error) {
 			// A file that became a link, or the reverse, comes as a deletion and then an addition.
 		case !file.Deleted && r.isSubmodule(file.Path):
 			files = append(files, r.submoduleFiles(ctx, file.Path)...)
+		case !file.Deleted && !patch.IsNew && r.hasLoneCR(patch):
+			if err := r.compareAtEveryLineEnd(ctx, commit, &file); err != nil {
+				return nil, err
+			}
+			files = append(files, file)
 		case !file.Deleted && !patch.IsNew && (hasCarriageReturn(patch) || patch.IsBinary && r.isText(file.Path)):
 			doubtful = append(doubtful, file)
 		default:
@@ -73,8 +78,9 @@ func (r *repository) compareAsText(ctx context.Context, commit string, files []F
 
 func (r *repository) patches(ctx context.Context, args ...string) ([]*gitdiff.File, error) {
 	out, err := r.git(ctx, append([]string{
-		"diff-index", "--patch", "--unified=0", "--irreversible-delete", "--find-renames", "-l10000", "--indent-heuristic",
-		"--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules=untracked",
+		"diff-index", "--patch", "--unified=0", "--irreversible-delete", "--find-renames", "-l10000",
+		"--indent-heuristic", "--no-ext-diff", "--no-textconv", "--no-color",
+		"--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules=untracked",
 	}, args...)...)
 	if err != nil {
 		return nil, err
@@ -117,7 +123,8 @@ func (f *File) setHunks(hunks []*gitdiff.TextFragment) {
 
 func hasCarriageReturn(patch *gitdiff.File) bool {
 	return slices.ContainsFunc(patch.TextFragments, func(hunk *gitdiff.TextFragment) bool {
-		return slices.ContainsFunc(hunk.Lines, func(line gitdiff.Line) bool { return strings.HasSuffix(line.Line, "\r\n") })
+		endsWithCRLF := func(line gitdiff.Line) bool { return strings.HasSuffix(line.Line, "\r\n") }
+		return slices.ContainsFunc(hunk.Lines, endsWithCRLF)
 	})
 }
 
