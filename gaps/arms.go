@@ -12,7 +12,7 @@ func (r *reader) armMiss(branch istanbul.Branch, index int) *miss {
 		m.span, m.rank = span{start, start}, rankLast
 	}
 	m.cause = m.from
-	first := r.find(m.from)
+	first := r.Find(m.from)
 	switch {
 	case r.isMarkup(first):
 		r.readMarkupArm(m, branch, index)
@@ -22,15 +22,14 @@ func (r *reader) armMiss(branch istanbul.Branch, index int) *miss {
 		r.readTernaryArm(m, branch, index)
 	case branch.Type == istanbul.Logical && index == 0:
 		m.rank = rankLast
-	case branch.Type == istanbul.Logical && r.isLogical(r.outside(first)):
-		r.readOperand(m, r.outside(first))
-		m.to = max(m.to, min(r.at(r.rightOf(m.operator)).to, r.span(branch.Loc).to)) // istanbul flattens a && (b || c)
+	case branch.Type == istanbul.Logical:
+		r.readLogicalArm(m, branch, index)
 	case branch.Type == istanbul.Switch && r.isCase(first):
 		r.readCase(m, first)
-	case branch.Type == istanbul.DefaultArg && r.is(r.outside(first), "="):
-		binding := r.bindingBefore(r.outside(first))
+	case branch.Type == istanbul.DefaultArg && r.Is(r.outside(first), "="):
+		binding := r.leftOf(r.outside(first))
 		m.words = func() string { return "the default for `" + r.parameterName(binding, none) + "` was never used" }
-		m.shown = r.between(binding, r.closer(first))
+		m.shown = r.between(binding, r.Closer(first))
 	case branch.Type == istanbul.Block:
 		r.readBlock(m, first)
 	}
@@ -38,7 +37,8 @@ func (r *reader) armMiss(branch istanbul.Branch, index int) *miss {
 }
 
 func (r *reader) readMarkupArm(m *miss, branch istanbul.Branch, index int) {
-	if start := r.span(branch.Loc).from; branch.Loc.Located() && start < len(r.source.text) && r.isMarkup(r.find(start)) {
+	start := r.span(branch.Loc).from
+	if branch.Loc.Located() && start < len(r.source.text) && r.isMarkup(r.Find(start)) {
 		m.cause = start
 	}
 	m.words = func() string { return r.wordMarkupArm(branch, index, m.cause) }
@@ -46,11 +46,11 @@ func (r *reader) readMarkupArm(m *miss, branch istanbul.Branch, index int) {
 
 func (r *reader) readIf(m *miss, branch istanbul.Branch, index int) {
 	whole := r.span(branch.Loc)
-	keyword := r.find(whole.from)
-	for !r.is(keyword, "if") && whole.holds(r.at(keyword+1).from) && keyword < r.find(whole.from)+maxWalk {
+	keyword := r.Find(whole.from)
+	for !r.Is(keyword, "if") && whole.holds(r.at(keyword+1).from) && keyword < r.Find(whole.from)+maxWalk {
 		keyword++ // an "else if" can be mapped to the end of the arm before it
 	}
-	if !r.is(keyword, "if") {
+	if !r.Is(keyword, "if") {
 		return
 	}
 	r.readCondition(m, keyword, index == 0)
@@ -60,13 +60,11 @@ func (r *reader) readIf(m *miss, branch istanbul.Branch, index int) {
 	switch body := r.endOfHeader(keyword) + 1; {
 	case index == 0: // istanbul gives this arm the range of the whole statement
 		m.span = span{r.at(body).from, max(r.at(body).from, whole.to)}
-		if r.is(body, "{") {
-			m.to = r.at(r.closer(body)).to
-		} else if len(branch.Arms) > 1 && branch.Arms[1].Located() {
-			m.to = max(m.from, r.at(r.findLast(r.span(branch.Arms[1].Range).from)-1).to)
+		if r.End(body) != none || r.Is(body, "{") {
+			m.to = r.at(max(r.End(body), r.Closer(body))).to
 		}
 	case branch.Arms[index].Located() && branch.Arms[index].Range != branch.Loc:
-		if after := r.onUntil(r.find(m.from), func(i int) bool { return r.is(i, "else", "if", "{") }) + 1; r.is(after, "else") && m.holds(r.at(after).from) {
+		if after := r.End(body) + 1; r.Is(after, "else") && m.holds(r.at(after).from) {
 			m.shown = r.inner(span{r.at(after + 1).from, m.to})
 		}
 	default:
@@ -82,11 +80,11 @@ func (r *reader) readCondition(m *miss, keyword int, arm bool) {
 }
 
 func (r *reader) readTernaryArm(m *miss, branch istanbul.Branch, index int) {
-	question := r.outside(r.find(r.span(branch.Arms[0].Range).from))
-	if !r.is(question, "?") {
-		question = r.questionOf(r.outside(r.find(r.span(branch.Arms[len(branch.Arms)-1].Range).from)))
+	question := r.outside(r.Find(r.span(branch.Arms[0].Range).from))
+	if !r.Is(question, "?") {
+		question = r.questionOf(r.outside(r.Find(r.span(branch.Arms[len(branch.Arms)-1].Range).from)))
 	}
-	if r.is(question, "?") {
+	if r.Is(question, "?") {
 		r.readTernary(m, question, index == 0)
 	}
 }
@@ -95,6 +93,20 @@ func (r *reader) readTernary(m *miss, question int, arm bool) {
 	m.condition = &condition{first: r.leftOf(question), last: question - 1, wanted: arm}
 	m.cause = r.at(m.condition.first).from
 	m.words = func() string { return r.wordTernary(question, arm) }
+}
+
+func (r *reader) readLogicalArm(m *miss, branch istanbul.Branch, index int) {
+	whole, operator := r.span(branch.Loc), r.outside(r.Find(m.from))
+	if !r.isLogical(operator) { // the arm has no mapping of its own, so it is found by its number
+		operators := r.operatorsIn(whole)
+		if len(operators) != len(branch.Arms)-1 {
+			return
+		}
+		operator = operators[index-1]
+		m.span = r.between(operator+1, r.rightOf(operator))
+	}
+	r.readOperand(m, operator)
+	m.to = max(m.to, min(r.at(r.rightOf(operator)).to, whole.to)) // istanbul flattens a && (b || c)
 }
 
 func (r *reader) readOperand(m *miss, operator int) {
@@ -113,8 +125,8 @@ func (r *reader) readCase(m *miss, keyword int) {
 func (r *reader) readBlock(m *miss, first int) {
 	m.rank = rankLast // V8 can repeat a function as a range
 	operator := first
-	if !r.isLogical(first) && !r.is(first, "?", ":") {
-		for operator++; r.is(operator, ")", "]", "!") || r.is(operator, "(") && r.is(operator+1, ")"); {
+	if !r.isLogical(first) && !r.Is(first, "?", ":") {
+		for operator++; r.Is(operator, ")", "]", "!") || r.Is(operator, "(") && r.Is(operator+1, ")"); {
 			operator++
 		}
 	}
@@ -125,14 +137,14 @@ func (r *reader) readBlock(m *miss, first int) {
 	case inRange && r.isLogical(operator):
 		r.readOperand(m, operator)
 		m.shown = r.between(operator+1, r.rightOf(operator))
-	case inRange && r.is(operator, "?"):
+	case inRange && r.Is(operator, "?"):
 		r.readTernary(m, operator, true)
-		m.shown = r.between(operator+1, r.onUntil(operator+1, func(i int) bool { return r.is(i, ":") }))
-	case inRange && r.is(operator, ":") && r.questionOf(operator) != none:
+		m.shown = r.between(operator+1, max(r.End(operator+1), operator+1))
+	case inRange && r.Is(operator, ":") && r.questionOf(operator) != none:
 		r.readTernary(m, r.questionOf(operator), false)
 		m.shown = span{r.at(operator + 1).from, m.to}
-	case inRange && r.is(operator, "?.") && r.onUntil(operator, func(i int) bool { return r.isLogical(i) || r.endsExpression(i) }) >= r.findLast(m.to)-1:
-		m.words = func() string { return r.quote(r.chainBefore(operator), operator-1) + " was always null or undefined" }
+	case inRange && r.Is(operator, "?.") && r.onUntil(operator, r.endsOperand) >= r.findLast(m.to)-1:
+		m.words = func() string { return r.quote(r.leftOf(operator), operator-1) + " was always null or undefined" }
 	case r.header(first-1) != none:
 		r.readBody(m, r.header(first-1))
 	default:
@@ -141,7 +153,7 @@ func (r *reader) readBlock(m *miss, first int) {
 }
 
 func (r *reader) readBody(m *miss, keyword int) {
-	if r.is(keyword, "if") {
+	if r.Is(keyword, "if") {
 		r.readCondition(m, keyword, true)
 		return
 	}
@@ -151,22 +163,23 @@ func (r *reader) readBody(m *miss, keyword int) {
 
 // readSequel reads a range of V8 that begins at the end of the statement before it.
 func (r *reader) readSequel(m *miss, last int) {
-	if r.is(last, "else", "catch") || r.is(last, "{") && r.is(last-1, "else") {
-		last = r.backUntil(last, func(i int) bool { return !r.is(i, "else", "catch") }) - 1
+	if r.Is(last, "else", "catch") {
+		last--
 	}
-	for r.is(last+1, ")", "]", ";") {
+	for r.Is(last+1, ")", "]", ";") {
 		last++
 	}
 	next := last + 1
-	if r.is(next, "catch") {
+	endsStatement := r.startsLine(next) || r.Is(last, "}", ";") || r.Is(next, "else")
+	if r.Is(next, "catch") {
 		r.readBody(m, next)
 		next = r.endOfHeader(next) + 1
-	} else if keyword := r.ifEndingAt(last); keyword != none && (r.startsLine(next) || r.is(last, "}", ";") || r.is(next, "else")) {
+	} else if keyword := r.ifEndingAt(last); keyword != none && endsStatement {
 		r.readCondition(m, keyword, false)
-		if r.is(next, "else") {
+		if r.Is(next, "else") {
 			next++
 		}
-	} else if !r.startsLine(next) || r.startsLine(last) && !r.is(last, "}") {
+	} else if !r.startsLine(next) || r.startsLine(last) && !r.Is(last, "}") {
 		return
 	}
 	if m.holds(r.at(next).from) {
@@ -179,11 +192,11 @@ func (r *reader) readSequel(m *miss, last int) {
 
 // ifEndingAt returns the keyword of the if whose first arm ends at a token, or none.
 func (t *tokens) ifEndingAt(last int) int {
-	body := t.opener(last)
-	if !t.is(last, "}") || t.header(body-1) == none {
+	body := t.Opener(last)
+	if !t.Is(last, "}") || t.header(body-1) == none {
 		body = t.statementStart(body)
 	}
-	if keyword := t.header(body - 1); t.is(keyword, "if") {
+	if keyword := t.header(body - 1); t.Is(keyword, "if") {
 		return keyword
 	}
 	return none

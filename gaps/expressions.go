@@ -3,74 +3,33 @@ package gaps
 import (
 	"strconv"
 	"strings"
-
-	"github.com/vitest-mcp/vitest-mcp/internal/base/jslex"
 )
 
 func truth(value bool) string { return strconv.FormatBool(value) }
 
-// endsExpression reports whether no operand of a condition reaches across a token.
-func (t *tokens) endsExpression(i int) bool {
-	text := t.text(i)
-	assigns := t.at(i).kind == jslex.Punctuation && strings.HasSuffix(text, "=") && !t.is(i, "==", "===", "!=", "!==", "<=", ">=")
-	return assigns || t.is(i, "?", ":", ",", ";", "=>", "...") ||
-		t.is(i, "return", "throw", "yield", "case", "else", "default", "const", "let", "var") && !t.is(i-1, ".", "?.")
-}
-
-// endsStatement reports whether a line break after a token stands for a semicolon, or the token ends the header of
-// a statement.
-func (t *tokens) endsStatement(i int) bool {
-	if t.header(i) != none {
-		return true
-	}
-	continues := func(i int) bool { return t.at(i).kind == jslex.Punctuation }
-	return t.startsLine(i+1) && (t.is(i, ")", "]", "}") || !continues(i)) && !continues(i+1)
+// endsOperand reports whether no operand of a condition reaches as far as a token.
+func (t *tokens) endsOperand(i int) bool {
+	return t.isLogical(i) || t.Is(i, "?", ":", ",", ";") || t.Statement(i) == i
 }
 
 // header returns the keyword of the if, loop or catch whose parentheses a token closes, or none.
 func (t *tokens) header(closing int) int {
-	keyword := t.opener(closing) - 1
-	if t.is(keyword, "await") {
+	keyword := t.Opener(closing) - 1
+	if t.Is(keyword, "await") {
 		keyword--
 	}
-	if !t.is(closing, ")") || !t.is(keyword, "if", "for", "while", "catch") || t.is(keyword-1, ".", "?.") {
+	if !t.Is(closing, ")") || !t.Is(keyword, "if", "for", "while", "catch") || t.Is(keyword-1, ".", "?.") {
 		return none
 	}
 	return keyword
 }
 
-// leftOf returns the first token of the operand or condition before an operator.
-func (t *tokens) leftOf(operator int) int {
-	depth := 0
-	return t.backUntil(operator-1, func(i int) bool {
-		if t.angles(i) < 0 && t.is(i+1, "(") || depth < 0 { // the type arguments of a call
-			depth += t.angles(i)
-			return false
-		}
-		return t.endsExpression(i) || i < operator-1 && t.endsStatement(i) || t.is(operator, "&&") && t.is(i, "||", "??")
-	})
-}
-
-// chainBefore returns the first token of the member accesses and calls before a dot.
-func (t *tokens) chainBefore(dot int) int {
-	return t.backUntil(dot-1, func(i int) bool {
-		return !t.is(i, ".", "?.") && !t.is(i+1, ".", "?.", "(", "[") || t.endsExpression(i) || t.isLogical(i)
-	})
-}
-
-// rightOf returns the last token of the operand after an operator.
-func (t *tokens) rightOf(operator int) int {
-	return t.onUntil(operator+1, func(i int) bool {
-		return i > operator+1 && (t.endsExpression(i) && !t.is(i, "=>", "=") || t.endsStatement(i-1) || t.is(i, "||", "??") || t.is(i, "&&") && t.is(operator, "&&"))
-	})
-}
-
-func (t *tokens) isLogical(i int) bool { return t.is(i, "&&", "||", "??", "&&=", "||=", "??=") }
+func (t *tokens) isLogical(i int) bool { return t.Is(i, "&&", "||", "??", "&&=", "||=", "??=") }
 
 // wordLeft says why the right side of a logical operator never ran.
 func (t *tokens) wordLeft(operator int) string {
 	state := "null or undefined"
-	switch t.text(operator)[0] {
+	switch t.Text(operator)[0] {
 	case '&':
 		state = "truthy"
 	case '|':
@@ -81,9 +40,9 @@ func (t *tokens) wordLeft(operator int) string {
 
 func (t *tokens) wordLogical(operator int) string {
 	outcome := " never ran"
-	if t.is(operator, "&&=", "||=", "??=") {
+	if t.Is(operator, "&&=", "||=", "??=") {
 		outcome = " was never assigned"
-	} else if t.rightOf(operator) == t.closer(operator+1) && !t.is(operator+1, "(") {
+	} else if t.rightOf(operator) == t.Closer(operator+1) && !t.Is(operator+1, "(", "<") {
 		outcome = " was never used"
 	}
 	return t.wordLeft(operator) + ", so " + t.quoteBriefly(operator+1, t.rightOf(operator)) + outcome
@@ -95,37 +54,41 @@ func (t *tokens) wordTernary(question int, arm bool) string {
 
 // questionOf returns the question mark that belongs to the colon of a ternary, or none.
 func (t *tokens) questionOf(colon int) int {
-	depth := 0
-	question := t.backUntil(colon, func(i int) bool {
-		if t.is(i, ":") {
-			depth++
-		} else if t.is(i, "?") {
-			depth--
-		}
-		return depth == 0 || t.is(i, ";", ",")
-	}) - 1
-	if !t.is(question, "?") {
+	if !t.Is(colon, ":") || t.Start(colon) == none {
 		return none
 	}
-	return question
+	return t.Start(colon) - 1
+}
+
+// operatorsIn returns the operators between the operands that istanbul makes the arms of a logical expression.
+// It flattens those in parentheses, as in "a && (b || c)".
+func (t *tokens) operatorsIn(whole span) (operators []int) {
+	for i, steps := t.Find(whole.from), 0; whole.holds(t.at(i).from) && steps < maxWalk; i, steps = i+1, steps+1 {
+		if t.isLogical(i) {
+			operators = append(operators, i)
+		} else if !t.Is(i, "(") || t.isCall(i) {
+			i = t.Closer(i)
+		}
+	}
+	return operators
 }
 
 // quoteHeader quotes a keyword with the parentheses after it.
 func (t *tokens) quoteHeader(keyword int) string { return t.quote(keyword, t.endOfHeader(keyword)) }
 
 func (t *tokens) endOfHeader(keyword int) int {
-	if t.is(keyword+1, "await") {
+	if t.Is(keyword+1, "await") {
 		keyword++
 	}
-	if t.is(keyword+1, "(") {
-		return t.closer(keyword + 1)
+	if t.Is(keyword+1, "(") {
+		return t.Closer(keyword + 1)
 	}
 	return keyword
 }
 
 // wordBody words the body of an if, a loop or a catch that never ran.
 func (t *tokens) wordBody(keyword int) string {
-	switch t.text(keyword) {
+	switch t.Text(keyword) {
 	case "if":
 		return t.quoteHeader(keyword) + " was never true"
 	case "catch":
@@ -136,10 +99,10 @@ func (t *tokens) wordBody(keyword int) string {
 
 // bodyOwner returns the keyword of the if, loop or catch whose body begins at a token, or none.
 func (t *tokens) bodyOwner(first int) int {
-	if t.is(first-1, "{") {
+	if t.Is(first-1, "{") {
 		first--
 	}
-	if t.is(first, "{") && t.is(first-1, "catch") {
+	if t.Is(first, "{") && t.Is(first-1, "catch") {
 		return first - 1
 	}
 	return t.header(first - 1)
@@ -147,10 +110,10 @@ func (t *tokens) bodyOwner(first int) int {
 
 // caseLabel quotes the value of a case, or "default".
 func (t *tokens) caseLabel(keyword int) string {
-	if t.is(keyword, "default") {
+	if t.Is(keyword, "default") {
 		return "`default`"
 	}
-	return t.quote(keyword, t.onUntil(keyword, func(i int) bool { return t.is(i, ":") }))
+	return t.quote(keyword, t.onUntil(keyword, func(i int) bool { return t.Is(i, ":") }))
 }
 
 // wordCases words cases that share one body.
@@ -166,16 +129,8 @@ func (t *tokens) wordCases(labels []int) string {
 	return t.quoteHeader(t.switchOf(labels[0])) + " never took " + strings.Join(quoted, " or ")
 }
 
-func (t *tokens) switchOf(label int) int { return t.opener(t.at(label).parent-1) - 1 }
+func (t *tokens) switchOf(label int) int { return t.Opener(t.Parent(label)-1) - 1 }
 
 func (t *tokens) isCase(i int) bool {
-	return t.is(i, "case", "default") && t.is(t.switchOf(i), "switch")
-}
-
-// statementStart returns the first token of the statement that a token is in.
-// Istanbul starts a declaration at its value.
-func (t *tokens) statementStart(i int) int {
-	return t.backUntil(i-1, func(j int) bool {
-		return t.is(j, ";", "else") || t.is(j, "}") && t.startsLine(j+1) && t.isName(j+1) || t.endsStatement(j) || t.is(j, ":") && t.startsLine(j+1)
-	})
+	return t.Is(i, "case", "default") && t.Is(t.switchOf(i), "switch")
 }

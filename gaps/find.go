@@ -11,7 +11,7 @@ import (
 )
 
 // Find returns a file's gaps, the largest gain first. Whatever lies inside a gap is part of it, and no gap of its
-// own. The file's path tells a Vue or Svelte component from a script.
+// own. The file's path tells its language: JavaScript, TypeScript, JSX, Vue, Svelte or Astro.
 func Find(file *istanbul.File, source *Source) []Gap {
 	r := newReader(file, source)
 	roots := r.outermost(r.misses())
@@ -40,7 +40,7 @@ type reader struct {
 }
 
 func newReader(file *istanbul.File, source *Source) *reader {
-	r := &reader{tokens: lex(file.Path, source), file: file, byLine: file.CountsLines()}
+	r := &reader{tokens: parse(file.Path, source), file: file, byLine: file.CountsLines()}
 	without := r.alignedOnFirstLine()
 	r.markCounted = true
 	r.markCounted = r.alignedOnFirstLine() > without
@@ -57,7 +57,7 @@ func newReader(file *istanbul.File, source *Source) *reader {
 // alignedOnFirstLine counts the statements and arms of the first line that start where a token does.
 func (r *reader) alignedOnFirstLine() (count int) {
 	tally := func(at istanbul.Range) {
-		if at.Start.Line == 1 && r.at(r.find(r.span(at).from)).from == r.span(at).from {
+		if at.Start.Line == 1 && r.at(r.Find(r.span(at).from)).from == r.span(at).from {
 			count++
 		}
 	}
@@ -84,7 +84,8 @@ func (r *reader) span(at istanbul.Range) span {
 
 // neverLoaded reports whether nothing ran, not even the statements that run on import.
 func (r *reader) neverLoaded(roots []*miss) bool {
-	return len(r.ran) == 0 && slices.ContainsFunc(roots, func(m *miss) bool { return m.kind == Lines || r.file.Placeholder }) &&
+	runsOnImport := func(m *miss) bool { return m.kind == Lines || r.file.Placeholder }
+	return len(r.ran) == 0 && slices.ContainsFunc(roots, runsOnImport) &&
 		(r.file.Placeholder || !slices.ContainsFunc(r.file.Functions, istanbul.Function.Covered))
 }
 
@@ -154,7 +155,7 @@ func (r *reader) readFunction(m *miss) {
 	m.cause, m.shown = f.whole.from, r.inner(f.body)
 	m.words = func() string { return r.signature(f) + " was never called" }
 	switch class := r.ownerOf(r.classEnding(f.body)); {
-	case r.isMarkup(r.find(f.body.from)):
+	case r.isMarkup(r.Find(f.body.from)):
 		m.words = func() string { return r.wordMarkup(f.body.from) }
 	case f.synthetic && class != "":
 		m.words = func() string { return "the fields of " + class + " were never initialised" }
@@ -163,7 +164,7 @@ func (r *reader) readFunction(m *miss) {
 
 // readLines words code by what comes before it.
 func (r *reader) readLines(m *miss) {
-	first := r.find(m.cause)
+	first := r.Find(m.cause)
 	if r.isMarkup(first) {
 		m.words = func() string { return r.wordMarkup(m.cause) }
 		return
@@ -179,10 +180,11 @@ func (r *reader) readLines(m *miss) {
 	case m.kind == Lines && keyword != none:
 		m.cause = r.at(keyword).from
 		m.words = func() string { return r.wordBody(keyword) }
-	case r.byLine && r.is(first-1, "{") && r.is(first-2, "=>"): // V8 lists only the functions that have a name
+	case r.byLine && r.Is(first-1, "{") && r.Is(first-2, "=>"): // V8 lists only the functions that have a name
 		m.words = func() string {
-			body := r.between(first-1, r.closer(first-1))
-			return r.signature(&function{params: r.paramsBefore(first - 1), body: body, outer: r.functionAt(m.cause)}) + " was never called"
+			body := r.between(first-1, r.Closer(first-1))
+			arrow := &function{params: r.paramsBefore(first - 1), body: body, outer: r.functionAt(m.cause)}
+			return r.signature(arrow) + " was never called"
 		}
 	case previous != none && r.startsLine(first):
 		m.words = func() string { return "nothing ran after " + r.quoteLine(previous) }
@@ -193,10 +195,11 @@ func (r *reader) readLines(m *miss) {
 
 // previousStatement returns the first token of the last statement that ran before a token, in its block, or none.
 func (r *reader) previousStatement(next int) int {
-	block := r.at(next).parent
+	block := r.Parent(next)
 	end, _ := slices.BinarySearch(r.ran, r.at(next).from)
 	for _, offset := range slices.Backward(r.ran[max(end-maxWalk, 0):end]) {
-		if first := r.find(offset); first > block && r.at(first).parent == block && !r.isMarkup(first) && !r.is(first, "}") {
+		first := r.Find(offset)
+		if first > block && r.Parent(first) == block && !r.isMarkup(first) && !r.Is(first, "}") {
 			return r.statementStart(first)
 		}
 	}

@@ -1,7 +1,9 @@
 package gaps_test
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,28 +23,59 @@ func TestGapsOfRecordedRuns(t *testing.T) {
 		for _, file := range recorded.Files(t, run) {
 			found := gaps.Find(file, gaps.NewSource(project[file.Path]))
 			assertSound(t, file, found)
-			for _, gap := range found {
-				fmt.Fprintf(&text, "%s:%d-%d %s [%s] %s %v\n", file.Path, gap.Line, gap.EndLine, gap.Kind, gap.Function, gap.Text, gap.Gain)
-				for _, line := range gap.Code {
-					fmt.Fprintf(&text, "  %2d %s\n", line.Line, line.Text)
-				}
-			}
+			text.WriteString(listed(file.Path, found))
 		}
 		recorded.Golden(t, run+".txt", text.String())
 	}
+}
+
+// The coverage is that of Vitest 4's v8 provider, with Svelte 5 and Astro 7, after each was rendered without props.
+func TestGapsOfSvelteAndAstro(t *testing.T) {
+	coverage, err := os.ReadFile("testdata/components/coverage.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var text strings.Builder
+	err = istanbul.Read(bytes.NewReader(coverage), func(file *istanbul.File) error {
+		source, err := os.ReadFile("testdata/components/" + file.Path)
+		found := gaps.Find(file, gaps.NewSource(string(source)))
+		assertSound(t, file, found)
+		text.WriteString(listed(file.Path, found))
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	recorded.Golden(t, "components.txt", text.String())
+}
+
+func listed(path string, found []gaps.Gap) string {
+	var text strings.Builder
+	for _, gap := range found {
+		fmt.Fprintf(&text, "%s:%d-%d %s [%s] %s %v\n",
+			path, gap.Line, gap.EndLine, gap.Kind, gap.Function, gap.Text, gap.Gain)
+		for _, line := range gap.Code {
+			fmt.Fprintf(&text, "  %2d %s\n", line.Line, line.Text)
+		}
+	}
+	return text.String()
 }
 
 // assertSound holds for any coverage of any text: everything uncovered is in exactly one gap.
 func assertSound(t rapid.TB, file *istanbul.File, found []gaps.Gap) {
 	t.Helper()
 	s := file.Summary()
-	rest := gaps.Gain{Lines: s.Lines.Uncovered(), Statements: s.Statements.Uncovered(), Functions: s.Functions.Uncovered(), Branches: s.Branches.Uncovered()}
+	rest := gaps.Gain{
+		Lines: s.Lines.Uncovered(), Statements: s.Statements.Uncovered(),
+		Functions: s.Functions.Uncovered(), Branches: s.Branches.Uncovered(),
+	}
 	for i, gap := range found {
 		rest.Lines -= gap.Gain.Lines
 		rest.Statements -= gap.Gain.Statements
 		rest.Functions -= gap.Gain.Functions
 		rest.Branches -= gap.Gain.Branches
-		if gap.Text == "" || gap.Line < 1 || gap.EndLine < gap.Line || gap.Gain.Size() == 0 || i > 0 && gap.Gain.Size() > found[i-1].Gain.Size() {
+		if gap.Text == "" || gap.Line < 1 || gap.EndLine < gap.Line || gap.Gain.Size() == 0 ||
+			i > 0 && gap.Gain.Size() > found[i-1].Gain.Size() {
 			t.Fatalf("%s: gap %d is %+v", file.Path, i, gap)
 		}
 	}
@@ -61,8 +94,20 @@ func TestAByteOrderMarkAndCRLFChangeNothing(t *testing.T) {
 				found[file.Path] = append(found[file.Path], gap)
 			}
 		}
-		if saved, clean := found["src/saved.js"], found["src/wide.js"]; len(clean) == 0 || !reflect.DeepEqual(saved, clean) {
+		saved, clean := found["src/saved.js"], found["src/wide.js"]
+		if len(clean) == 0 || !reflect.DeepEqual(saved, clean) {
 			t.Errorf("%s: got %+v, want %+v", run, saved, clean)
+		}
+	}
+}
+
+func TestCROnlyLineEndsChangeNothing(t *testing.T) {
+	project := recorded.Project()
+	for _, file := range recorded.Files(t, "vitest4-v8") {
+		want := gaps.Find(file, gaps.NewSource(project[file.Path]))
+		withCR := strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(project[file.Path])
+		if got := gaps.Find(file, gaps.NewSource(withCR)); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, want %+v", file.Path, got, want)
 		}
 	}
 }
@@ -88,7 +133,8 @@ func TestAnyHitsAndAnySourceGiveSoundGaps(t *testing.T) {
 
 func withAnyHits(t *rapid.T, file istanbul.File) *istanbul.File {
 	hits := func() int64 { return rapid.Int64Range(0, 1).Draw(t, "hits") }
-	file.Statements, file.Functions, file.Branches = slices.Clone(file.Statements), slices.Clone(file.Functions), slices.Clone(file.Branches)
+	file.Statements, file.Functions = slices.Clone(file.Statements), slices.Clone(file.Functions)
+	file.Branches = slices.Clone(file.Branches)
 	for i := range file.Statements {
 		file.Statements[i].Hits = hits()
 	}
@@ -114,7 +160,8 @@ func secondOperandMissed(start, column int) *istanbul.File {
 	whole := on(start, istanbul.EndOfLine)
 	return &istanbul.File{
 		Statements: []istanbul.Statement{{Range: whole, Hits: 1}},
-		Branches:   []istanbul.Branch{{Type: istanbul.Logical, Loc: whole, Arms: []istanbul.Arm{{Range: on(start, column), Hits: 1}, {Range: on(column, istanbul.EndOfLine)}}}},
+		Branches: []istanbul.Branch{{Type: istanbul.Logical, Loc: whole,
+			Arms: []istanbul.Arm{{Range: on(start, column), Hits: 1}, {Range: on(column, istanbul.EndOfLine)}}}},
 	}
 }
 
@@ -127,6 +174,38 @@ func TestLogicalAssignment(t *testing.T) {
 	} {
 		if got := gaps.Find(secondOperandMissed(0, 8), gaps.NewSource(source)); len(got) != 1 || got[0].Text != want {
 			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+}
+
+// In each source, « stands before the first arm and » before the second, which was never taken.
+func TestAGapQuotesTheWholeOperandOrCondition(t *testing.T) {
+	for _, c := range []struct{ kind, source, want string }{
+		{istanbul.Logical, "«a ?? »new Map<string, number>()",
+			"1: `a` was never null or undefined, so `new Map<string, number>()` never ran"},
+		{istanbul.Logical, "<div>{«a && »<p>Error: {a}, it's</p>}</div>",
+			"1: `a` was never truthy, so `<p>Error: {a}, it's</p>` never ran"},
+		{istanbul.Logical, "«f<A, B>(a) || »g(() => { b })",
+			"1: `f<A, B>(a)` was never falsy, so `g(() => { b })` never ran"},
+		{istanbul.Ternary, "log(n)\n!n ? «a : »b", "2: the condition `!n` was never false"},
+		{istanbul.Ternary, "i++\nn > (max ?? 0) ? «a : »b", "2: the condition `n > (max ?? 0)` was never false"},
+		{istanbul.Ternary, "let a: B<C>\nn ? «a : »b", "2: the condition `n` was never false"},
+		{istanbul.Logical, "no grammar; «a || »b", "1: `a` was never falsy, so `b` was never used"},
+	} {
+		from := func(mark, other string) istanbul.Range {
+			before, _, _ := strings.Cut(strings.ReplaceAll(c.source, other, ""), mark)
+			line, column := strings.Count(before, "\n")+1, len(before)-strings.LastIndex(before, "\n")-1
+			return istanbul.Range{
+				Start: istanbul.Position{Line: line, Column: column},
+				End:   istanbul.Position{Line: line, Column: istanbul.EndOfLine},
+			}
+		}
+		arms := []istanbul.Arm{{Range: from("«", "»"), Hits: 1}, {Range: from("»", "«")}}
+		branch := istanbul.Branch{Type: c.kind, Loc: arms[0].Range, Arms: arms}
+		file := &istanbul.File{Path: "a.tsx", Branches: []istanbul.Branch{branch}}
+		found := gaps.Find(file, gaps.NewSource(strings.NewReplacer("«", "", "»", "").Replace(c.source)))
+		if len(found) != 1 || fmt.Sprint(found[0].Line, ": ", found[0].Text) != c.want {
+			t.Errorf("got %+v, want %s", found, c.want)
 		}
 	}
 }
@@ -155,19 +234,28 @@ func FuzzFind(f *testing.F) {
 	f.Add("if (a && b) { f((x) => `${x ? 1 : 2}`) } else switch (c) { case 1: }", 4, 9, 30, false)
 	f.Add(`<script>class A { b = () => {} }</script><p v-if="a">{{ b }}</p>`, 18, 22, 45, true)
 	f.Fuzz(func(t *testing.T, text string, a, b, c int, component bool) {
-		for _, kind := range []string{istanbul.If, istanbul.Ternary, istanbul.Logical, istanbul.Switch, istanbul.DefaultArg, istanbul.Block} {
+		for _, kind := range []string{
+			istanbul.If, istanbul.Ternary, istanbul.Logical, istanbul.Switch, istanbul.DefaultArg, istanbul.Block,
+		} {
 			file := &istanbul.File{
 				Statements: []istanbul.Statement{{Range: on(0, a), Hits: 1}, {Range: on(min(c, 0), c)}},
-				Functions:  []istanbul.Function{{Decl: on(a, b), Loc: on(b, c), Hits: int64(a % 2)}, {Decl: on(c, a), Loc: on(c, a)}},
-				Branches:   []istanbul.Branch{{Type: kind, Loc: on(a, c), Arms: []istanbul.Arm{{Range: on(a, b)}, {Range: on(b, c)}, {}}}},
+				Functions: []istanbul.Function{
+					{Decl: on(a, b), Loc: on(b, c), Hits: int64(a % 2)}, {Decl: on(c, a), Loc: on(c, a)},
+				},
+				Branches: []istanbul.Branch{
+					{Type: kind, Loc: on(a, c), Arms: []istanbul.Arm{{Range: on(a, b)}, {Range: on(b, c)}, {}}},
+				},
 			}
 			if c%2 == 0 {
 				file.Statements[1].Range = on(c, c+b)
 			}
+			paths := []string{"a.js", "a.ts"}
 			if component {
-				file.Path = "A.vue"
+				paths = []string{"A.vue", "A.svelte", "A.astro"}
 			}
-			assertSound(t, file, gaps.Find(file, gaps.NewSource(text)))
+			for _, file.Path = range paths {
+				assertSound(t, file, gaps.Find(file, gaps.NewSource(text)))
+			}
 		}
 	})
 }

@@ -46,17 +46,20 @@ func (r *reader) placeFunctions() []*function {
 func (r *reader) placeFunction(f istanbul.Function) *function {
 	body := r.span(f.Loc)
 	placed := &function{Function: f, params: none, whole: body, body: body, synthetic: strings.HasPrefix(f.Name, "<")}
-	first := r.find(body.from)
+	first := r.Find(body.from)
 	switch {
+	case r.isMarkup(first) && r.Is(first+1, "script"): // Svelte makes a function of the whole script
+		placed.synthetic = true
 	case r.isMarkup(first) || placed.synthetic:
-	case f.Decl == f.Loc: // V8's own range, which takes in the header
+	case f.Decl == f.Loc || f.Decl.Start == f.Loc.Start && r.Is(first, "function", "async", "export"):
+		// V8's own range takes in the header, and so does one that was mapped by whole lines.
 		placed.params = r.paramsAfter(first, r.findLast(body.to))
-		if start := r.bodyAfter(placed.params); start != none && body.holds(r.at(start).from) {
+		if start, found := r.bodyOf[placed.params]; found && body.holds(r.at(start).from) {
 			placed.body.from = r.at(start).from
 		}
 	default:
 		if placed.params = r.paramsBefore(first); placed.params == none {
-			placed.params = r.paramsAfter(r.statementStart(r.find(r.span(f.Decl).from)), first)
+			placed.params = r.paramsAfter(r.statementStart(r.Find(r.span(f.Decl).from)), first)
 		}
 		if placed.params != none {
 			placed.whole.from = min(body.from, r.at(placed.params).from)
@@ -69,7 +72,7 @@ func (r *reader) placeFunction(f istanbul.Function) *function {
 // classEnding returns the brace of the class in whose body a part of the source ends, or none.
 func (t *tokens) classEnding(part span) int {
 	last := t.findLast(part.to)
-	for _, brace := range []int{t.opener(last), t.at(last).parent} {
+	for _, brace := range []int{t.Opener(last), t.Parent(last)} {
 		if t.classOf(brace) != none {
 			return brace
 		}
@@ -77,66 +80,30 @@ func (t *tokens) classEnding(part span) int {
 	return none
 }
 
-// paramsBefore finds the parameters of the function whose body begins at a token.
+// paramsBefore finds the parameters of the function whose body begins at a token, or in the parentheses before it.
 func (t *tokens) paramsBefore(body int) int {
-	// With no mapping of its own, the body of a curried arrow falls on the last parameter.
-	if list := t.at(body).parent; t.is(list, "(") && t.is(t.closer(list)+1, "=>", ":") && !t.is(body-1, "=>") && !t.is(body, "{") {
-		return list
+	for first, outermost := body, t.outside(body)+1; first >= outermost; first-- {
+		if params, found := t.paramsOf[first]; found {
+			return params
+		}
 	}
-	end := t.outside(body)
-	arrow := t.is(end, "=>")
-	switch {
-	case arrow:
-		end--
-	case t.is(body, "{"):
-		end = body - 1
-	default:
-		return none
-	}
-	if t.is(end, ")") && t.holdsParameters(t.opener(end)) {
-		return t.opener(end)
-	}
-	depth := 0
-	returnType := t.backUntil(end, func(i int) bool {
-		depth += t.angles(i)
-		return t.is(i, ")") && t.is(i+1, ":") || t.is(i, "=", ";") || depth == 0 && t.is(i, ",")
-	})
-	switch {
-	case t.is(returnType-1, ")"):
-		return t.opener(returnType - 1)
-	case arrow && t.isName(end):
-		return end
-	}
-	return none
-}
-
-// holdsParameters tells a list of parameters from a type in parentheses.
-func (t *tokens) holdsParameters(list int) bool {
-	return !t.is(list+1, "(") && !t.is(list+2, "|", "&", "<") && !t.is(list-1, "|", "&")
-}
-
-// paramsAfter finds the parameters of the function whose header begins at a token, looking as far as last.
-func (t *tokens) paramsAfter(header, last int) int {
-	depth := 0
-	for i := header; i <= min(last, header+maxWalk) && !t.is(i, ";"); i++ {
-		if depth += t.angles(i); depth <= 0 && (t.is(i, "(") || t.isName(i) && t.is(i+1, "=>")) {
-			return i
+	// With no mapping of its own, a body falls on the parameters or on the last of them.
+	for _, params := range []int{body, t.Parent(body)} {
+		if _, found := t.bodyOf[params]; found {
+			return params
 		}
 	}
 	return none
 }
 
-func (t *tokens) bodyAfter(params int) int {
-	if params == none {
-		return none
+// paramsAfter finds the parameters of the function whose header begins at a token, looking as far as last.
+func (t *tokens) paramsAfter(header, last int) int {
+	for i := header; i <= min(last, header+maxWalk) && !t.Is(i, ";"); i++ {
+		if _, found := t.bodyOf[i]; found {
+			return i
+		}
 	}
-	end := 1 + t.onUntil(t.closer(params)+1, func(i int) bool {
-		return t.is(i, "=>") || t.is(i, "{") && !t.is(i-1, ":", "<", "|", "&", ",")
-	})
-	if t.is(end, "=>") {
-		return end + 1
-	}
-	return end
+	return none
 }
 
 // functionAt returns the innermost real function around an offset, or nil.

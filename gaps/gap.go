@@ -1,5 +1,5 @@
 // Package gaps turns a file's coverage and its source into a list of what no test has run, each item in words and
-// with its code. It parses no JavaScript: it reads the source at istanbul's positions.
+// with its code. It needs no Node.
 package gaps
 
 import "github.com/vitest-mcp/vitest-mcp/istanbul"
@@ -57,7 +57,10 @@ type Gain struct {
 func (g Gain) Size() int { return g.Lines + g.Statements + g.Functions + g.Branches }
 
 func (g Gain) add(other Gain) Gain {
-	return Gain{g.Lines + other.Lines, g.Statements + other.Statements, g.Functions + other.Functions, g.Branches + other.Branches}
+	return Gain{
+		g.Lines + other.Lines, g.Statements + other.Statements,
+		g.Functions + other.Functions, g.Branches + other.Branches,
+	}
 }
 
 // CodeLine is a line of source.

@@ -1,63 +1,69 @@
 package gaps
 
 import (
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
-
-// markupWindow is how far from a position its tag may begin and end.
-const markupWindow = 1000
-
-var directives = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)(\bv-|[:@#]|\bon:?)[\w:.\[\]-]+(="[^"]*"|='[^']*'|=\{[^}]*\})|\bv-else\b|\{\{.*?\}\}|\{[#:][^}]*\}`)
-})
 
 // directiveAt returns the directive or interpolation of a template that holds an offset. Failing that, it returns
 // the one that decides whether the element there is rendered, or else the element's tag.
 func (t *tokens) directiveAt(offset int) string {
-	text := t.source.text
-	from := max(offset-markupWindow, 0)
-	from += max(strings.LastIndex(text[from:min(offset+1, len(text))], "<"), 0)
-	window := text[from:min(offset+markupWindow, len(text))]
-	tag, _, _ := strings.Cut(window[min(1, len(window)):], "<")
-	found := ""
-	for _, match := range directives().FindAllStringIndex(window, -1) {
-		directive := window[match[0]:match[1]]
-		if (span{match[0], match[1]}).holds(offset - from) {
-			found = directive
-			break
-		}
-		if found == "" && match[0] <= len(tag) && (isConditional(directive) || strings.HasPrefix(directive, "v-for")) {
-			found = directive
-		}
+	part, inner := t.markupAt(offset)
+	if !t.Is(part, "<") || t.Is(part+1, "/") {
+		return t.phrase(part, t.Closer(part))
 	}
-	if found == "" {
-		name, _, _ := strings.Cut(strings.Join(strings.Fields(tag), ">"), ">")
-		found = "<" + name + ">"
+	if attribute := t.Statement(inner); attribute > part && t.isDirective(attribute) {
+		return t.phrase(attribute, t.End(attribute))
 	}
-	return budget.Cut(oneLine(strings.ToValidUTF8(found, "")), quoteBytes)
+	decides := func(i int) bool { return t.Statement(i) == i && hasPrefix(t.Text(i), "v-if", "v-else", "v-for") }
+	if attribute := t.onUntil(part+1, decides) + 1; attribute < t.Closer(part) && decides(attribute) {
+		return t.phrase(attribute, t.End(attribute))
+	}
+	return "<" + t.phrase(part+1, part+1) + ">"
+}
+
+// markupAt returns the first token of the tag or the braces at an offset, and the token directly inside them that
+// leads to it. Text counts with what comes before it.
+func (t *tokens) markupAt(offset int) (part, inner int) {
+	part = min(t.Find(offset), len(t.Tokens)-1)
+	for steps := 0; t.At(part).Kind == syntax.Text && t.Parent(part) == none && part > 0 && steps < maxWalk; steps++ {
+		part--
+	}
+	part, inner = t.Opener(part), none
+	for steps := 0; t.Parent(part) != none && steps < maxWalk; steps++ {
+		part, inner = t.Parent(part), part
+	}
+	return part, inner
+}
+
+// isDirective reports whether an attribute holds code.
+func (t *tokens) isDirective(attribute int) bool {
+	isBrace := func(i int) bool { return t.Is(i, "{") }
+	return hasPrefix(t.Text(attribute), "v-", ":", "@", "#", "on:", "bind:") ||
+		t.onUntil(attribute, isBrace) < t.End(attribute)
+}
+
+func hasPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 func isConditional(directive string) bool {
-	return strings.HasPrefix(directive, "v-if") || strings.HasPrefix(directive, "v-else") || strings.HasPrefix(directive, "{#if")
+	return hasPrefix(directive, "v-if", "v-else", "{#if", "{:else if")
 }
 
 // wordMarkup words code that a template compiled to, and that never ran.
 func (t *tokens) wordMarkup(offset int) string {
 	switch directive := t.directiveAt(offset); {
-	case strings.HasPrefix(directive, "v-for"), strings.HasPrefix(directive, "{#each"):
+	case hasPrefix(directive, "v-for", "{#each"):
 		return "`" + directive + "` never rendered an item"
-	case strings.HasPrefix(directive, "@"), strings.HasPrefix(directive, "v-on"), strings.HasPrefix(directive, "on"):
+	case hasPrefix(directive, "@", "v-on:", "v-on=", "on"):
 		return "`" + directive + "` was never triggered"
-	case strings.HasPrefix(directive, "v-model"):
+	case hasPrefix(directive, "v-model", "bind:"):
 		return "`" + directive + "` never received a value"
-	case directive == "v-else":
-		return "`v-else` was never rendered"
-	case isConditional(directive):
+	case isConditional(directive) && directive != "v-else":
 		return "`" + directive + "` was never true"
 	default:
 		return "`" + directive + "` was never rendered"

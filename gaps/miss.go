@@ -53,7 +53,8 @@ func (r *reader) misses() []*miss {
 	misses := r.statementMisses()
 	for _, f := range r.functions {
 		if !f.Covered() {
-			misses = append(misses, &miss{kind: Function, span: f.whole, rank: rankFunction, gain: Gain{Functions: 1}, function: f})
+			misses = append(misses,
+				&miss{kind: Function, span: f.whole, rank: rankFunction, gain: Gain{Functions: 1}, function: f})
 		}
 	}
 	for _, branch := range r.file.Branches {
@@ -81,11 +82,13 @@ func (r *reader) statementMisses() []*miss {
 		if !statement.Covered() {
 			m := &miss{kind: Lines, span: r.span(statement.Range), rank: rankStatement, gain: Gain{Statements: 1}}
 			m.cause = m.from
-			if last := r.at(r.findLast(m.to)); r.byLine && m.contains(last.span) {
+			if last := r.findLast(m.to); r.byLine && m.contains(r.at(last)) && !r.isMarkup(last) {
 				// A line belongs to the range of V8 that holds its end; its indentation may lie outside.
-				m.from, m.rank = last.from, rankLast
+				m.from, m.rank = r.at(last).from, rankLast
 			} else if f := r.methodIn(m.span); f != nil {
 				m.from, m.rank = f.whole.from, rankLast
+			} else if r.isUnmappedBody(m.from) {
+				m.rank = rankLast
 			}
 			if uncovered[statement.Start.Line] {
 				m.gain.Lines, uncovered[statement.Start.Line] = 1, false
@@ -94,6 +97,12 @@ func (r *reader) statementMisses() []*miss {
 		}
 	}
 	return misses
+}
+
+// isUnmappedBody reports whether the body of an arrow was placed at an offset where its parameters start.
+func (r *reader) isUnmappedBody(offset int) bool {
+	f := r.functionAt(offset)
+	return f != nil && f.body.from == offset && f.params == r.Find(offset)
 }
 
 // methodIn returns the uncalled function that a statement makes a field of a class, or nil.
@@ -118,8 +127,8 @@ func (r *reader) outermost(misses []*miss) []*miss {
 		switch {
 		case open != nil && (m.from < open.to || m.from == open.from || r.continues(open, m)):
 			open.absorb(m)
-		case m.kind == Lines && resuming[r.statementStart(r.find(m.from))] != nil:
-			start := r.statementStart(r.find(m.from))
+		case m.kind == Lines && resuming[r.statementStart(r.Find(m.from))] != nil:
+			start := r.statementStart(r.Find(m.from))
 			open = resuming[start]
 			if open.empty() {
 				open.from = r.at(start).from
@@ -127,8 +136,8 @@ func (r *reader) outermost(misses []*miss) []*miss {
 			open.absorb(m)
 		default:
 			open, roots = m, append(roots, m)
-			if next := r.find(m.resumes); m.resumes > 0 {
-				if r.is(next, ";") {
+			if next := r.Find(m.resumes); m.resumes > 0 {
+				if r.Is(next, ";") {
 					next++
 				}
 				resuming[next] = m
@@ -140,25 +149,28 @@ func (r *reader) outermost(misses []*miss) []*miss {
 
 // continues reports whether next never ran because open never did.
 func (r *reader) continues(open, next *miss) bool {
-	first := r.find(next.from)
+	first := r.Find(next.from)
 	switch {
 	case len(open.labels) > 0 && len(next.labels) > 0:
-		shared := r.onUntil(open.labels[len(open.labels)-1], func(i int) bool { return r.is(i, ":") })+2 == first
+		shared := r.onUntil(open.labels[len(open.labels)-1], func(i int) bool { return r.Is(i, ":") })+2 == first
 		if shared {
 			open.labels = append(open.labels, first)
 		}
 		return shared
 	case open.operator > 0 && next.operator > 0:
-		return r.rightOf(open.operator) < next.operator && r.text(open.operator) == r.text(next.operator) &&
+		return r.rightOf(open.operator) < next.operator && r.Text(open.operator) == r.Text(next.operator) &&
 			r.leftOf(next.operator) == r.leftOf(open.operator)
 	case r.byLine && next.kind != Function:
 		// V8 splits a range that never ran around the blocks inside it.
-		touches := r.find(min(next.from, next.cause)) <= r.find(open.to)
-		return open.kind != Function && len(next.labels) == 0 && (open.holds(next.cause) || touches && next.words == nil && next.kind == open.kind)
+		touches := r.Find(min(next.from, next.cause)) <= r.Find(open.to) ||
+			r.isMarkup(first) && r.isMarkup(r.Find(open.to))
+		return open.kind != Function && len(next.labels) == 0 &&
+			(open.holds(next.cause) || touches && next.words == nil && next.kind == open.kind)
 	case next.kind == Lines && r.isField(first): // methods may stand between two fields
-		return open.kind == Lines && r.statementStart(first) <= r.find(open.to)+1
+		return open.kind == Lines && r.statementStart(first) <= r.Find(open.to)+1
 	case next.kind == Lines && (open.kind == Lines || open.resumes > 0 && open.to > open.resumes):
-		return !r.isMarkup(first) && r.at(first).parent == r.at(r.findLast(open.to)).parent && !r.ranBetween(open.to, next.from)
+		return !r.isMarkup(first) && r.Parent(first) == r.Parent(r.findLast(open.to)) &&
+			!r.ranBetween(open.to, next.from)
 	}
 	return false
 }
@@ -194,11 +206,14 @@ func (r *reader) withoutImpliedOperands(roots []*miss) []*miss {
 
 // isNeeded reports whether a condition cannot get its wanted value without the right side of an operator in it.
 func (t *tokens) isNeeded(operator int, c *condition) bool {
-	if t.at(operator).parent != t.at(c.first).parent || operator > c.last {
-		return false
+	needed := "||"
+	if c.wanted {
+		needed = "&&"
 	}
-	if !c.wanted {
-		return t.is(operator, "||") && t.onUntil(operator, t.endsExpression) >= c.last
+	for steps := 0; t.Is(operator, needed) && operator < c.last && steps < maxWalk; steps++ {
+		if operator = t.rightOf(operator) + 1; operator > c.last {
+			return true
+		}
 	}
-	return t.is(operator, "&&") && t.onUntil(operator, func(i int) bool { return t.is(i, "||", "??") || t.endsExpression(i) }) >= c.last
+	return false
 }

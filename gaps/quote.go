@@ -15,14 +15,14 @@ const (
 // phrase returns the tokens from first to last as one short line.
 func (t *tokens) phrase(first, last int) string {
 	var text strings.Builder
-	for i := max(first, 0); i <= last && text.Len() <= quoteBytes && i < len(t.list); i++ {
-		if t.is(i, ",") && t.is(i+1, ")", "]", "}") {
+	for i := max(first, 0); i <= last && text.Len() <= quoteBytes && i < len(t.Tokens); i++ {
+		if t.Is(i, ",") && t.Is(i+1, ")", "]", "}") {
 			continue
 		}
-		if i > first && t.at(i).from > t.at(i-1).to && !t.is(i-1, "(", "[") && !t.is(i, ")", "]", ".", "?.") {
+		if i > first && t.at(i).from > t.at(i-1).to && !t.Is(i-1, "(", "[") && !t.Is(i, ")", "]", ".", "?.") {
 			text.WriteByte(' ')
 		}
-		text.WriteString(oneLine(budget.Cut(t.text(i), 2*quoteBytes)))
+		text.WriteString(oneLine(budget.Cut(t.Text(i), 2*quoteBytes)))
 	}
 	return budget.Cut(text.String(), quoteBytes)
 }
@@ -34,20 +34,20 @@ func (t *tokens) quoteBriefly(first, last int) string {
 	return "`" + budget.Cut(t.phrase(first, last), quoteBytes/2) + "`"
 }
 
-// quoteLine quotes from a token to the end of its line.
+// quoteLine quotes from a token to the end of its line, or of the brackets around it.
 func (t *tokens) quoteLine(first int) string {
 	last := first
-	for !t.startsLine(last+1) && last-first < maxWalk {
+	for !t.startsLine(last+1) && t.Opener(last+1) >= first && last-first < maxWalk {
 		last++
 	}
-	if t.is(last, ";", "{") && last > first {
+	if t.Is(last, ";", "{") && last > first {
 		last--
 	}
 	return t.quote(first, last)
 }
 
 func oneLine(text string) string {
-	if !strings.Contains(text, "\n") {
+	if !strings.ContainsAny(text, "\n\r") {
 		return text
 	}
 	return strings.Join(strings.Fields(text), " ")
@@ -63,7 +63,7 @@ func (t *tokens) code(part span) (code []CodeLine, more int) {
 	for number := t.source.lineAt(part.from); number <= t.source.lineAt(max(part.from, part.to-1)); number++ {
 		line := t.source.lineSpan(number)
 		text := strings.TrimRight(t.source.text[line.from:line.to], " \t")
-		switch next := t.at(t.find(line.from)); {
+		switch next := t.at(t.Find(line.from)); {
 		case text == "" || next.empty() || next.from >= line.to:
 		case len(code) == maxCodeLines:
 			more++
@@ -81,19 +81,15 @@ func (t *tokens) code(part span) (code []CodeLine, more int) {
 
 // inner narrows a part of the source to its tokens, without the braces of a block that has something in it.
 func (t *tokens) inner(part span) span {
-	first, last := t.find(part.from), t.findLast(part.to)
+	first, last := t.Find(part.from), t.findLast(part.to)
 	if t.isMarkup(first) || last < first {
 		return part
 	}
-	if closer := t.closer(first); t.is(first, "{") && closer > first+1 && t.line(closer) >= t.line(last) {
+	if closer := t.Closer(first); t.Is(first, "{") && closer > first+1 && t.line(closer) >= t.line(last) {
 		first, last = first+1, closer-1
 	}
-	for last > first && t.is(last, "}") && t.opener(last) < first {
+	for last > first && t.Is(last, "}") && t.Opener(last) < first {
 		last--
 	}
 	return t.between(first, last)
-}
-
-func (t *tokens) between(first, last int) span {
-	return span{t.at(first).from, max(t.at(first).to, t.at(last).to)}
 }

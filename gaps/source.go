@@ -6,6 +6,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
@@ -22,17 +23,16 @@ type stop struct{ offset, column int }
 
 const stopSpacing = 256
 
-// NewSource indexes UTF-8 text, which may have a byte order mark and CRLF line endings.
+// NewSource indexes UTF-8 text, which may have a byte order mark, and LF, CRLF or CR line ends.
 func NewSource(text string) *Source {
 	s := &Source{text: strings.TrimPrefix(text, "\ufeff"), stops: map[int][]stop{}}
-	s.starts = make([]int, 0, strings.Count(text, "\n")+1)
-	offset := 0
-	for line := range strings.Lines(s.text) {
-		s.starts = append(s.starts, offset)
-		if utf8.RuneCountInString(line) != len(line) {
-			s.stops[len(s.starts)] = stopsOf(line, offset)
+	if s.starts = syntax.LineStarts(s.text); s.starts[len(s.starts)-1] == len(s.text) {
+		s.starts = s.starts[:len(s.starts)-1]
+	}
+	for i, start := range s.starts {
+		if line := s.Line(i + 1); utf8.RuneCountInString(line) != len(line) {
+			s.stops[i+1] = stopsOf(line, start)
 		}
-		offset += len(line)
 	}
 	return s
 }

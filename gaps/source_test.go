@@ -15,8 +15,9 @@ func TestColumnsAreUTF16Units(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOfN(rapid.SampledFrom([]rune("a é世😀")), 0, 400, -1)
 		before, after := text.Draw(t, "before"), text.Draw(t, "after")
-		ending := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "ending")
-		source := gaps.NewSource(rapid.SampledFrom([]string{"", "\ufeff"}).Draw(t, "mark") + "é" + ending + before + after + ending)
+		ending := rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(t, "ending")
+		mark := rapid.SampledFrom([]string{"", "\ufeff"}).Draw(t, "mark")
+		source := gaps.NewSource(mark + "é" + ending + before + after + ending)
 
 		from := source.Offset(istanbul.Position{Line: 2, Column: len(utf16.Encode([]rune(before)))})
 		to := source.Offset(istanbul.Position{Line: 2, Column: istanbul.EndOfLine})

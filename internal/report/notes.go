@@ -75,10 +75,13 @@ func patchNotes(p *Patch) []string {
 	if p == nil {
 		return nil
 	}
-	var notes, ignoring, unmeasured []string
+	var notes, ignoring, unmeasured, misnumbered []string
 	for _, file := range p.Files {
 		if file.IgnoredLines > 0 {
 			ignoring = append(ignoring, file.Path)
+		}
+		if file.misnumbered {
+			misnumbered = append(misnumbered, file.Path)
 		}
 		if file.Unmeasured {
 			unmeasured = append(unmeasured, file.Path)
@@ -87,6 +90,10 @@ func patchNotes(p *Patch) []string {
 	if len(unmeasured) > 0 {
 		notes = append(notes, "Changed, but missing from the coverage, and so not covered: "+someOf(unmeasured)+
 			". Measure it through coverage.include, or leave it out with --exclude.")
+	}
+	if len(misnumbered) > 0 {
+		notes = append(notes, "Not covered, because the coverage provider cannot count lines that end with CR alone: "+
+			someOf(misnumbered)+". End the lines with LF or CRLF.")
 	}
 	if len(ignoring) > 0 {
 		hidden := english.Plural(p.IgnoredLines, "changed line")

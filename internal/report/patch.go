@@ -47,7 +47,8 @@ type PatchFile struct {
 	GapsOmitted   int   `json:"gapsOmitted,omitempty"`
 	RangesOmitted int   `json:"uncoveredLinesOmitted,omitempty"`
 
-	Counted []patch.Line `json:"-"`
+	Counted     []patch.Line `json:"-"`
+	misnumbered bool         // as in patch.File
 }
 
 // Uncovered sums the changed lines and branches that are not covered.

@@ -107,6 +107,7 @@ func newPatchFile(path string, measured patch.File) *PatchFile {
 		UncoveredLines: measured.Runs(patch.Uncovered),
 		PartialLines:   measured.Runs(patch.Partial),
 		IgnoredLines:   measured.Hidden,
+		misnumbered:    measured.Misnumbered,
 		Counted:        measured.Lines,
 	}
 }

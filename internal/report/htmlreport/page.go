@@ -142,15 +142,19 @@ func grade(count report.Count) string {
 }
 
 func (p page) files() {
-	p.WriteString(`<main><div class="tools"><input id="filter" type="search" placeholder="Filter files" aria-label="Filter files" hidden>
-<span class="legend"><i class="covered">covered</i><i class="partial">partly covered</i><i class="uncovered">not covered</i>`)
+	p.WriteString(`<main><div class="tools">` +
+		`<input id="filter" type="search" placeholder="Filter files" aria-label="Filter files" hidden>
+<span class="legend"><i class="covered">covered</i><i class="partial">partly covered</i>` +
+		`<i class="uncovered">not covered</i>`)
 	changedTitle := ""
 	if p.c.Patch != nil {
 		changedTitle = "Changed lines"
 		p.WriteString(`<i class="changed">changed</i>`)
 	}
-	p.printf(`</span><span id="keys" hidden><kbd>n</kbd> <kbd>p</kbd> gaps · <kbd>j</kbd> <kbd>k</kbd> lines · <kbd>/</kbd> filter</span></div>
-<div class="row titles" aria-hidden="true"><span>File, worst first</span><span>%s</span><span></span><span></span><span>Lines</span><span>Branches</span><span>Functions</span></div>
+	p.printf(`</span><span id="keys" hidden><kbd>n</kbd> <kbd>p</kbd> gaps · `+
+		`<kbd>j</kbd> <kbd>k</kbd> lines · <kbd>/</kbd> filter</span></div>
+<div class="row titles" aria-hidden="true"><span>File, worst first</span><span>%s</span>`+
+		`<span></span><span></span><span>Lines</span><span>Branches</span><span>Functions</span></div>
 `, changedTitle)
 	files := p.c.WorstFirst()
 	slices.SortStableFunc(files, func(a, b *report.File) int { return p.urgency(b) - p.urgency(a) })

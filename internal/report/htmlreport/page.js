@@ -46,7 +46,9 @@ function stepGap(forward) {
 }
 
 function actionFor(key, target) {
-  if (target === filter) return key === 'Enter' ? () => document.querySelector('details:not([hidden]) summary')?.focus() : undefined
+  if (target === filter) {
+    return key === 'Enter' ? () => document.querySelector('details:not([hidden]) summary')?.focus() : undefined
+  }
   const inSource = target.closest('.source') !== null
   if (key === 'j' || (inSource && key === 'ArrowDown')) return () => stepLine(true)
   if (key === 'k' || (inSource && key === 'ArrowUp')) return () => stepLine(false)

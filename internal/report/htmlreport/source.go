@@ -1,14 +1,13 @@
 package htmlreport
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
-	"github.com/vitest-mcp/vitest-mcp/internal/base/jslex"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/patch"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
@@ -31,8 +30,9 @@ func (p page) source(index int, file *report.File) {
 	}
 	lines := p.describeLines(file, source)
 	tests := p.addTests(lines, file)
-	p.printf(`<div class="source" tabindex="0" role="group" aria-label="Source of %s" data-tests="%s"><div>`+"\n", file.Path, string(budget.JSON(tests)))
-	code := highlighter{page: p, text: source.Text(), tokens: slices.Collect(jslex.Tokens(source.Text()))}
+	p.printf(`<div class="source" tabindex="0" role="group" aria-label="Source of %s" data-tests="%s"><div>`+"\n",
+		file.Path, string(budget.JSON(tests)))
+	code := newHighlighter(p, syntax.Parse(file.Path, source.Text()))
 	for number := 1; number <= source.LineCount(); number++ {
 		line := lines[number]
 		p.printf(`<div id="f%d-%d" class="%s"`, index, number, strings.Join(append(line.classes, "line"), " "))
@@ -67,9 +67,12 @@ func (p page) describeLines(file *report.File, source *gaps.Source) map[int]line
 		change(&l)
 		lines[number] = l
 	}
-	addClass := func(number int, class string) { update(number, func(l *line) { l.classes = append(l.classes, class) }) }
+	addClass := func(number int, class string) {
+		update(number, func(l *line) { l.classes = append(l.classes, class) })
+	}
+	classes := [...]string{patch.Uncovered: "uncovered", patch.Partial: "partial", patch.Covered: "covered"}
 	for _, counted := range patch.Measure(file.Coverage, source, &gitdiff.File{Whole: true}).Lines {
-		addClass(counted.Number, [...]string{patch.Uncovered: "uncovered", patch.Partial: "partial", patch.Covered: "covered"}[counted.State])
+		addClass(counted.Number, classes[counted.State])
 	}
 	for _, hit := range file.Coverage.LineHits() {
 		update(hit.Line, func(l *line) { l.hits = strconv.FormatInt(max(hit.Hits, 0), 10) + "×" })
@@ -107,55 +110,3 @@ func (p page) addTests(lines map[int]line, file *report.File) []string {
 	}
 	return tests
 }
-
-// highlighter writes a text piece by piece, in order.
-type highlighter struct {
-	page
-	text   string
-	tokens []jslex.Token // those that are not yet written in full
-}
-
-func (h *highlighter) write(from, to int) {
-	for ; len(h.tokens) > 0 && h.tokens[0].Offset < to; h.tokens = h.tokens[1:] {
-		token := h.tokens[0]
-		if class := h.classOfNext(); class != "" && token.End() > from {
-			start, end := max(token.Offset, from), min(token.End(), to)
-			h.printf(`%s<i class="%s">%s</i>`, h.text[from:start], class, h.text[start:end])
-			from = end
-		}
-		if token.End() > to {
-			break
-		}
-	}
-	h.printf("%s", h.text[from:to])
-}
-
-func (h *highlighter) classOfNext() string {
-	token, next := h.tokens[0], jslex.Token{}
-	if len(h.tokens) > 1 {
-		next = h.tokens[1]
-	}
-	switch token.Kind {
-	case jslex.Keyword:
-		return "k"
-	case jslex.String, jslex.RegExp:
-		return "s"
-	case jslex.Number:
-		return "n"
-	case jslex.Comment:
-		return "c"
-	case jslex.Name:
-		if next.Kind != jslex.Punctuation && slices.Contains(softKeywords, token.Text) {
-			return "k"
-		}
-		if next.Text == "(" {
-			return "f"
-		}
-	case jslex.Punctuation:
-	}
-	return ""
-}
-
-// softKeywords are keywords only ahead of a name or a value.
-var softKeywords = []string{"let", "async", "of", "from", "as", "satisfies", "type", "interface", "static", "get", "set",
-	"implements", "declare", "abstract", "public", "protected", "private", "readonly", "keyof"}

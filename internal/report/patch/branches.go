@@ -54,8 +54,8 @@ func (m *measurer) changedCondition(branch istanbul.Branch) int {
 	last := first
 	switch {
 	case branch.Type == istanbul.If:
-		if statement, found := m.outline.IfAt(m.source.Offset(branch.Loc.Start)); found {
-			last = m.outline.LineAt(statement.Condition.To - 1)
+		if statement, found := m.syntax.IfAt(m.source.Offset(branch.Loc.Start)); found {
+			last = m.roles.At(statement.Condition.To - 1)
 		}
 	case branch.Type == istanbul.Ternary && len(branch.Arms) > 0:
 		last = branch.Arms[0].Start.Line - 1

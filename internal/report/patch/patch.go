@@ -2,11 +2,13 @@
 package patch
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
-	"github.com/vitest-mcp/vitest-mcp/internal/base/outline"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
@@ -34,6 +36,8 @@ type File struct {
 	Untaken []int
 	// Hidden counts the changed lines of code that an ignore hint takes out of coverage.
 	Hidden int
+	// Misnumbered is set if the coverage does not number the lines as the source does, so that none is covered.
+	Misnumbered bool
 
 	changed *gitdiff.File
 }
@@ -43,29 +47,38 @@ type measurer struct {
 	coverage *istanbul.File
 	source   *gaps.Source
 	changed  *gitdiff.File
-	outline  *outline.Outline
+	syntax   *syntax.File
+	roles    syntax.Lines
 	// byLine is set for Vitest 3's v8 provider, which knows no syntax and makes a statement of each line.
 	byLine   bool
 	lineHits map[int]bool // for each line on which a statement starts, whether it is covered
 	regions  regions
-	hinted   []outline.Span // sorted by their start
+	hinted   []syntax.Span // sorted by their start
 	hidden   map[int]bool
 }
 
 func newMeasurer(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.File) *measurer {
-	m := &measurer{coverage: coverage, source: source, changed: changed, outline: outline.Of(source.Text())}
+	m := &measurer{coverage: coverage, source: source, changed: changed}
+	m.syntax = syntax.Parse(cmp.Or(changed.Path, coverage.Path), source.Text())
+	m.roles = m.syntax.Lines()
 	m.byLine = coverage.CountsLines()
 	m.lineHits = map[int]bool{}
 	for _, line := range coverage.LineHits() {
 		m.lineHits[line.Line] = line.Covered()
 	}
-	m.hinted = slices.SortedFunc(slices.Values(m.outline.Hinted()), func(a, b outline.Span) int { return a.From - b.From })
+	m.hinted = m.syntax.Hinted(m.roles)
+	slices.SortFunc(m.hinted, func(a, b syntax.Span) int { return a.From - b.From })
 	m.hidden = m.hiddenLines()
 	return m
 }
 
 // Measure judges the changed lines of a file by its coverage.
 func Measure(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.File) File {
+	if isMisnumbered(coverage, source) {
+		file := Unmeasured(source, changed)
+		file.Misnumbered = len(file.Lines) > 0
+		return file
+	}
 	m := newMeasurer(coverage, source, changed)
 	if !m.byLine {
 		m.regions = m.findRegions()
@@ -75,11 +88,20 @@ func Measure(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.File
 	return file
 }
 
+// isMisnumbered reports whether Vitest 3's v8 provider measured a file in which a line ends with CR alone.
+// It ends lines at LF only, so its counts land on the wrong lines, or on none.
+func isMisnumbered(coverage *istanbul.File, source *gaps.Source) bool {
+	isEmpty := len(coverage.Statements)+len(coverage.Functions) == 0
+	text := source.Text()
+	return (coverage.CountsLines() || coverage.Placeholder || isEmpty) &&
+		strings.Count(text, "\r") > strings.Count(text, "\r\n")
+}
+
 // Unmeasured judges the changed lines of a file that has no coverage: all of its code is uncovered.
 func Unmeasured(source *gaps.Source, changed *gitdiff.File) File {
 	m := newMeasurer(&istanbul.File{}, source, changed)
 	return m.lines(func(number int) (covered, counts bool) {
-		return false, m.outline.Line(number).Role == outline.Code && !m.hidden[number]
+		return false, m.roles.Line(number).Role == syntax.Code && !m.hidden[number]
 	})
 }
 
@@ -102,20 +124,20 @@ func (m *measurer) lines(state func(number int) (covered, counts bool)) File {
 }
 
 func (m *measurer) state(number int) (covered, counts bool) {
-	line := m.outline.Line(number)
+	line := m.roles.Line(number)
 	covered, startsStatement := m.lineHits[number]
 	switch {
 	case startsStatement && !m.byLine:
-		// The provider parsed the file, so it knows better than the outline, but for a source map's stray position.
-		return covered, line.Role != outline.Closing
-	case line.Role != outline.Code:
+		// The provider parsed the file, so its word holds, but for a source map's stray position.
+		return covered, line.Role != syntax.Closing
+	case line.Role != syntax.Code:
 		return false, false
 	case startsStatement:
 		return covered, true
 	case m.hidden[number]:
 		return false, false
 	case m.byLine: // inside a long string, only the first line is a statement
-		covered, counts = m.lineHits[m.outline.LineAt(line.Anchor)]
+		covered, counts = m.lineHits[m.roles.At(line.Anchor)]
 		return covered, counts
 	}
 	if covered, counts = m.regions.at(line.Anchor); counts && line.Decider != line.Anchor {
@@ -144,8 +166,10 @@ func (m *measurer) hiddenLines() map[int]bool {
 		if next, _ := slices.BinarySearch(counted, span.From); next < len(counted) {
 			span.To = min(span.To, counted[next])
 		}
-		for number := max(m.outline.LineAt(span.From), reached); span.From < span.To && number <= m.outline.LineAt(span.To-1); number++ {
-			if line := m.outline.Line(number); line.Role == outline.Code && span.From <= line.Anchor && line.Anchor < span.To {
+		last := m.roles.At(span.To - 1)
+		for number := max(m.roles.At(span.From), reached); span.From < span.To && number <= last; number++ {
+			line := m.roles.Line(number)
+			if line.Role == syntax.Code && span.From <= line.Anchor && line.Anchor < span.To {
 				hidden[number] = true
 			}
 			reached = number

@@ -52,7 +52,8 @@ func TestEveryKindOfLineOnRealVitest(t *testing.T) {
 						t.Errorf("line %d is %q, want %q: %s", i+1, got, margin[column], source.Line(i+1))
 					}
 				}
-				if file := Measure(unloaded, source, &gitdiff.File{Whole: true}); file.Count().Covered+file.Branches.Covered > 0 || len(file.Lines) < 50 || file.Branches.Total == 0 {
+				file := Measure(unloaded, source, &gitdiff.File{Whole: true})
+				if file.Count().Covered+file.Branches.Covered > 0 || len(file.Lines) < 50 || file.Branches.Total == 0 {
 					t.Errorf("a file that no test loads has lines %v and branches %v", file.Count(), file.Branches)
 				}
 				checkStaleness(t, loaded, source)
@@ -63,8 +64,9 @@ func TestEveryKindOfLineOnRealVitest(t *testing.T) {
 
 func measure(t *testing.T, major int, provider, source string) (loaded, unloaded *istanbul.File) {
 	t.Helper()
-	dir := testenv.Project(t, major, map[string]string{"kinds.ts": source, "unloaded.ts": source, "kinds.test.ts": kindsTest})
-	vitest := exec.CommandContext(t.Context(), testenv.Must(t, testenv.Node), "../node_modules/vitest/vitest.mjs", "run",
+	project := map[string]string{"kinds.ts": source, "unloaded.ts": source, "kinds.test.ts": kindsTest}
+	dir, node := testenv.Project(t, major, project), testenv.Must(t, testenv.Node)
+	vitest := exec.CommandContext(t.Context(), node, "../node_modules/vitest/vitest.mjs", "run",
 		"--coverage.enabled", "--coverage.reporter=json", "--coverage.include=*.ts", "--coverage.provider="+provider)
 	vitest.Dir, vitest.Env = dir, testenv.Environ(t)
 	if out, err := vitest.CombinedOutput(); err != nil {
@@ -76,7 +78,8 @@ func measure(t *testing.T, major int, provider, source string) (loaded, unloaded
 	}
 	defer report.Close()
 	files := map[string]*istanbul.File{}
-	if err := istanbul.Read(report, func(file *istanbul.File) error { files[filepath.Base(file.Path)] = file; return nil }); err != nil {
+	keep := func(file *istanbul.File) error { files[filepath.Base(file.Path)] = file; return nil }
+	if err := istanbul.Read(report, keep); err != nil {
 		t.Fatal(err)
 	}
 	return files["kinds.ts"], files["unloaded.ts"]
@@ -106,14 +109,19 @@ func checkPartsAddUp(t *testing.T, coverage *istanbul.File, source *gaps.Source)
 			changed.Lines = append(changed.Lines, [2]int{pair[0], pair[len(pair)-1]})
 		}
 		part := Measure(coverage, source, changed)
-		want := slices.DeleteFunc(slices.Clone(whole.Lines), func(line Line) bool { return !changed.Touches(line.Number) })
-		if !slices.EqualFunc(part.Lines, want, func(a, b Line) bool { return a.Number == b.Number && (a.State == Uncovered) == (b.State == Uncovered) }) {
+		isUnchanged := func(line Line) bool { return !changed.Touches(line.Number) }
+		agree := func(a, b Line) bool {
+			return a.Number == b.Number && (a.State == Uncovered) == (b.State == Uncovered)
+		}
+		want := slices.DeleteFunc(slices.Clone(whole.Lines), isUnchanged)
+		if !slices.EqualFunc(part.Lines, want, agree) {
 			t.Fatalf("lines %v, want %v", part.Lines, want)
 		}
 		inRuns := 0
 		for _, run := range part.Runs(Uncovered) {
 			for number := run[0]; number <= run[1]; number++ {
-				if !changed.Touches(number) || slices.Contains(part.Lines, Line{number, Covered}) || slices.Contains(part.Lines, Line{number, Partial}) {
+				if !changed.Touches(number) || slices.Contains(part.Lines, Line{number, Covered}) ||
+					slices.Contains(part.Lines, Line{number, Partial}) {
 					t.Fatalf("the run %v holds line %d", run, number)
 				}
 				if slices.Contains(part.Lines, Line{number, Uncovered}) {
@@ -138,7 +146,8 @@ func checkStaleness(t *testing.T, coverage *istanbul.File, source *gaps.Source) 
 		"cut short":           text[:len(text)/2],
 	} {
 		want := edited != text && !strings.Contains(name, "CRLF")
-		if line := StaleLine(coverage, gaps.NewSource(edited), &gitdiff.File{Path: "kinds.ts", Whole: true}); line > 0 != want {
+		line := StaleLine(coverage, gaps.NewSource(edited), &gitdiff.File{Path: "kinds.ts", Whole: true})
+		if line > 0 != want {
 			t.Errorf("the source %s is stale at line %d", name, line)
 		}
 	}
@@ -147,19 +156,58 @@ func checkStaleness(t *testing.T, coverage *istanbul.File, source *gaps.Source) 
 func TestArmsCountWithTheirConditionOrTheirOwnLine(t *testing.T) {
 	source := gaps.NewSource("x = a &&\n  b\n  ? c\n  : d\n")
 	at := func(line, column, last int) istanbul.Range {
-		return istanbul.Range{Start: istanbul.Position{Line: line, Column: column}, End: istanbul.Position{Line: last, Column: istanbul.EndOfLine}}
+		return istanbul.Range{
+			Start: istanbul.Position{Line: line, Column: column},
+			End:   istanbul.Position{Line: last, Column: istanbul.EndOfLine},
+		}
 	}
 	coverage := &istanbul.File{
 		Statements: []istanbul.Statement{{Range: at(1, 0, 4), Hits: 1}},
-		Branches:   []istanbul.Branch{{Type: istanbul.Ternary, Loc: at(1, 4, 4), Arms: []istanbul.Arm{{Range: at(3, 4, 3), Hits: 1}, {Range: at(4, 4, 4)}}}},
+		Branches: []istanbul.Branch{{Type: istanbul.Ternary, Loc: at(1, 4, 4),
+			Arms: []istanbul.Arm{{Range: at(3, 4, 3), Hits: 1}, {Range: at(4, 4, 4)}}}},
 	}
 	for number, want := range map[int]struct {
 		state          State
 		covered, total int
 	}{1: {Partial, 1, 2}, 2: {Partial, 1, 2}, 3: {Covered, 1, 1}, 4: {Uncovered, 0, 1}} {
 		got := Measure(coverage, source, &gitdiff.File{Lines: [][2]int{{number, number}}})
-		if !slices.Equal(got.Lines, []Line{{number, want.state}}) || got.Branches != (istanbul.Count{Covered: want.covered, Total: want.total}) {
+		if !slices.Equal(got.Lines, []Line{{number, want.state}}) ||
+			got.Branches != (istanbul.Count{Covered: want.covered, Total: want.total}) {
 			t.Errorf("line %d: %v and branches %v, want %+v", number, got.Lines, got.Branches, want)
+		}
+	}
+}
+
+func TestNoTextOrLineEndTakesALineOutOfTheGate(t *testing.T) {
+	for _, text := range []string{
+		"a = <p>image/* files</p>\nf(\n  b,\n)\n/** c */",
+		"a = <p>a ` sign</p>\nf(\n  b,\n)\n// `",
+		"// a\rf(\r  b,\r)\r",
+		"a b /*\nf(\n  b,\n)\n*/",
+	} {
+		call := istanbul.Range{Start: istanbul.Position{Line: 2}, End: istanbul.Position{Line: 4, Column: 1}}
+		coverage := &istanbul.File{Statements: []istanbul.Statement{{Range: call}}}
+		source, changed := gaps.NewSource(text), &gitdiff.File{Path: "a.tsx", Lines: [][2]int{{3, 3}}}
+		for _, got := range []File{Measure(coverage, source, changed), Unmeasured(source, changed)} {
+			if !slices.Equal(got.Lines, []Line{{3, Uncovered}}) {
+				t.Errorf("%q: the lines that count are %v", text, got.Lines)
+			}
+		}
+	}
+}
+
+// Vitest 3's v8 provider writes no statement for such a file in TypeScript, and one for all of it in JavaScript.
+func TestCoverageThatEndsNoLineAtCRCoversNothing(t *testing.T) {
+	text := "// a\rf(\r  b,\r)\r"
+	whole := istanbul.Range{Start: istanbul.Position{Line: 1}, End: istanbul.Position{Line: 1, Column: len(text)}}
+	source, changed := gaps.NewSource(text), &gitdiff.File{Path: "a.js", Whole: true}
+	for _, coverage := range []*istanbul.File{{}, {Statements: []istanbul.Statement{{Range: whole, Hits: 1}}}} {
+		got := Measure(coverage, source, changed)
+		if !got.Misnumbered || !slices.Equal(got.Lines, []Line{{2, Uncovered}, {3, Uncovered}}) {
+			t.Errorf("got %+v", got)
+		}
+		if line := StaleLine(coverage, source, changed); line > 0 {
+			t.Errorf("stale at line %d", line)
 		}
 	}
 }

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/base/outline"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
 // region is a statement, a function or an arm.
 type region struct {
-	outline.Span
+	syntax.Span
 	covered bool
 	parent  int // the index of the region that is open where this one starts, or -1
 }
@@ -21,7 +21,7 @@ type regions []region
 
 func (m *measurer) findRegions() regions {
 	var all regions
-	add := func(span outline.Span, covered bool) { all = append(all, region{Span: span, covered: covered}) }
+	add := func(span syntax.Span, covered bool) { all = append(all, region{Span: span, covered: covered}) }
 	for _, statement := range m.coverage.Statements {
 		add(m.span(statement.Range), statement.Covered())
 	}
@@ -56,14 +56,14 @@ func rank(covered bool) int {
 	return 0
 }
 
-func (m *measurer) span(r istanbul.Range) outline.Span {
-	return outline.Span{From: m.source.Offset(r.Start), To: m.source.Offset(r.End)}
+func (m *measurer) span(r istanbul.Range) syntax.Span {
+	return syntax.Span{From: m.source.Offset(r.Start), To: m.source.Offset(r.End)}
 }
 
 // armSpan mends the first arm of an if, which istanbul places on the whole statement, condition and else included.
-func (m *measurer) armSpan(branch istanbul.Branch, arm int) outline.Span {
+func (m *measurer) armSpan(branch istanbul.Branch, arm int) syntax.Span {
 	if branch.Type == istanbul.If && branch.Arms[arm].Start == branch.Loc.Start {
-		statement, _ := m.outline.IfAt(m.source.Offset(branch.Loc.Start))
+		statement, _ := m.syntax.IfAt(m.source.Offset(branch.Loc.Start))
 		return statement.Then
 	}
 	return m.span(branch.Arms[arm].Range)

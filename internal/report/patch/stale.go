@@ -9,13 +9,16 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
-	"github.com/vitest-mcp/vitest-mcp/internal/base/outline"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
 // StaleLine returns a line which shows that the coverage was made from another version of the source, or 0.
 // Istanbul's JSON holds no hash of the source, so an edit that moves no statement goes unseen.
 func StaleLine(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.File) int {
+	if isMisnumbered(coverage, source) {
+		return 0
+	}
 	m := newMeasurer(coverage, source, changed)
 	isComponent := filekind.IsComponent(changed.Path) // its compiler maps generated code onto any place in it
 	for _, statement := range coverage.Statements {
@@ -64,7 +67,8 @@ func (m *measurer) startsDefinition(number int) bool {
 		return false
 	}
 	offset := m.source.Offset(istanbul.Position{Line: number, Column: istanbul.EndOfLine}) - 1
-	line := m.outline.Line(number)
-	isQuoted := line.Role == outline.Blank || line.Role == outline.Code && m.outline.LineAt(line.Anchor) < number
-	return !isQuoted && !slices.ContainsFunc(m.hinted, func(span outline.Span) bool { return span.From <= offset && offset < span.To })
+	line := m.roles.Line(number)
+	isQuoted := line.Role == syntax.Blank || line.Role == syntax.Code && m.roles.At(line.Anchor) < number
+	hides := func(span syntax.Span) bool { return span.From <= offset && offset < span.To }
+	return !isQuoted && !slices.ContainsFunc(m.hinted, hides)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
-	"github.com/vitest-mcp/vitest-mcp/internal/base/outline"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -86,9 +86,9 @@ func (m *merger) firstConflict(a, b *istanbul.File) int {
 	}
 	// The transform for a browser makes statements of some imports.
 	text, _ := textfile.Read(filepath.Join(m.root, a.Path), maxSourceBytes) // without the source, no line is excused
-	source := outline.Of(string(text))
+	source := syntax.Parse(a.Path, string(text)).Lines()
 	for _, line := range lines {
-		if source.Line(line).Role != outline.Import {
+		if source.Line(line).Role != syntax.Import {
 			return line
 		}
 	}
