@@ -94,6 +94,9 @@ func (f *coverageFlags) run(ctx context.Context, args []string) error {
 		s.written = append(s.written, file.path)
 	}
 
+	if f.watch {
+		question.OnFootprint = s.noteFootprint
+	}
 	var previous *report.Coverage
 	return s.answer(ctx, f.watch, func(limited context.Context) (func() error, error) {
 		coverage, err := s.engine.Coverage(limited, question)

@@ -86,7 +86,7 @@ func (f *runFlags) outcome(ctx context.Context, s *session, targets []string) (*
 	}
 	progress := analysis.Progress{Phase: "running tests"}
 	return s.engine.Suite(ctx, analysis.SuiteRequest{
-		Project: s.selection, Targets: targets,
+		Project: s.selection, Targets: targets, OnFootprint: s.noteFootprint,
 		OnPlan: func(_ []*testrun.FileResult, pending []testrun.Spec) {
 			progress.Done, progress.Total = 0, len(pending)
 			s.showProgress(progress)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/engine"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
@@ -37,11 +38,13 @@ func (f *projectFlags) add(cmd *cobra.Command, formats ...string) {
 type session struct {
 	project.Project
 	selection analysis.Project
-	engine    *analysis.Engine
+	engine    *engine.Engine
 	timeout   time.Duration
 	bar       progressBar
 	// written are the files that answers go to. Writing them is no save.
 	written []string
+	// footprint is that of the latest question, while watching.
+	footprint analysis.Footprint
 }
 
 // open finds the project. warm keeps Vitest running between questions. The caller must close the engine.
@@ -54,11 +57,13 @@ func (f *projectFlags) open(warm bool) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
+	selection := p.Selection()
+	selection.Config, selection.Names, selection.SkipOwnConfig = config, f.names, inCI()
 	verbose := f.verbose || p.Settings.Verbose
 	return &session{
 		Project:   p,
-		selection: analysis.Project{Root: p.Root, Config: config, Names: f.names, SkipOwnConfig: inCI()},
-		engine:    analysis.New(analysis.Options{Warm: warm, Log: newLog(verbose)}),
+		selection: selection,
+		engine:    engine.New(engine.Options{Warm: warm, Log: newLog(verbose)}),
 		bar:       progressBar{visible: canDraw(os.Stderr) && !verbose}, // the log would break into it
 		timeout:   cmp.Or(f.timeout, p.Settings.Timeout),
 	}, nil

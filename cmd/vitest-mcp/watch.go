@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/live"
 )
 
@@ -24,7 +25,11 @@ func (s *session) answer(ctx context.Context, watch bool, q question) error {
 
 	var printAnswer func() error
 	return saves.Repeat(ctx, live.Pass{
-		Run: func(ctx context.Context, _ uint64) { printAnswer = s.ask(ctx, q) },
+		Run: func(ctx context.Context, _ uint64) analysis.Footprint {
+			s.footprint = analysis.Footprint{}
+			printAnswer = s.ask(ctx, q)
+			return s.footprint
+		},
 		Settled: func(uint64, string) {
 			if canDraw(os.Stdout) {
 				fmt.Print(clearScreen)
@@ -34,6 +39,8 @@ func (s *session) answer(ctx context.Context, watch bool, q question) error {
 		},
 	})
 }
+
+func (s *session) noteFootprint(footprint analysis.Footprint) { s.footprint = footprint }
 
 // printUnlessAnswered prints an error that would have ended the command, were it not watching.
 func printUnlessAnswered(err error) {

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 )
 
 // From returns path, cleaned, taking a relative one to start at dir.
@@ -48,4 +50,14 @@ func Relative(root, path string) string {
 		path = relative
 	}
 	return filepath.ToSlash(path)
+}
+
+// SplitLine splits FILE:LINE. The line is zero if there is none.
+func SplitLine(place string) (file string, line int) {
+	if at := strings.LastIndexByte(place, ':'); at > 0 {
+		if line, err := strconv.Atoi(place[at+1:]); err == nil && line > 0 {
+			return place[:at], line
+		}
+	}
+	return place, 0
 }

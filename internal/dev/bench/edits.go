@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/engine"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
@@ -49,7 +50,7 @@ func skipATest(text string, serial int) string {
 // chooseEdits returns an edit to the test file that the report suggests, and one to the target's median function, by
 // the number of test files that enter it.
 func chooseEdits(ctx context.Context, s subject, cacheDir string) (test, function *edit, err error) {
-	engine := analysis.New(analysis.Options{CacheDir: cacheDir})
+	engine := engine.New(engine.Options{CacheDir: cacheDir})
 	defer engine.Close()
 	coverage, err := engine.Coverage(ctx, analysis.Question{
 		Project: analysis.Project{Root: s.root}, Targets: []string{s.target}, PerTest: true,

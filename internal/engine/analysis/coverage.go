@@ -1,18 +1,22 @@
 package analysis
 
 import (
-	"context"
-	"errors"
-	"time"
+	"fmt"
+	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/graph"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/measure"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/scope"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/suite"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
-
-// mostAttempts is how often a question is begun, if files are saved while it is being answered.
-const mostAttempts = 3
 
 // Question asks for the coverage of a project, of targets in it, or of a change.
 type Question struct {
@@ -34,82 +38,156 @@ type Question struct {
 	// WithoutGaps is for a report that shows counts only, unless it is of one file.
 	WithoutGaps bool
 	OnProgress  func(Progress)
+	OnFootprint func(Footprint)
 }
 
-// measured is the answer to a Question, before it is put into words.
-type measured struct {
-	*sources
-	targets  []string
-	tests    []string
-	change   *gitdiff.Change
+// Measured is the answer to a [Question], before it is put into words.
+type Measured struct {
+	subject
+	scope    *scope.Scope
 	files    map[string]*istanbul.File
-	visits   map[string][]*visit
+	loaders  map[string][]*measure.Loader
 	outcome  *testrun.Outcome
 	doubtful []*testrun.FileResult
 }
 
-// Coverage answers a Question.
-func (e *Engine) Coverage(ctx context.Context, q Question) (*report.Coverage, error) {
-	start := time.Now()
-	var coverage *report.Coverage
-	err := e.measure(ctx, q, func(m *measured) error {
-		measurement, err := m.forReport(q)
+// subject is what a question is about.
+type subject struct {
+	targets []string
+	listing *ledger.Listing
+	// diff is nil unless it is about a change, and change holds the part of it that lies within the targets.
+	diff   *gitdiff.Change
+	change choose.Change
+}
+
+// selection is the files to measure and the tests to get results for, as one view of the project has them.
+type selection struct {
+	suite.Choice
+	view  *inputs.View
+	scope *scope.Scope
+	graph choose.Graph
+}
+
+// Measure is the pipeline.
+func Measure(t *turn.Turn, q Question) (*Measured, error) {
+	sub, err := findSubject(t, q)
+	if err != nil {
+		return nil, err
+	}
+	// The files are found before any set-up runs, so that a bad target is refused at once.
+	sel, err := selectFiles(t, q, sub)
+	if err != nil {
+		return nil, err
+	}
+	results := &suite.Results{}
+	if sub.diff == nil || len(sub.change.Files) > 0 {
+		results, err = suite.Complete(t, suite.Request{Choose: func() (suite.Choice, error) {
+			sel, err = selectTests(t, q, sub, sel)
+			return sel.Choice, err
+		}})
 		if err != nil {
-			return err
-		}
-		measurement.Elapsed = time.Since(start)
-		coverage, err = report.NewCoverage(measurement)
-		return err
-	})
-	return coverage, err
-}
-
-// measure runs the pipeline and hands its result to use. It begins again if a file was saved meanwhile.
-func (e *Engine) measure(ctx context.Context, q Question, use func(*measured) error) error {
-	for attempt := 1; ; attempt++ {
-		again := false
-		err := e.ask(ctx, q.Project, asking{fresh: q.Fresh && attempt == 1, onProgress: q.OnProgress}, func(s *session) error {
-			m, err := s.measureCoverage(q)
-			if err == nil {
-				err = errors.Join(use(m), m.checkAtRest())
-			}
-			again = len(s.overtaken) > 0 && ctx.Err() == nil && attempt < mostAttempts
-			return err
-		})
-		if !again {
-			return err
+			return nil, err
 		}
 	}
-}
-
-// measureCoverage is the pipeline.
-func (s *session) measureCoverage(q Question) (*measured, error) {
-	m, sub, err := s.findSources(q)
-	if err != nil {
+	m := &Measured{subject: sub, scope: sel.scope}
+	m.outcome, m.doubtful = results.Outcome(t.Ledger.Ledger)
+	if m.files, err = measure.Files(t, sel.scope, results, sel.NeedsCounters); err != nil {
 		return nil, err
 	}
-	candidates, graph, err := m.chooseTests(sub)
-	if err != nil {
-		return nil, err
-	}
-	isScript, err := m.findScripts(graph)
-	if err != nil {
-		return nil, err
-	}
-	candidates, results, err := m.runTests(candidates, sub, isScript)
-	if err != nil {
-		return nil, err
-	}
-	m.outcome, m.doubtful = s.sortOut(candidates, results, sub)
-	if err := m.admitLoaded(); err != nil {
-		return nil, err
-	}
-	if m.files, err = m.measureFiles(results, isScript); err != nil {
-		return nil, err
-	}
-	m.visits = m.visitsOf(m.files, candidates, results, graph)
+	m.loaders = measure.Loaders(t.Ledger.Ledger, m.files, results, sel.graph)
 	if q.PerTest {
-		err = m.addOwnCoverage(m.visits)
+		if err := measure.AddOwnCoverage(t, m.loaders); err != nil {
+			return nil, err
+		}
 	}
-	return m, err
+	return m, finish(t, m.outcome, sub.typeTests(), suite.Request{})
+}
+
+func findSubject(t *turn.Turn, q Question) (sub subject, err error) {
+	if sub.targets, err = scope.ResolveTargets(t.Root, t.View(), q.Targets); err != nil {
+		return sub, err
+	}
+	if q.Changed {
+		if sub.diff, err = gitdiff.Load(t.Context(), t.Root, q.Base); err != nil {
+			return sub, err
+		}
+		sub.change = changeWithin(t.Root, sub.diff, sub.targets)
+	}
+	if sub.listing, err = listTests(t, q.Names); err != nil {
+		return sub, err
+	}
+	if err := t.Install.CheckProvider(t.Config().Coverage.Provider); err != nil {
+		return sub, err
+	}
+	if len(sub.targets) > 0 {
+		return sub, nil
+	}
+	return sub, t.CheckHasTests(sub.listing)
+}
+
+// typeTests returns those that the question runs. They add no coverage, so a target leaves them out.
+func (sub subject) typeTests() []testrun.Spec {
+	if (sub.diff == nil && len(sub.targets) > 0) || (sub.diff != nil && !sub.change.NeedsTypeTests()) {
+		return nil
+	}
+	return sub.listing.TypeSpecs
+}
+
+func selectFiles(t *turn.Turn, q Question, sub subject) (selection, error) {
+	sc, err := scope.Find(t, scope.Request{
+		Targets: sub.targets, Tests: filesOf(sub.listing.Specs), Exclude: q.Exclude, NoDefaultExcludes: q.NoDefaultExcludes,
+		IsChange: q.Changed, Changed: sets.Map(sub.change.Files, func(f choose.ChangedFile) string { return f.Path }),
+	})
+	if err != nil {
+		return selection{}, err
+	}
+	t.Measure(sc.Selection(nil))
+	return selection{view: t.View(), scope: sc}, nil
+}
+
+// selectTests also selects the files again, if the view has been replaced since.
+func selectTests(t *turn.Turn, q Question, sub subject, sel selection) (_ selection, err error) {
+	if sel.view != t.View() {
+		if sel, err = selectFiles(t, q, sub); err != nil {
+			return sel, err
+		}
+	}
+	specs, config := sub.listing.Specs, t.Config()
+	if !sel.scope.Whole {
+		if sel.graph, err = graph.OfRuns(t, specs); err != nil {
+			return sel, err
+		}
+	}
+	switch {
+	case sel.scope.Whole:
+		sel.Candidates = choose.All(specs)
+	case q.Changed:
+		sel.Candidates = chooseForChange(t, sel.graph, specs, sub.change)
+	default:
+		sel.Target = sel.scope.Files
+		sel.Candidates = chooseForTarget(t, sel.graph, specs, sel.Target)
+	}
+	// A reporter that is given the whole run may object to anything in it.
+	if sel.Target == nil && config.Reporters.SeeWholeRun && len(sel.Candidates) > 0 {
+		sel.Candidates, sel.AllOrNone = choose.All(specs), true
+	}
+	sel.NeedsCounters, err = measure.Scripts(t, sel.scope, sel.graph)
+	return sel, err
+}
+
+// CheckAtRest makes sure that the source which the report shows is the source that was measured. It also reports
+// whether anything else was saved that makes it worth asking again.
+func (m *Measured) CheckAtRest(t *turn.Turn, first *inputs.View) (wasSaved bool, err error) {
+	view, now, saved := t.View(), t.View().Later(), t.Saved()
+	for file := range m.files {
+		in := inputs.File.Of(file)
+		// A view that was made after the tests had run does not show what they ran on.
+		changed := view.Digest(in) != now.Digest(in) || t.ChangedSinceTestsBegan(file)
+		if slices.Contains(saved, file) || (changed && !t.Wrote(file)) {
+			return true, fmt.Errorf("%s keeps changing while its tests run: ask again once it is at rest", t.Relative(file))
+		}
+	}
+	config := inputs.File.Of(t.Config().File)
+	scopeChanged := view == first && view.Digest(inputs.Scope.Of(t.Root)) != now.Digest(inputs.Scope.Of(t.Root))
+	return len(saved) > 0 || (m.outcome.Ran > 0 && (scopeChanged || first.Digest(config) != now.Digest(config))), nil
 }

@@ -2,12 +2,17 @@ package analysis
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/cache"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/scope"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 )
 
 // Check is one finding about a project's set-up.
@@ -17,74 +22,98 @@ type Check struct {
 	Fault error
 }
 
-// Doctor checks Node, Vitest, the config, the provider and the cache. It leaves out a check that depends on one that failed.
-func (e *Engine) Doctor(ctx context.Context, project Project) []Check {
-	node, version, err := vitest.FindNode()
-	checks := []Check{{"Node", version + " at " + node, err}}
-	if err == nil {
-		checks = append(checks, e.checkVitest(ctx, project, version)...)
+// CheckConfig starts Vitest, and checks the config, the provider, the reporters and what can be reused.
+func CheckConfig(t *turn.Turn, project Project) ([]Check, error) {
+	if err := t.StartDriver(); err != nil {
+		return nil, err
 	}
-	storage := Check{Name: "Cache", Detail: e.store.Dir()}
-	if err := e.store.Check(); err != nil {
-		storage.Fault = fmt.Errorf("results cannot be kept (%w), so every question runs its tests: set %s to a directory that you can write to", err, cache.DirVariable)
+	listing, err := listTests(t, project.Names)
+	if err != nil {
+		return nil, err
 	}
-	return append(checks, storage)
+	detail := fmt.Sprintf("%s, test files: %d", t.ConfigName(), len(filesOf(listing.Specs)))
+	checks := []Check{{"Config", detail, t.CheckHasTests(listing)}, checkProvider(t)}
+	if words := describeReporters(t.Config().Reporters); words != "" {
+		checks = append(checks, Check{Name: "Reporters", Detail: words})
+	}
+	return append(checks, Check{Name: "Reuse", Detail: describeReuse(t.Ledger.Ledger)}), nil
 }
 
-func (e *Engine) checkVitest(ctx context.Context, project Project, nodeVersion string) []Check {
-	install, err := vitest.Find(project.Root)
-	if err != nil {
-		return []Check{{Name: "Vitest", Fault: err}}
-	}
-	checks := []Check{{"Vitest", install.Version + " at " + install.Dir, install.CheckNode(nodeVersion)}}
-	if checks[0].Fault != nil {
-		return checks
-	}
-	err = e.ask(ctx, project, asking{}, func(s *session) error {
-		if _, err := s.driver(); err != nil {
-			return err
-		}
-		listing, err := s.specs()
-		if err != nil {
-			return err
-		}
-		facts := s.ledger.Facts
-		config := Check{Name: "Config", Detail: fmt.Sprintf("%s, test files: %d", s.configName(), len(filesOf(listing.Specs)))}
-		if len(listing.Specs)+len(listing.TypeSpecs) == 0 {
-			config.Fault = s.noTests()
-		}
-		checks = append(checks, config, s.checkProvider(), Check{Name: "Reuse", Detail: s.describeReuse(facts)})
-		return nil
-	})
-	if err != nil {
-		checks = append(checks, Check{Name: "Config", Fault: err})
-	}
-	return checks
-}
-
-func (s *session) checkProvider() Check {
-	facts := s.ledger.Facts
-	check := Check{"Provider", facts.Provider, s.install.CheckProvider(facts.Provider)}
-	if check.Fault != nil || len(facts.Include) == 0 {
+func checkProvider(t *turn.Turn) Check {
+	coverage := t.Config().Coverage
+	check := Check{"Provider", coverage.Provider, t.Install.CheckProvider(coverage.Provider)}
+	if check.Fault != nil || len(coverage.Include) == 0 {
 		return check
 	}
-	src := &sources{session: s}
-	found, err := src.globbed()
-	if err == nil && len(found) == 0 {
-		err = errors.New("coverage.include " + quoteList(facts.Include) + " finds no file, so untested files go unreported: use a pattern such as 'src/**/*.ts'")
+	matcher, _ := scope.NewMatcher(t, scope.Request{}) // Only an exclude can be malformed.
+	found, err := matcher.Search()
+	if check.Fault = err; err == nil && len(found) == 0 {
+		check.Fault = fmt.Errorf("coverage.include %s finds no file, so untested files go unreported: use a pattern "+
+			"such as 'src/**/*.ts'", scope.QuoteGlobs(coverage.Include))
 	}
-	check.Fault = err
 	return check
 }
 
-func (s *session) describeReuse(facts *vitest.Facts) string {
-	if reason := cmp.Or(s.untracked, s.ledger.History.Untracked); reason != "" {
-		return "every test file runs each time, since " + reason
+func describeReporters(reporters facts.Reporters) string {
+	var parts []string
+	if reporters.Attached > 0 {
+		parts = append(parts, english.Plural(reporters.Attached, "reporter")+" of the project's own attached")
 	}
-	for _, p := range facts.Projects {
-		if p.Plain != "" {
-			return fmt.Sprintf("every test file of %s runs each time, since %s", cmp.Or(p.Name, "the project"), p.Plain)
+	if reporters.SeeWholeRun {
+		parts = append(parts, "since one is given the whole run, a question with no target runs every test file or none")
+	}
+	if len(reporters.LeftOff) > 0 {
+		parts = append(
+			parts,
+			"left off, since they could write or upload a partial run: "+strings.Join(reporters.LeftOff, ", "),
+		)
+	}
+	return strings.Join(parts, "; ")
+}
+
+func describeReuse(l *ledger.Ledger) string {
+	setup := l.Setup
+	var parts []string
+	for _, p := range setup.Config.Projects {
+		if reason := effects.WhyNotRecorded(setup.Config, p); reason != "" {
+			parts = append(
+				parts,
+				fmt.Sprintf("every test file of %s runs each time, since %s", cmp.Or(p.Name, "the project"), reason),
+			)
 		}
 	}
-	return "results are kept for each test file"
+	if len(parts) < len(setup.Config.Projects) {
+		parts = append(parts, describeRecords(l))
+	}
+	if setup.Opaque != "" {
+		parts = append(parts, "Vitest starts again for each question, since the config or a plugin "+setup.Opaque)
+	}
+	for _, owner := range slices.Sorted(maps.Keys(setup.GlobalSetups)) {
+		if cause := setup.GlobalSetups[owner].Unrepeatable; cause != "" {
+			parts = append(parts, strings.TrimSpace(owner+" global set-up "+cause+", and so runs for each question"))
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+// describeRecords says how many test files were kept when they last ran, and why others cannot be.
+func describeRecords(l *ledger.Ledger) string {
+	const mostCauses = 5
+	specs, kept, causes := l.Setup.Listing.Specs, 0, map[string]int{}
+	for _, spec := range specs {
+		if cause := l.History.Unrepeatable[spec]; cause != "" {
+			causes[cause]++
+		} else if len(l.Records[spec]) > 0 {
+			kept++
+		}
+	}
+	lines := []string{fmt.Sprintf("%d of %s on record", kept, english.Plural(len(specs), "test file"))}
+	commonest := slices.SortedFunc(
+		maps.Keys(causes),
+		func(a, b string) int { return cmp.Or(causes[b]-causes[a], cmp.Compare(a, b)) },
+	)
+	for _, cause := range commonest[:min(len(commonest), mostCauses)] {
+		lines = append(lines, english.Plural(causes[cause], "test file")+" cannot be kept: "+cause)
+	}
+	return strings.Join(lines, "\n")
 }

@@ -1,18 +1,18 @@
 package analysis
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/suggest"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/suite"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
-	"github.com/vitest-mcp/vitest-mcp/related"
 )
 
 // RunRequest asks for tests to be run, whatever the cache holds.
@@ -29,108 +29,79 @@ type RunRequest struct {
 }
 
 // Run runs tests. Unlike any other question it writes new snapshots, as Vitest does.
-func (e *Engine) Run(ctx context.Context, request RunRequest) (*testrun.Outcome, error) {
-	outcome := &testrun.Outcome{}
-	err := e.ask(ctx, request.Project, asking{onProgress: request.OnProgress}, func(s *session) error {
-		specs, typeSpecs, err := s.specsFor(request.Targets)
-		if err != nil {
-			return err
-		}
-		runs := []vitest.Run{{Specs: specs, TypeSpecs: typeSpecs}}
-		if request.Failed {
-			if runs = s.failedOf(runs[0], request.TestName != ""); len(runs) == 0 {
-				return errors.New("none of these tests failed when it last ran: run them without `failed`")
-			}
-		}
-		for _, run := range runs {
-			run.WriteSnapshots, run.Logs, run.NameFilter = true, request.Logs, request.TestName
-			s.slowestFirst(run.Specs)
-			ran, err := s.run(run, nil)
-			if err != nil {
-				return err
-			}
-			outcome.Add(ran.Outcome())
-		}
-		return nil
-	})
+func Run(t *turn.Turn, request RunRequest) (*testrun.Outcome, error) {
+	wanted, err := findWanted(t, request.Names, request.Targets)
 	if err != nil {
+		return nil, err
+	}
+	options := vitest.RunOptions{WriteSnapshots: true, Logs: request.Logs, NameFilter: request.TestName}
+	base := suite.Request{
+		RunAlways: true,
+		Options:   options,
+		Choose:    func() (suite.Choice, error) { return wanted.tests(t) },
+	}
+	typeTests, err := wanted.typeTests(t)
+	if err != nil {
+		return nil, err
+	}
+	requests := []suite.Request{base}
+	if request.Failed {
+		typeTests = sets.Filter(
+			typeTests,
+			func(spec testrun.Spec) bool { _, ok := t.Ledger.History.Failures[spec]; return ok },
+		)
+		if requests, err = onlyFailed(base, t.Ledger.History.Failures); err != nil {
+			return nil, err
+		}
+		if len(requests)+len(typeTests) == 0 {
+			return nil, errors.New("none of these tests failed when it last ran: run them without `failed`")
+		}
+	}
+	outcome := &testrun.Outcome{}
+	for _, each := range requests {
+		results, err := suite.Complete(t, each)
+		if err != nil {
+			return nil, err
+		}
+		part, _ := results.Outcome(t.Ledger.Ledger)
+		outcome.Add(part)
+	}
+	if err := finish(t, outcome, typeTests, base); err != nil {
+		return nil, err
+	}
+	if err := wanted.checkReached(t, outcome); err != nil {
 		return nil, err
 	}
 	return outcome, checkMatched(outcome, request)
 }
 
-// specsFor returns the test files that the targets are or hold. For a target that has none, it takes those that reach it.
-func (s *session) specsFor(given []string) (specs, typeSpecs []testrun.Spec, err error) {
-	targets, err := s.resolveTargets(given)
-	if err != nil {
-		return nil, nil, err
-	}
-	listing, err := s.specs()
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(listing.Specs)+len(listing.TypeSpecs) == 0 {
-		return nil, nil, s.noTests()
-	}
-	if len(targets) == 0 {
-		targets = []string{""}
-	}
-	chosen := map[testrun.Spec]bool{}
-	for _, target := range targets {
-		within := func(spec testrun.Spec) bool { return target == "" || inputs.Within(target, spec.File) }
-		found, foundTypes := filter(listing.Specs, within), filter(listing.TypeSpecs, within)
-		if len(found)+len(foundTypes) == 0 {
-			if found, err = s.specsReaching(target, listing.Specs); err != nil {
-				return nil, nil, err
-			}
-		}
-		addAll(chosen, found)
-		typeSpecs = append(typeSpecs, foundTypes...)
-	}
-	slices.SortFunc(typeSpecs, testrun.Spec.Compare)
-	return filter(listing.Specs, func(spec testrun.Spec) bool { return chosen[spec] }), slices.Compact(typeSpecs), nil
-}
-
-func (s *session) specsReaching(target string, all []testrun.Spec) ([]testrun.Spec, error) {
-	name, tests := s.relative(target), s.relativeAll(filesOf(all))
-	if filekind.IsTest(target) {
-		return nil, fmt.Errorf("the Vitest config does not include %s: %s", name, suggest(nearPaths(name, tests), "check its `include` and `exclude`, and the project"))
-	}
-	graph, err := s.graphOf(all)
-	if err != nil {
-		return nil, err
-	}
-	sub := subject{files: setOf(s.filesUnder([]string{target}))}
-	candidates := filter(s.choose(all, graph, sub), func(c candidate) bool { return !c.blocked })
-	// Where a doubt was settled by an earlier run, and nothing has changed since, it stays settled.
-	known, err := s.reuse(specsOf(filter(candidates, func(c candidate) bool { return c.reach == related.InDoubt })), nil)
-	if err != nil {
-		return nil, err
-	}
-	touches := s.toucher(sub)
-	specs := filter(specsOf(candidates), func(spec testrun.Spec) bool { return known[spec] == nil || touches(known[spec]) })
-	if len(specs) == 0 {
-		near := nearest(tests, func(test string) (int, bool) { return editDistance(name, test), true })
-		return nil, fmt.Errorf("no test file is in or reaches %s: add one, or run another; the nearest are %s", name, strings.Join(near, ", "))
-	}
-	return specs, nil
-}
-
-// failedOf narrows a run to what failed last time: whole files in one run, and single tests in another. With a name
-// filter of its own, the run keeps every file that had a failure.
-func (s *session) failedOf(run vitest.Run, filtered bool) []vitest.Run {
-	failures := s.ledger.History.Failures
-	failed := func(spec testrun.Spec) bool { _, ok := failures[spec]; return ok }
-	whole := vitest.Run{TypeSpecs: filter(run.TypeSpecs, failed)}
-	var single vitest.Run
-	for _, spec := range filter(run.Specs, failed) {
-		if names := failures[spec]; len(names) == 0 || filtered {
-			whole.Specs = append(whole.Specs, spec)
-		} else {
-			single.Specs, single.Names = append(single.Specs, spec), append(single.Names, names...)
+// onlyFailed narrows a request to what failed last time: whole files in one request, and single tests in another. With
+// a name filter of its own, it keeps every file that had a failure.
+func onlyFailed(base suite.Request, failures map[testrun.Spec][]string) ([]suite.Request, error) {
+	choice, err := base.Choose()
+	var whole, single []testrun.Spec
+	var names []string
+	for _, spec := range choose.Specs(choice.Candidates) {
+		switch own, failed := failures[spec]; {
+		case !failed:
+		case len(own) == 0 || base.Options.NameFilter != "":
+			whole = append(whole, spec)
+		default:
+			single, names = append(single, spec), append(names, own...)
 		}
 	}
-	return filter([]vitest.Run{whole, single}, func(r vitest.Run) bool { return len(r.Specs)+len(r.TypeSpecs) > 0 })
+	var requests []suite.Request
+	add := func(specs []testrun.Spec, names []string) {
+		if len(specs) > 0 {
+			request := base
+			request.Options.Names = names
+			request.Choose = func() (suite.Choice, error) { return suite.Choice{Candidates: choose.All(specs)}, nil }
+			requests = append(requests, request)
+		}
+	}
+	add(whole, nil)
+	add(single, names)
+	return requests, err
 }
 
 // checkMatched refuses a run in which a filter left no test, which Vitest takes for a pass.
@@ -148,13 +119,20 @@ func checkMatched(outcome *testrun.Outcome, request RunRequest) error {
 	if request.TestName == "" {
 		return errors.New("the tests that failed last time no longer exist under those names: run them without `failed`")
 	}
-	near := nearest(names, func(name string) (int, bool) {
+	near := suggest.Nearest(names, func(name string) (int, bool) {
 		own := name[strings.LastIndex(name, " > ")+1:]
-		distance := min(editDistance(request.TestName, name), editDistance(request.TestName, strings.TrimPrefix(own, "> ")))
+		distance := min(
+			suggest.Distance(request.TestName, name),
+			suggest.Distance(request.TestName, strings.TrimPrefix(own, "> ")),
+		)
 		return distance, distance <= max(2, len(request.TestName)/2)
 	})
 	for i, name := range near {
 		near[i] = strconv.Quote(name)
 	}
-	return fmt.Errorf("no test's name matches %q: %s", request.TestName, suggest(near, fmt.Sprintf("give a part of a name such as %q, or a regular expression", names[0])))
+	return fmt.Errorf(
+		"no test's name matches %q: %s",
+		request.TestName,
+		suggest.Or(near, fmt.Sprintf("give a part of a name such as %q, or a regular expression", names[0])),
+	)
 }

@@ -98,7 +98,10 @@ func (s *Store) Save(name string, value any) error {
 	if err := gob.NewEncoder(&data).Encode(value); err != nil {
 		return err
 	}
-	if err := s.write(s.path(name), binary.BigEndian.AppendUint32(data.Bytes(), crc32.ChecksumIEEE(data.Bytes()))); err != nil {
+	if err := s.write(
+		s.path(name),
+		binary.BigEndian.AppendUint32(data.Bytes(), crc32.ChecksumIEEE(data.Bytes())),
+	); err != nil {
 		return err
 	}
 	return s.trim()

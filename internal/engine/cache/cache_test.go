@@ -44,7 +44,8 @@ func TestReadersSeeWholeEntriesWhileOthersWrite(t *testing.T) {
 		all.Go(func() {
 			for range 20 {
 				var text string
-				if store.Save("a", strings.Repeat(strconv.Itoa(writer), 1<<16)) == nil && store.Load("a", &text) == nil && strings.Count(text, text[:1]) != 1<<16 {
+				if store.Save("a", strings.Repeat(strconv.Itoa(writer), 1<<16)) == nil && store.Load("a", &text) == nil &&
+					strings.Count(text, text[:1]) != 1<<16 {
 					t.Error("an entry is a mix of two")
 				}
 			}

@@ -51,7 +51,10 @@ func (e *Edit) Carry(units []Unit) ([]Unit, bool) {
 	}
 	carried := make([]Unit, 0, len(units))
 	for _, unit := range units {
-		if slices.ContainsFunc(e.changed, func(body span) bool { return body.contains(unit.whole()) && !unit.encloses(body) }) {
+		if slices.ContainsFunc(
+			e.changed,
+			func(body span) bool { return body.contains(unit.whole()) && !unit.encloses(body) },
+		) {
 			continue
 		}
 		moved, ok := e.moveUnit(unit)

@@ -26,7 +26,10 @@ func layOut(functions []function) (*carry.Region, []carry.Unit) {
 		open := start + f.header
 		at = open + f.body
 		top.Anchors = append(top.Anchors, start, at, open, at)
-		top.Bodies = append(top.Bodies, &carry.Region{Start: open, End: at, Shape: f.shape, Anchors: []int{open, at, open + 1, at - 1}})
+		top.Bodies = append(
+			top.Bodies,
+			&carry.Region{Start: open, End: at, Shape: f.shape, Anchors: []int{open, at, open + 1, at - 1}},
+		)
 		unit := carry.Unit{Kind: carry.Function, Spans: []int{start, at, f.calls}}
 		if f.calls > 0 {
 			unit = carry.Unit{Kind: carry.Blocks, Spans: []int{start, at, f.calls, open + 1, at - 1, f.calls - 1}}
@@ -43,7 +46,13 @@ func TestCarryGivesWhatARunOfTheNewCodeWould(t *testing.T) {
 		var before, after []function
 		entered := false
 		for range rapid.IntRange(1, 6).Draw(t, "functions") {
-			old := function{gap.Draw(t, "gap"), size.Draw(t, "header"), size.Draw(t, "body"), "old", rapid.IntRange(0, 2).Draw(t, "calls")}
+			old := function{
+				gap.Draw(t, "gap"),
+				size.Draw(t, "header"),
+				size.Draw(t, "body"),
+				"old",
+				rapid.IntRange(0, 2).Draw(t, "calls"),
+			}
 			edited := old
 			edited.gap, edited.body = max(gap.Draw(t, "new gap"), min(old.gap, 1)), size.Draw(t, "new body")
 			if rapid.IntRange(0, 3).Draw(t, "changed") == 3 {
@@ -82,11 +91,15 @@ func TestOnlyARecordOfNoCallsClearsAFunction(t *testing.T) {
 		units []carry.Unit
 		want  bool
 	}{
-		"V8 says that it was never called":       {[]carry.Unit{module, {Kind: carry.Function, Spans: []int{0, 30, 0}}}, true},
+		"V8 says that it was never called": {
+			[]carry.Unit{module, {Kind: carry.Function, Spans: []int{0, 30, 0}}}, true,
+		},
 		"its counter is zero":                    {[]carry.Unit{{Kind: carry.FunctionCount, Spans: []int{10, 30, 0}}}, true},
 		"it has no counter":                      {nil, false},
 		"only the module around it is on record": {[]carry.Unit{module}, false},
-		"only the function that it returns is":   {[]carry.Unit{module, {Kind: carry.Function, Spans: []int{10, 30, 0}}}, false},
+		"only the function that it returns is": {
+			[]carry.Unit{module, {Kind: carry.Function, Spans: []int{10, 30, 0}}}, false,
+		},
 		"a statement in it ran": {[]carry.Unit{
 			{Kind: carry.FunctionCount, Spans: []int{10, 30, 0}}, {Kind: carry.StatementCount, Spans: []int{11, 29, 1}},
 		}, false},

@@ -9,9 +9,6 @@ import (
 	"time"
 )
 
-// mostInTree bounds the files of a Tree input; a larger one is not tracked.
-const mostInTree = 20_000
-
 type entry struct {
 	name  string
 	isDir bool   // false for a link to a directory
@@ -107,25 +104,20 @@ func (l *listing) withStem(stem string) []entry {
 func (v *View) stem(name string) observation {
 	dir, base, _ := parentOf(name)
 	l := v.list(dir)
-	return l.observe(l.withStem(base), func(entry) bool { return true })
+	o := l.observe(l.withStem(base), func(entry) bool { return true }).and(v.detour(dir))
+	for _, e := range l.withStem(base) {
+		if e.link != "" {
+			o = o.and(v.detour(join(dir, e.name)))
+		}
+	}
+	return o
 }
 
 func (v *View) exists(name string) observation {
 	dir, base, _ := parentOf(name)
 	l := v.list(dir)
-	leadsSomewhere := false
-	o := l.observe(l.withStem(base), func(e entry) bool {
-		same := strings.EqualFold(e.name, base)
-		if same && e.link != "" {
-			_, err := os.Stat(name)
-			leadsSomewhere = err == nil
-		}
-		return same
-	})
-	if leadsSomewhere {
-		o.digest = o.digest.And(1)
-	}
-	return o
+	o := l.observe(l.withStem(base), func(e entry) bool { return strings.EqualFold(e.name, base) })
+	return o.and(v.detour(name))
 }
 
 // Files returns the files below dir, in order, but for those in node_modules and .git. It follows links to
@@ -145,10 +137,13 @@ func (v *View) Files(dir string) []string {
 	return files
 }
 
+// isForeign reports whether a directory holds none of the project's own files.
+func isForeign(name string) bool { return name == "node_modules" || name == ".git" }
+
 func (v *View) walk(dir string, visit func(name string, e entry, in *listing)) {
 	l := v.list(dir)
 	for _, e := range l.entries {
-		if e.name == "node_modules" || e.name == ".git" {
+		if isForeign(e.name) {
 			continue
 		}
 		name := join(dir, e.name)
@@ -157,21 +152,6 @@ func (v *View) walk(dir string, visit func(name string, e entry, in *listing)) {
 			v.walk(name, visit)
 		}
 	}
-}
-
-func (v *View) tree(dir string) observation {
-	o := v.file(dir).and(v.observe(Dir.Of(dir)))
-	count := 0
-	v.walk(dir, func(name string, e entry, _ *listing) {
-		if count++; count > mostInTree {
-			o.untracked = true
-		} else if e.isDir {
-			o = o.and(v.observe(Dir.Of(name)))
-		} else {
-			o = o.and(v.file(name))
-		}
-	})
-	return o
 }
 
 func (v *View) namedAnywhere(stem string) observation {
@@ -183,4 +163,29 @@ func (v *View) namedAnywhere(stem string) observation {
 		})
 	}
 	return v.named[strings.ToLower(stem)].and(observation{})
+}
+
+// mostInTree bounds the files of a tree; a larger one is not tracked. It also ends a cycle of links.
+const mostInTree = 20_000
+
+// tree follows links, as a copy or a recursive listing may.
+func (v *View) tree(top string, ownFilesOnly bool) observation {
+	o, count := v.file(top), 0
+	dirs := []string{top}
+	for next := 0; next < len(dirs) && count <= mostInTree; next++ {
+		dir := dirs[next]
+		o = o.and(v.observe(Dir.Of(dir)))
+		for _, e := range v.list(dir).entries {
+			name := join(dir, e.name)
+			switch count++; {
+			case ownFilesOnly && isForeign(e.name):
+			case e.isDir || (e.link != "" && v.list(name).exists):
+				dirs = append(dirs, name)
+			default:
+				o = o.and(v.file(name)).and(v.mode(name))
+			}
+		}
+	}
+	o.untracked = o.untracked || count > mostInTree
+	return o
 }

@@ -4,12 +4,16 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"maps"
+	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// Environment takes keyed digests of environment variables, so that a cache does not let a guess at a secret be checked.
+// Environment takes keyed digests of environment variables, so that a cache does not let a guess at a secret be
+// checked.
 type Environment struct {
 	key    []byte
 	values map[string]string
@@ -36,10 +40,48 @@ func foldName(name string) string {
 	return name
 }
 
-// Digest returns one digest for inputs of the kinds Env and EnvPrefix.
-func (e *Environment) Digest(list ...Input) Digest {
+// ambient are the variables that Node, Vite or Vitest act on by themselves, where no probe sees it.
+var ambient = []Input{
+	Env.Of("CI"), Env.Of("TZ"), Env.Of("LANG"), Env.Of("LANGUAGE"), Env.Of("TMPDIR"), Env.Of("NO_COLOR"),
+	Env.Of("FORCE_COLOR"), Env.Of("UPDATE_SNAPSHOT"), Env.Of("BASE_URL"),
+	EnvPrefix.Of("LC_"), EnvPrefix.Of("NODE_"), EnvPrefix.Of("VITE"), EnvPrefix.Of("OPENSSL_"), EnvPrefix.Of("UV_"),
+}
+
+func isAmbient(variable string) bool {
+	return slices.ContainsFunc(ambient, func(in Input) bool {
+		kind, name := in.Split()
+		return variable == name || (kind == EnvPrefix && strings.HasPrefix(variable, name))
+	})
+}
+
+// secret returns a keyed digest of a text.
+func (e *Environment) secret(text string) Digest {
+	mac := hmac.New(sha256.New, e.key)
+	mac.Write([]byte(text))
+	return digestOf(mac.Sum(nil))
+}
+
+// dotenvName matches a variable that a .env file sets, which the environment overrides, or fills in as $NAME.
+var dotenvName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^\x{feff}?\s*(?:export\s+)?([\w.-]+)\s*[=:]|\$\{?(\w+)`)
+})
+
+func (v *View) dotenv(name string) observation {
+	o := v.file(name)
+	text, err := os.ReadFile(name)
+	if err != nil { // A Python environment is often a directory named .env.
+		return o
+	}
+	for _, match := range dotenvName().FindAllSubmatch(text, -1) {
+		o.digest = o.digest.And(v.env.digest(Env, string(match[1])+string(match[2])))
+	}
+	return o
+}
+
+// Ambient returns one digest of the variables that every test depends on.
+func (e *Environment) Ambient() Digest {
 	var digest Digest
-	for _, in := range list {
+	for _, in := range ambient {
 		digest = digest.And(e.digest(in.Split()))
 	}
 	return digest

@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// Tick is the most by which the clock of a file system that keeps fractions of a second lags.
+const Tick = 20 * time.Millisecond
+
 // Stamps remembers the digests of files, so that one whose size and times are as before need not be read again.
 type Stamps map[string]Stamped
 
@@ -19,6 +22,7 @@ type metadata struct {
 	os.FileInfo
 	changed time.Time
 	serial  uint64
+	owner   uint64 // the user and the group
 }
 
 func (m metadata) digest() Digest {
@@ -31,7 +35,7 @@ func (m metadata) quietSince() time.Time {
 	if m.changed.Nanosecond() == 0 {
 		return m.changed.Add(2 * time.Second)
 	}
-	return m.changed.Add(20 * time.Millisecond)
+	return m.changed.Add(Tick)
 }
 
 func earlier(a, b time.Time) time.Time {
@@ -101,4 +105,19 @@ func (v *View) stamp(name string) observation {
 		return v.exists(name)
 	}
 	return observation{digest: meta.digest(), since: earlier(meta.quietSince(), time.Now())}
+}
+
+func (v *View) mode(name string) observation {
+	meta, err := stat(name)
+	if err != nil {
+		return v.exists(name)
+	}
+	return observation{digest: Digest(meta.Mode()).And(Digest(meta.owner)), since: earlier(meta.quietSince(), time.Now())}
+}
+
+func absent(name string) observation {
+	if _, err := os.Lstat(name); err == nil {
+		return observation{digest: Sum("present"), untracked: true}
+	}
+	return observation{digest: Sum("missing")}
 }

@@ -2,9 +2,6 @@
 package inputs
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
 	"path"
 	"strings"
 )
@@ -15,23 +12,34 @@ type Input string
 // Kind says what about its name an Input depends on.
 type Kind string
 
-// The kinds of input. The driver writes the same words.
+// The kinds of input that name a path.
 const (
-	File      Kind = "file"      // a file's content, or that it is missing or a directory
-	Manifest  Kind = "manifest"  // the same, for a package.json that decided an import
-	Stamp     Kind = "stamp"     // the size and times of a file that is too large to read each time
-	Exists    Kind = "exists"    // whether a path exists, as what, and where it links to
-	Dir       Kind = "dir"       // the names in a directory
-	Configs   Kind = "configs"   // the subdirectories and tsconfig files in a directory
-	Tree      Kind = "tree"      // all names and contents below a directory
-	Package   Kind = "package"   // the same, for a package in which an import found nothing
-	Stem      Kind = "stem"      // the entries that a path without its extension could resolve to
+	File     Kind = "file"     // a file's content, or that it is missing or a directory
+	Manifest Kind = "manifest" // the same, for a package.json that decided an import
+	Dotenv   Kind = "dotenv"   // the same, with the variables that the file sets or uses
+	Stamp    Kind = "stamp"    // a file's size and times
+	Mode     Kind = "mode"     // a file's permissions and owner
+	Exists   Kind = "exists"   // whether a path exists, as what, and where it leads
+	Absent   Kind = "absent"   // that a path does not exist; while it does, this cannot be tracked
+	Dir      Kind = "dir"      // the names in a directory
+	Configs  Kind = "configs"  // the subdirectories and tsconfig files in a directory
+	Tree     Kind = "tree"     // all names, modes and contents below a directory
+	Package  Kind = "package"  // the same but for node_modules, of a package in which an import found nothing
+	Links    Kind = "links"    // where the symbolic links below a directory lead
+	Stem     Kind = "stem"     // the entries that a path without its extension could resolve to
+	Scope    Kind = "scope"    // the manifests, tsconfig files and installed packages in and above a directory
+)
+
+// The other kinds of input.
+const (
 	Named     Kind = "named"     // the paths of a given stem anywhere in the project
-	Scope     Kind = "scope"     // the manifests, tsconfig files and installed packages in and above a directory
 	Env       Kind = "env"       // an environment variable
 	EnvPrefix Kind = "envprefix" // all variables whose names start so
 	EnvNames  Kind = "envnames"  // which variables are set
-	Date      Kind = "date"      // the local date
+	Yield     Kind = "yield"     // something that the set-up hands to the tests: see [Yields]
+	Clock     Kind = "clock"     // the quarter of an hour; when CI is set, this cannot be tracked
+	Machine   Kind = "machine"   // the machine's name, system, cores and user
+	Unknown   Kind = "unknown"   // something that cannot be tracked
 )
 
 // Of returns the input of this kind with the given name.
@@ -43,36 +51,37 @@ func (in Input) Split() (Kind, string) {
 	return Kind(kind), name
 }
 
+// Path returns the path that the input names, or "".
+func (in Input) Path() string {
+	switch kind, name := in.Split(); kind {
+	case Named, Env, EnvPrefix, EnvNames, Yield, Clock, Machine, Unknown:
+		return ""
+	default:
+		return name
+	}
+}
+
 // DecidesImports reports whether the input is one of those that Vite remembers for the life of its process.
 func (in Input) DecidesImports() bool {
 	kind, _ := in.Split()
-	return kind == Stem || kind == Named || kind == Scope || kind == Manifest || kind == Package
+	return kind == Stem || kind == Named || kind == Scope || kind == Manifest || kind == Package || kind == Links
 }
 
-// IsVariable reports whether the input is of the environment.
-func (in Input) IsVariable() bool {
-	kind, _ := in.Split()
-	return kind == Env || kind == EnvPrefix || kind == EnvNames
-}
-
-// Concerns reports whether adding, editing or deleting file can change the input.
-func (in Input) Concerns(file string) bool {
-	dir, base := path.Dir(file), path.Base(file)
+// Concerns reports whether a change to a file can change the input. With comesOrGoes the file is added or deleted,
+// perhaps with the directories above it. No change concerns a [Scope] or [Links]: see [IsScopeFile].
+func (in Input) Concerns(file string, comesOrGoes bool) bool {
 	switch kind, name := in.Split(); kind {
-	case File, Manifest, Stamp, Exists:
+	case File, Manifest, Dotenv, Stamp, Mode:
 		return name == file
-	case Dir:
-		return name == dir
-	case Configs:
-		return name == dir && isTSConfig(base)
 	case Tree, Package:
 		return Within(name, file)
+	case Exists, Dir:
+		return comesOrGoes && Within(name, file)
 	case Stem:
-		return name == file || name == dir+"/"+stemOf(base) || (name == dir && stemOf(base) == "index")
+		dir, stem := path.Dir(file), stemOf(path.Base(file))
+		return comesOrGoes && (name == file || name == dir+"/"+stem || (name == dir && stem == "index"))
 	case Named:
-		return name == stemOf(base)
-	case Scope:
-		return Within(dir, name) && (isScopeFile(base) || isLockfile(base))
+		return comesOrGoes && name == stemOf(path.Base(file))
 	default:
 		return false
 	}
@@ -91,34 +100,23 @@ func stemOf(name string) string {
 	return name
 }
 
-// Digest stands for a value. The zero Digest stands for one that is not known, and equals no other.
-type Digest uint64
-
-// Sum returns the digest of a sequence of texts.
-func Sum[T ~string | ~[]byte](parts ...T) Digest {
-	hash := sha256.New()
-	for _, part := range parts {
-		hash.Write(binary.AppendUvarint(nil, uint64(len(part))))
-		hash.Write([]byte(part))
+// PackageOf returns the directory and the name of the installed package that holds a file, or "" for both.
+func PackageOf(file string) (dir, name string) {
+	const modules = "/node_modules/"
+	at := strings.LastIndex(file, modules)
+	if at < 0 {
+		return "", ""
 	}
-	return digestOf(hash.Sum(nil))
+	name, _ = SplitSpecifier(file[at+len(modules):])
+	return file[:at+len(modules)] + name, name
 }
 
-func digestOf(sum []byte) Digest { return Digest(binary.BigEndian.Uint64(sum)) | 1 }
-
-// And returns the digest of the pair.
-func (d Digest) And(other Digest) Digest {
-	var pair [16]byte
-	binary.BigEndian.PutUint64(pair[:], uint64(d))
-	binary.BigEndian.PutUint64(pair[8:], uint64(other))
-	sum := sha256.Sum256(pair[:])
-	return digestOf(sum[:])
-}
-
-func (d Digest) String() string { return fmt.Sprintf("%016x", uint64(d)) }
-
-// Seen is an input with the digest that it had when it was used.
-type Seen struct {
-	Input  Input
-	Digest Digest
+// SplitSpecifier splits "@scope/name/sub/path" into the package's name and "/sub/path".
+func SplitSpecifier(specifier string) (name, subpath string) {
+	name, rest, found := strings.Cut(specifier, "/")
+	if found && strings.HasPrefix(name, "@") {
+		own, _, _ := strings.Cut(rest, "/")
+		name += "/" + own
+	}
+	return name, specifier[len(name):]
 }

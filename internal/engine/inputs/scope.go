@@ -15,19 +15,15 @@ func isTSConfig(name string) bool {
 	return strings.HasSuffix(name, ".json") && (strings.HasPrefix(name, "tsconfig") || strings.HasPrefix(name, "jsconfig"))
 }
 
-// isScopeFile reports whether a file steers how the files beside and below it resolve or compile, or which Node a
+// IsScopeFile reports whether a file steers how the files beside and below it resolve or compile, or which Node a
 // version manager's shim starts there.
-func isScopeFile(name string) bool {
+func IsScopeFile(name string) bool {
 	switch name {
 	case "package.json", ".nvmrc", ".node-version", ".tool-versions", "mise.toml", ".mise.toml":
 		return true
 	default:
 		return isTSConfig(name)
 	}
-}
-
-func isLockfile(name string) bool {
-	return slices.Contains([]string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"}, name)
 }
 
 // isInstallRecord reports whether a file in node_modules is a package manager's record of what it put there.
@@ -48,7 +44,7 @@ func (v *View) scope(dir string) observation {
 			o = v.withInstalled(o, name)
 		case isTSConfig(e.name):
 			o = o.and(v.tsconfig(name, map[string]bool{}))
-		case isScopeFile(e.name):
+		case IsScopeFile(e.name):
 			o = o.and(observation{digest: e.digest()}).and(v.file(name))
 		}
 	}

@@ -5,6 +5,8 @@ package inputs
 import (
 	"os"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 func stat(name string) (metadata, error) {
@@ -13,5 +15,11 @@ func stat(name string) (metadata, error) {
 		return metadata{}, err
 	}
 	sys := info.Sys().(*syscall.Stat_t)
-	return metadata{info, changeTime(sys), sys.Ino}, nil
+	return metadata{info, changeTime(sys), sys.Ino, uint64(sys.Uid)<<32 | uint64(sys.Gid)}, nil
+}
+
+func systemVersion() string {
+	var system unix.Utsname
+	_ = unix.Uname(&system) // It fails only for a bad pointer.
+	return string(system.Release[:]) + string(system.Version[:])
 }

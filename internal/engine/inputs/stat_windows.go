@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"fmt"
 	"os"
 	"time"
 	"unsafe"
@@ -24,16 +25,31 @@ func stat(name string) (metadata, error) {
 		return metadata{}, err
 	}
 	const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
-	handle, err := windows.CreateFile(wide, windows.FILE_READ_ATTRIBUTES, shareAll, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
+	handle, err := windows.CreateFile(
+		wide,
+		windows.FILE_READ_ATTRIBUTES,
+		shareAll,
+		nil,
+		windows.OPEN_EXISTING,
+		windows.FILE_FLAG_BACKUP_SEMANTICS,
+		0,
+	)
 	if err != nil {
 		return metadata{}, err
 	}
 	defer windows.CloseHandle(handle) //nolint:errcheck // Nothing was written.
 	var basic fileBasicInfo
-	if err := windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic))); err != nil {
+	if err := windows.GetFileInformationByHandleEx(
+		handle,
+		windows.FileBasicInfo,
+		(*byte)(unsafe.Pointer(&basic)),
+		uint32(unsafe.Sizeof(basic)),
+	); err != nil {
 		return metadata{}, err
 	}
 	// FAT keeps no change time.
 	changed := max(basic.changed.Nanoseconds(), info.ModTime().UnixNano())
-	return metadata{info, time.Unix(0, changed), uint64(basic.created.Nanoseconds())}, nil
+	return metadata{info, time.Unix(0, changed), uint64(basic.created.Nanoseconds()), 0}, nil
 }
+
+func systemVersion() string { return fmt.Sprint(windows.RtlGetNtVersionNumbers()) }

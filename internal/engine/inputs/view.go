@@ -1,6 +1,10 @@
 package inputs
 
-import "time"
+import (
+	"iter"
+	"maps"
+	"time"
+)
 
 // A View looks at each input once, so that all of one question sees the same world. It is not safe for concurrent use.
 type View struct {
@@ -12,6 +16,8 @@ type View struct {
 	listings map[string]*listing
 	observed map[Input]observation
 	named    map[string]observation
+	real     map[string]string
+	yields   Yields
 }
 
 // observation is the state of an input.
@@ -35,13 +41,31 @@ func (o observation) and(other observation) observation {
 // NewView returns a view of the project at root. It reads and adds to stamps.
 func NewView(root string, env *Environment, stamps Stamps) *View {
 	return &View{
-		root: root, env: env, stamps: stamps,
-		files: map[string]observation{}, listings: map[string]*listing{}, observed: map[Input]observation{},
+		root:     root,
+		env:      env,
+		stamps:   stamps,
+		real:     map[string]string{},
+		files:    map[string]observation{},
+		listings: map[string]*listing{},
+		observed: map[Input]observation{},
 	}
 }
 
 // Later returns a view that has not looked at anything yet.
-func (v *View) Later() *View { return NewView(v.root, v.env, v.stamps) }
+func (v *View) Later() *View {
+	later := NewView(v.root, v.env, v.stamps)
+	later.yields = v.yields
+	return later
+}
+
+// UseYields makes the view take the inputs of the kind [Yield] from yields, as they are at each look.
+func (v *View) UseYields(yields Yields) { v.yields = yields }
+
+// Env returns the environment that the view looks at.
+func (v *View) Env() *Environment { return v.env }
+
+// Observed returns the inputs that the view has looked at.
+func (v *View) Observed() iter.Seq[Input] { return maps.Keys(v.observed) }
 
 // Stamped reports whether the view has added to its stamps.
 func (v *View) Stamped() bool { return v.stamped }
@@ -75,10 +99,15 @@ func (v *View) Settle(list []Input, began time.Time, after *View) []Seen {
 
 func (v *View) observe(in Input) observation {
 	o, ok := v.observed[in]
-	if !ok {
-		o = v.look(in.Split())
-		v.observed[in] = o
+	if ok {
+		return o
 	}
+	kind, name := in.Split()
+	if kind == Yield {
+		return observation{digest: Sum(name).And(v.yields[in])}
+	}
+	o = v.look(kind, name)
+	v.observed[in] = o
 	return o
 }
 
@@ -86,6 +115,14 @@ func (v *View) look(kind Kind, name string) observation {
 	switch kind {
 	case File, Manifest:
 		return v.file(name)
+	case Dotenv:
+		return v.dotenv(name)
+	case Mode:
+		return v.mode(name)
+	case Absent:
+		return absent(name)
+	case Links:
+		return v.links(name)
 	case Stamp:
 		return v.stamp(name)
 	case Exists:
@@ -94,8 +131,10 @@ func (v *View) look(kind Kind, name string) observation {
 		return v.list(name).digestOf(func(entry) bool { return true })
 	case Configs:
 		return v.list(name).digestOf(func(e entry) bool { return e.isDir || isTSConfig(e.name) })
-	case Tree, Package:
-		return v.tree(name)
+	case Tree:
+		return v.tree(name, false)
+	case Package:
+		return v.tree(name, true)
 	case Stem:
 		return v.stem(name)
 	case Named:
@@ -104,9 +143,21 @@ func (v *View) look(kind Kind, name string) observation {
 		return v.scope(name)
 	case Env, EnvPrefix, EnvNames:
 		return observation{digest: v.env.digest(kind, name)}
-	case Date:
-		return observation{digest: Sum(time.Now().Format("2006-01-02 -0700"))}
+	case Clock:
+		return clock(time.Now(), v.env.values["CI"] != "")
+	case Machine:
+		return observation{digest: machine()}
 	default:
 		return observation{digest: Sum(kind), untracked: true}
 	}
+}
+
+// FirstChangeIn is [View.FirstChange] for digests by input.
+func (v *View) FirstChangeIn(seen map[Input]Digest) Input {
+	for in, digest := range seen {
+		if v.Digest(in) != digest {
+			return in
+		}
+	}
+	return ""
 }

@@ -1,10 +1,12 @@
 package inputs_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
@@ -19,8 +21,10 @@ func project(t *testing.T) string {
 	t.Helper()
 	root := filepath.ToSlash(t.TempDir())
 	testenv.WriteFiles(t, root, map[string]string{
-		"src/cart.ts": "one", "src/deep/a.txt": "a",
-		"tsconfig.json":                             "\uFEFF{ // bases\n\"extends\": [\"./config/base\", \"@acme/tsconfig\"], \"references\": [{\"path\": \"./app\"}],}",
+		"src/cart.ts":    "one",
+		"src/deep/a.txt": "a",
+		"tsconfig.json": "\uFEFF{ // bases\n" +
+			"\"extends\": [\"./config/base\", \"@acme/tsconfig\"], \"references\": [{\"path\": \"./app\"}],}",
 		"config/base.json":                          `{"extends": "../tsconfig.json"}`,
 		"app/tsconfig.json":                         "{}",
 		"node_modules/@acme/tsconfig/tsconfig.json": "{}",
@@ -44,6 +48,11 @@ func TestWhatChangesAnInput(t *testing.T) {
 		{"configs:/src", "src/other.ts", false},
 		{"configs:/src", "src/tsconfig.json", true},
 		{"tree:/src", "src/deep/a.txt", true},
+		{"tree:/src", "src/deep/node_modules/p/a.txt", true},
+		{"package:/src", "src/node_modules/p/a.txt", true},
+		{"package:/app", "src/cart.ts", false},
+		{"absent:/src/left", "src/left/a.txt", true},
+		{"mode:/src/cart.ts", "src/cart.ts", false},
 		{"stem:/src/cart", "src/cart.js", true},
 		{"stem:/src/cart", "src/cart/index.ts", true},
 		{"stem:/src/cart", "src/cart.test.ts", false},
@@ -69,34 +78,128 @@ func TestWhatChangesAnInput(t *testing.T) {
 	}
 }
 
+// awaitTick returns once the file system's own clock has gone on by more than a tick.
+func awaitTick(t *testing.T) {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "clock")
+	for until := time.Now().Add(inputs.Tick); ; {
+		testenv.WriteFiles(t, filepath.Dir(file), map[string]string{"clock": "now"})
+		if info, err := os.Stat(file); err != nil || info.ModTime().After(until) {
+			return
+		}
+	}
+}
+
+func TestLinksAndModes(t *testing.T) {
+	repoint := func(root string) error {
+		return errors.Join(os.Remove(root+"/middle"), os.Symlink("app", root+"/middle"))
+	}
+	chmod := func(root string) error { return os.Chmod(root+"/src/cart.ts", 0o555) }
+	for _, c := range []struct {
+		input   string
+		edit    func(root string) error
+		changes bool
+	}{
+		{"file:/config/link/cart.ts", repoint, true},
+		{"exists:/config/link", repoint, true},
+		{"stem:/config/link", repoint, true},
+		{"links:/config", repoint, true},
+		{"tree:/config", repoint, true},
+		{"links:/src", repoint, false},
+		{"mode:/src/cart.ts", chmod, true},
+		{"tree:/config", chmod, true},
+		{"file:/src/cart.ts", chmod, false},
+	} {
+		root := project(t)
+		if err := errors.Join(os.Symlink("src", root+"/middle"), os.Symlink("../middle", root+"/config/link")); err != nil {
+			t.Fatal(err)
+		}
+		in := inputs.Input(strings.Replace(c.input, ":/", ":"+root+"/", 1))
+		before := newView(root, inputs.Stamps{})
+		digest := before.Digest(in)
+		if err := c.edit(root); err != nil {
+			t.Fatal(err)
+		}
+		if changed := before.Later().Digest(in) != digest; changed != c.changes {
+			t.Errorf("%s changes: %t", c.input, changed)
+		}
+	}
+}
+
+func TestTheClockHoldsForItsQuarterOfAnHourButNotInCI(t *testing.T) {
+	clock := []inputs.Input{inputs.Clock.Of("")}
+	synctest.Test(t, func(t *testing.T) {
+		view, inCI := newView("", nil), newView("", nil, "CI=true")
+		seen := view.Settle(clock, time.Now(), view.Later())
+		if inCI.Settle(clock, time.Now(), inCI.Later())[0].Digest != 0 {
+			t.Error("it is known in CI")
+		}
+		for _, step := range []struct {
+			wait  time.Duration
+			holds bool
+		}{{14 * time.Minute, true}, {time.Minute, false}} {
+			<-time.After(step.wait) // on the bubble's clock, which starts at midnight
+			if holds := view.Later().FirstChange(seen) == ""; holds != step.holds {
+				t.Errorf("at %s it holds: %t", time.Now(), holds)
+			}
+		}
+	})
+}
+
+func TestADotenvFileDependsOnTheVariablesThatItNames(t *testing.T) {
+	root := project(t)
+	testenv.WriteFiles(t, root, map[string]string{".env": "\uFEFFFIRST=1\r\nexport URL=${HOST}/x"})
+	in := inputs.Dotenv.Of(root + "/.env")
+	for variable, changes := range map[string]bool{"FIRST=2": true, "URL=2": true, "HOST=2": true, "OTHER=2": false} {
+		if changed := newView(
+			root,
+			inputs.Stamps{},
+		).Digest(
+			in,
+		) != newView(
+			root,
+			inputs.Stamps{},
+			variable,
+		).Digest(
+			in,
+		); changed != changes {
+			t.Errorf("%s changes it: %t", variable, changed)
+		}
+	}
+}
+
 func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
 	root, stamps := project(t), inputs.Stamps{}
 	file, longAgo := root+"/src/cart.ts", time.Unix(1e9, 0)
-	write := func(text string) inputs.Digest {
+	write := func(text string) {
 		testenv.WriteFiles(t, root, map[string]string{"src/cart.ts": text})
 		if err := os.Chtimes(file, longAgo, longAgo); err != nil {
 			t.Fatal(err)
 		}
-		for clear(stamps); len(stamps) == 0; time.Sleep(5 * time.Millisecond) {
-			newView(root, stamps).Digest(inputs.File.Of(file))
-		}
-		return stamps[file].Content
 	}
-	first := write("one")
-	kept := inputs.Stamps{file: stamps[file]}
-	if second := write("two"); second == first || newView(root, kept).Digest(inputs.File.Of(file)) != second {
+	write("one")
+	awaitTick(t)
+	newView(root, stamps).Digest(inputs.File.Of(file))
+	first := stamps[file].Content
+	if write("two"); first == 0 || newView(root, stamps).Digest(inputs.File.Of(file)) == first {
 		t.Error("the old stamp was trusted")
 	}
 }
 
 func TestSettleKnowsOnlyWhatWasAtRest(t *testing.T) {
 	root := project(t)
-	quiet, undone, late := inputs.File.Of(root+"/tsconfig.json"), inputs.File.Of(root+"/src/cart.ts"), inputs.File.Of(root+"/late.txt")
+	quiet, undone, late := inputs.File.Of(
+		root+"/tsconfig.json",
+	), inputs.File.Of(
+		root+"/src/cart.ts",
+	), inputs.File.Of(
+		root+"/late.txt",
+	)
 	view := newView(root, inputs.Stamps{})
 	view.Digest(quiet)
 	view.Digest(undone)
 	began := time.Now()
-	time.Sleep(30 * time.Millisecond) // more than a tick of the file system's clock
+	awaitTick(t)
 	testenv.WriteFiles(t, root, map[string]string{"src/cart.ts": "one", "late.txt": "first seen after the run"})
 	seen := view.Settle([]inputs.Input{quiet, undone, late, inputs.File.Of("/dev/urandom")}, began, view.Later())
 	for i, s := range seen {
@@ -121,11 +224,24 @@ func TestEnvironmentDigests(t *testing.T) {
 		{"envnames:", "NEW=1", true},
 		{"envnames:", "OLDPWD=/", false},
 	} {
-		if changed := newView("", nil, base...).Digest(c.input) != newView("", nil, append(base[:3:3], c.added)...).Digest(c.input); changed != c.changes {
+		if changed := newView(
+			"",
+			nil,
+			base...).Digest(
+			c.input,
+		) != newView(
+			"",
+			nil,
+			append(base[:3:3], c.added)...).Digest(
+			c.input,
+		); changed != c.changes {
 			t.Errorf("%s changes %s: %t", c.added, c.input, changed)
 		}
 	}
-	if inputs.NewEnvironment(base, []byte("one")).Digest("env:SECRET") == inputs.NewEnvironment(base, []byte("two")).Digest("env:SECRET") {
+	digestUnder := func(key string) inputs.Digest {
+		return inputs.NewView("", inputs.NewEnvironment(base, []byte(key)), nil).Digest("env:SECRET")
+	}
+	if digestUnder("one") == digestUnder("two") {
 		t.Error("a value's digest does not depend on the key")
 	}
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/proc"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/installed"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -28,29 +29,31 @@ var source embed.FS
 const (
 	// cancelGrace is how long a cancelled request may take to end, before the driver is killed.
 	cancelGrace = 1500 * time.Millisecond
-	// closeGrace leaves time for a global teardown. The driver limits that itself.
-	closeGrace = 12 * time.Second
+	// closeGrace is allowed beyond the config's teardownTimeout, to which the driver limits itself.
+	closeGrace = 2 * time.Second
 	outputKept = 4 << 10
 )
 
 // Driver is a Node process that hosts the project's Vitest. It takes one request at a time.
 type Driver struct {
-	Facts *Facts
+	Started
 
 	temp     string
 	tree     *proc.Tree
 	conn     net.Conn
 	output   *proc.Tail
 	messages chan message
-	onNews   func(*News)
+	news     []*News
 	onFile   func(*fileEvent)
 	// ended holds the specs of the latest run that have ended.
-	ended   map[testrun.Spec]*testrun.FileResult
-	stopped bool
+	ended             map[testrun.Spec]*testrun.FileResult
+	stopped, hasSetUp bool
 }
 
 type message struct {
-	File  *fileEvent `json:"file"`
+	File *fileEvent `json:"file"`
+	// News holds what happened between two requests.
+	News  *News `json:"news"`
 	Reply *struct {
 		News
 		Result jsontext.Value `json:"result"`
@@ -58,22 +61,23 @@ type message struct {
 	} `json:"reply"`
 }
 
-// Start starts a driver and loads the config. onNews is called with the News of each reply, before the call returns.
-func Start(ctx context.Context, install *Install, options Options, onNews func(*News)) (*Driver, error) {
-	d := &Driver{output: proc.NewTail(outputKept), messages: make(chan message), onNews: onNews}
+// Start starts a driver and loads the config.
+func Start(ctx context.Context, install *Install, options Options) (*Driver, error) {
+	d := &Driver{output: proc.NewTail(outputKept), messages: make(chan message)}
 	if err := d.launch(install); err != nil {
 		os.RemoveAll(d.temp)
 		return nil, fmt.Errorf("could not start Node: %w", err)
 	}
 	go d.read()
-	facts, err := call[Facts](ctx, d, "start", struct {
+	started, err := call[Started](ctx, d, "start", struct {
 		Options
-		Install string `json:"install"`
-		Major   int    `json:"major"`
-	}{options, filepath.ToSlash(install.Dir), install.Major})
+		Install     string `json:"install"`
+		Major       int    `json:"major"`
+		OutsideCall string `json:"outsideCall"`
+	}{options, filepath.ToSlash(install.Dir), install.Major, installed.OutsideCall})
 	if err == nil {
-		d.Facts = facts
-		err = install.CheckNode(facts.Node)
+		d.Started = *started
+		err = install.CheckNode(d.Config.Node)
 	} else if ctx.Err() == nil {
 		err = whyNoStart(install, err)
 	}
@@ -97,12 +101,16 @@ func whyNoStart(install *Install, cause error) error {
 type StartError struct{ cause error }
 
 func (e *StartError) Error() string {
-	return fmt.Sprintf("Vitest could not load its config: %v\nMend the config, until `vitest list --filesOnly` works", e.cause)
+	return fmt.Sprintf(
+		"Vitest could not load its config: %v\nMend the config, until `vitest list --filesOnly` works",
+		e.cause,
+	)
 }
 
 // NoSuchProject reports whether the cause is a project filter that matches nothing.
 func (e *StartError) NoSuchProject() bool {
-	return strings.Contains(e.cause.Error(), "No projects matched the filter") || strings.Contains(e.cause.Error(), "No projects were found")
+	return strings.Contains(e.cause.Error(), "No projects matched the filter") ||
+		strings.Contains(e.cause.Error(), "No projects were found")
 }
 
 func (d *Driver) launch(install *Install) (err error) {
@@ -112,6 +120,7 @@ func (d *Driver) launch(install *Install) (err error) {
 	}
 	cmd := exec.Command(install.Node, host, d.temp)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = install.Root, d.output, d.output
+	cmd.Env = environment(cmd.Environ(), install.Root)
 	d.tree, d.conn, err = startConnected(cmd)
 	return err
 }
@@ -180,7 +189,7 @@ func call[Result any](ctx context.Context, d *Driver, method string, params any)
 			d.send("cancel", nil)
 			cancelled, giveUp = nil, time.After(cancelGrace)
 		case <-giveUp:
-			d.stop(0)
+			d.giveUp()
 			return nil, interruption
 		case m, open := <-d.messages:
 			switch {
@@ -188,8 +197,10 @@ func call[Result any](ctx context.Context, d *Driver, method string, params any)
 				return nil, d.died()
 			case m.File != nil:
 				d.onFile(m.File)
+			case m.News != nil:
+				d.news = append(d.news, m.News)
 			case m.Reply != nil:
-				d.onNews(&m.Reply.News)
+				d.news = append(d.news, &m.Reply.News)
 				if m.Reply.Error != "" {
 					return nil, errors.New(termtext.StripColour(m.Reply.Error))
 				}
@@ -228,8 +239,31 @@ func (d *Driver) Alive() bool {
 	}
 }
 
+// TakeNews returns what has come with the replies since the last call.
+func (d *Driver) TakeNews() []*News {
+	news := d.news
+	d.news = nil
+	return news
+}
+
+// TeardownTimeout is how long the config allows a teardown that nobody waits for.
+func (d *Driver) TeardownTimeout() time.Duration {
+	if d.Config == nil {
+		return 0
+	}
+	return time.Duration(d.Config.TeardownMillis) * time.Millisecond
+}
+
 // Close ends the driver with all that it started, and removes its files.
-func (d *Driver) Close() { d.stop(closeGrace) }
+func (d *Driver) Close() { d.stop(d.TeardownTimeout() + closeGrace) }
+
+// giveUp ends a driver that does not answer. Only a global teardown is worth waiting for.
+func (d *Driver) giveUp() {
+	if d.hasSetUp {
+		d.Close()
+	}
+	d.stop(0)
+}
 
 func (d *Driver) stop(grace time.Duration) {
 	if d.stopped {
@@ -241,8 +275,8 @@ func (d *Driver) stop(grace time.Duration) {
 	}
 	d.tree.Stop(grace)
 	os.RemoveAll(d.temp)
-	if d.Facts != nil {
-		for _, dir := range d.Facts.Temps {
+	if d.Config != nil {
+		for _, dir := range d.Config.Temps {
 			os.RemoveAll(dir)
 		}
 	}

@@ -16,7 +16,8 @@ import (
 const (
 	oldestMajor     = 3
 	mostInManifest  = 4 << 20
-	installNodeHint = "install Node.js from https://nodejs.org, or put it on the PATH of the program that starts vitest-mcp"
+	installNodeHint = "install Node.js from https://nodejs.org, or put it on the PATH of the program that starts " +
+		"vitest-mcp"
 )
 
 var errNoNode = errors.New("no node was found on PATH: " + installNodeHint)
@@ -45,22 +46,38 @@ func Find(root string) (*Install, error) {
 	}
 	install := &Install{Root: root, Node: node, Dir: dir, Version: version, Major: leadingNumbers(version)[0]}
 	if install.Major < oldestMajor {
-		return nil, fmt.Errorf("this project has Vitest %s, and the oldest that works is %d: run `%s`", version, oldestMajor, addCommand(root, "vitest@latest"))
+		return nil, fmt.Errorf(
+			"this project has Vitest %s, and the oldest that works is %d: run `%s`",
+			version,
+			oldestMajor,
+			addCommand(root, "vitest@latest"),
+		)
 	}
 	return install, nil
 }
 
 func missingVitest(root string) error {
 	if above(root, ".pnp.cjs") != "" {
-		return errors.New("this project uses Yarn Plug'n'Play, which is not supported: set `nodeLinker: node-modules` in .yarnrc.yml and run `yarn install`")
+		return errors.New(
+			"this project uses Yarn Plug'n'Play, which is not supported: set `nodeLinker: node-modules` in .yarnrc.yml and " +
+				"run `yarn install`",
+		)
 	}
-	return fmt.Errorf("no Vitest is installed in %s or above it: install the project's dependencies, or run `%s`", root, addCommand(root, "vitest @vitest/coverage-v8"))
+	return fmt.Errorf(
+		"no Vitest is installed in %s or above it: install the project's dependencies, or run `%s`",
+		root,
+		addCommand(root, "vitest @vitest/coverage-v8"),
+	)
 }
 
 // CheckProvider reports a coverage provider that is missing, or of another version than Vitest.
 func (in *Install) CheckProvider(provider string) error {
 	if provider != "v8" && provider != "istanbul" {
-		return fmt.Errorf("the coverage provider %q is not supported: set coverage.provider to 'v8' or 'istanbul', in a vitest.mcp.config.ts if only for this tool", provider)
+		return fmt.Errorf(
+			"the coverage provider %q is not supported: set coverage.provider to 'v8' or 'istanbul', in a "+
+				"vitest.mcp.config.ts if only for this tool",
+			provider,
+		)
 	}
 	name := "@vitest/coverage-" + provider
 	fix := addCommand(in.Root, name+"@"+in.Version)
@@ -71,7 +88,13 @@ func (in *Install) CheckProvider(provider string) error {
 		case err != nil:
 			return err
 		case dir != "" && version != in.Version:
-			return fmt.Errorf("%s is at %s but Vitest is at %s, and the two must match: run `%s`", name, version, in.Version, fix)
+			return fmt.Errorf(
+				"%s is at %s but Vitest is at %s, and the two must match: run `%s`",
+				name,
+				version,
+				in.Version,
+				fix,
+			)
 		case dir != "":
 			return nil
 		}
@@ -98,7 +121,15 @@ func (in *Install) CheckNode(version string) error {
 		least = [2]int{22, 12}
 	}
 	if have := leadingNumbers(version); have[0] < least[0] || (have[0] == least[0] && have[1] < least[1]) {
-		return fmt.Errorf("%s is Node %s, and %d.%d or newer is needed to run Vitest %d: %s", in.Node, version, least[0], least[1], in.Major, installNodeHint)
+		return fmt.Errorf(
+			"%s is Node %s, and %d.%d or newer is needed to run Vitest %d: %s",
+			in.Node,
+			version,
+			least[0],
+			least[1],
+			in.Major,
+			installNodeHint,
+		)
 	}
 	return nil
 }
@@ -144,7 +175,9 @@ func above(dir, name string) string {
 
 // addCommand returns the command that adds development packages with the project's own package manager.
 func addCommand(root, packages string) string {
-	for _, manager := range [][2]string{{"pnpm-lock.yaml", "pnpm add"}, {"yarn.lock", "yarn add"}, {"bun.lock", "bun add"}} {
+	for _, manager := range [][2]string{
+		{"pnpm-lock.yaml", "pnpm add"}, {"yarn.lock", "yarn add"}, {"bun.lock", "bun add"},
+	} {
 		if above(root, manager[0]) != "" {
 			return manager[1] + " -D " + packages
 		}

@@ -17,8 +17,12 @@ func TestAFaultyInstallIsNamedWithItsFix(t *testing.T) {
 		"has Vitest 2.1.9.*`yarn add -D vitest@latest`":    {vitest: `{"version": "2.1.9"}`, "yarn.lock": ""},
 		"install of vitest is broken":                      {vitest: `{"version`},
 		"not installed.*`pnpm add -D .*coverage-v8@4.1.0`": {vitest: `{"version": "4.1.0"}`, "pnpm-lock.yaml": ""},
-		"is at 4.0.0 but Vitest is at 4.1.0":               {vitest: `{"version": "4.1.0"}`, provider: `{"version": "4.0.0"}`},
-		"is Node 20.20.0, and 22.12 or newer":              {vitest: `{"version": "5.0.0"}`, provider: `{"version": "5.0.0"}`},
+		"is at 4.0.0 but Vitest is at 4.1.0": {
+			vitest: `{"version": "4.1.0"}`, provider: `{"version": "4.0.0"}`,
+		},
+		"is Node 20.20.0, and 22.12 or newer": {
+			vitest: `{"version": "5.0.0"}`, provider: `{"version": "5.0.0"}`,
+		},
 	} {
 		dir := t.TempDir()
 		testenv.WriteFiles(t, dir, files)

@@ -8,13 +8,77 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
+
+// Run asks for specs to be run.
+type Run struct {
+	RunOptions
+	Specs []testrun.Spec `json:"specs"`
+	// Recorded names the projects whose specs each leave a [Record]. With Hits it holds what they load and execute.
+	Recorded []string `json:"recorded"`
+	Hits     bool     `json:"hits"`
+	// Coverage has the provider measure the specs of the other projects.
+	Coverage bool `json:"coverage"`
+	// ListedEnvironments are the test environments whose preloaded files are known.
+	ListedEnvironments []string `json:"listedEnvironments"`
+	// RerunFor are the owners of the global set-ups that are still up from an earlier question, and must be told.
+	RerunFor []string `json:"rerunFor"`
+	// AllCores adds a worker for the core that Vitest leaves idle.
+	AllCores bool `json:"allCores"`
+}
+
+// RunOptions are the parts of a [Run] that the question decides.
+type RunOptions struct {
+	// Types gives the specs to the type checker.
+	Types          bool `json:"types"`
+	WriteSnapshots bool `json:"writeSnapshots"`
+	Logs           bool `json:"logs"`
+	// NameFilter is a pattern, or part of a name. Names are full names.
+	NameFilter string   `json:"nameFilter"`
+	Names      []string `json:"names"`
+}
+
+// Ran is the result of a [Run].
+type Ran struct {
+	// Files lacks the specs that a cancellation cut off.
+	Files   map[testrun.Spec]*testrun.FileResult `json:"-"`
+	Records Records                              `json:"records"`
+	// Unhandled holds all that failed outside any test, an exit code that a reporter set among them.
+	Unhandled []testrun.Error `json:"unhandled"`
+	// Coverage is that of the specs that were not recorded.
+	Coverage         []*istanbul.File `json:"coverage"`
+	SnapshotsWritten int              `json:"snapshotsWritten"`
+	// Yields is set if a global set-up was told of the run.
+	Yields *facts.Yields `json:"yields"`
+	// NeedsRestart is set if a cancelled run has not stopped, or something has asked the process to exit.
+	NeedsRestart bool `json:"needsRestart"`
+}
+
+// Records are what the workers of one run recorded.
+type Records struct {
+	Loads []facts.Load `json:"loads"`
+	Tests []Record     `json:"tests"`
+	// Preloaded holds the files that a worker loads before its test file, by test environment.
+	Preloaded map[string][]string `json:"preloaded"`
+	// LateLookups is as in [effects.TestRun].
+	LateLookups map[string][]effects.Effect `json:"lateLookups"`
+}
+
+// Record is what one spec loaded and did.
+type Record struct {
+	testrun.Spec
+	Environment string           `json:"environment"`
+	Loads       []int            `json:"loads"` // indexes into the run's loads
+	Effects     []effects.Effect `json:"effects"`
+}
 
 type fileEvent struct {
 	testrun.FileResult
@@ -45,7 +109,7 @@ func (d *Driver) Run(ctx context.Context, run Run, onFile func(*testrun.FileResu
 	if err != nil {
 		return ran, err
 	}
-	for _, spec := range slices.Concat(run.Specs, run.TypeSpecs) {
+	for _, spec := range run.Specs {
 		if files[spec] == nil {
 			files[spec] = &testrun.FileResult{Spec: spec}
 			unfinished = append(unfinished, files[spec])
@@ -76,7 +140,10 @@ func (e timeLimitError) Error() string {
 	if len(e.running) == 0 {
 		return "the time limit passed before any test was running: raise --timeout, or ask about a smaller target"
 	}
-	return fmt.Sprintf("the time limit passed while running %s: mend the test if it hangs, or raise --timeout", strings.Join(e.running, " and "))
+	return fmt.Sprintf(
+		"the time limit passed while running %s: mend the test if it hangs, or raise --timeout",
+		strings.Join(e.running, " and "),
+	)
 }
 
 func (timeLimitError) Unwrap() error { return context.DeadlineExceeded }
@@ -102,7 +169,7 @@ func (d *Driver) running() []string {
 		if json.Unmarshal(line, &marker, lenient) != nil || d.ended[marker.Spec] != nil {
 			continue
 		}
-		file := strings.TrimPrefix(marker.File, d.Facts.Root+"/")
+		file := strings.TrimPrefix(marker.File, d.Config.Root+"/")
 		names = append(names, fmt.Sprintf("%q", strings.Join(append([]string{file}, marker.Names...), " > ")))
 	}
 	return names

@@ -16,15 +16,17 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
-	"github.com/vitest-mcp/vitest-mcp/internal/face/watch"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/watch"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 )
 
 const (
 	// firstGrace is how long a pass may go on after a save has overtaken it. Most end sooner, which keeps Vitest warm.
 	// It grows with each pass overtaken in a row, so that a test that writes into the project does get to end.
 	firstGrace = time.Second
-	// mostEchoes is how many passes in a row are repeated for changes that the tests may have made themselves.
-	mostEchoes = 2
+	// mostRepeats is how many passes in a row are repeated for changes that a program of the tests' may have made.
+	mostRepeats = 2
 )
 
 // Saves follows the changes to a project, and to the workspace that it is part of.
@@ -40,9 +42,9 @@ type Saves struct {
 // A Pass is the work to do again after each save.
 type Pass struct {
 	// Run works on the files as they are at a generation. Its context may end once a save has overtaken it.
-	Run func(ctx context.Context, generation uint64)
+	Run func(ctx context.Context, generation uint64) analysis.Footprint
 	// Settled says that the last Run holds for a generation. written is empty, or a file that was taken for the
-	// tests' own output.
+	// output of a program that the tests start.
 	Settled func(generation uint64, written string)
 }
 
@@ -95,31 +97,50 @@ func (s *Saves) Repeat(ctx context.Context, pass Pass) error {
 	}
 }
 
-// untilSettled runs passes until one was not overtaken, or only by what looks like its own output. Without that
-// exception, a test that writes a file would start itself again for ever.
+// untilSettled runs passes until one during which nothing changed but its own output. Without that exception, a test
+// that writes a file would start itself again for ever.
 func (s *Saves) untilSettled(ctx context.Context, pass Pass) (generation uint64, written string) {
 	generation = s.Generation()
 	s.takeChanges()
-	for grace, echoes := firstGrace, 0; ctx.Err() == nil; grace = min(4*grace, time.Hour) {
-		ended := s.runOnce(ctx, pass, generation, grace)
+	for grace, repeats := firstGrace, 0; ctx.Err() == nil; grace = min(4*grace, time.Hour) {
+		footprint, ended := s.runOnce(ctx, pass, generation, grace)
+		if len(footprint.Written) > 0 || footprint.WritesUnseen {
+			_ = s.watcher.Sync(ctx) // It fails only once ctx has ended.
+		}
 		before := generation
 		if generation = s.Generation(); generation == before || s.watcher.Blind() {
 			break
 		}
-		switch paths, edited := s.takeChanges(); {
-		case edited || len(paths) == 0:
-			echoes = 0
-		case ended && echoes == mostEchoes:
-			return generation, paths[0]
-		case ended:
-			echoes++
+		paths, edited := s.takeChanges()
+		others, editedOthers := notWritten(paths, footprint), notWritten(edited, footprint)
+		switch {
+		case !ended:
+		case len(paths) == 0 || len(editedOthers) > 0 || !holds(footprint):
+			repeats = 0
+		case len(others) == 0:
+			return generation, ""
+		case footprint.WritesUnseen && repeats == mostRepeats:
+			return generation, others[0]
+		case footprint.WritesUnseen:
+			repeats++
 		}
 	}
 	return generation, ""
 }
 
-// runOnce reports whether the pass ran to its end.
-func (s *Saves) runOnce(ctx context.Context, pass Pass, generation uint64, grace time.Duration) bool {
+func notWritten(paths []string, footprint analysis.Footprint) []string {
+	return sets.Filter(paths, func(path string) bool { return !footprint.Wrote(filepath.ToSlash(path)) })
+}
+
+func holds(footprint analysis.Footprint) bool { return footprint.Holds == nil || footprint.Holds() }
+
+// runOnce also reports whether the pass ran to its end.
+func (s *Saves) runOnce(
+	ctx context.Context,
+	pass Pass,
+	generation uint64,
+	grace time.Duration,
+) (analysis.Footprint, bool) {
 	ctx, cancel := context.WithCancel(ctx)
 	var guard sync.WaitGroup
 	defer guard.Wait()
@@ -134,8 +155,8 @@ func (s *Saves) runOnce(ctx context.Context, pass Pass, generation uint64, grace
 			}
 		}
 	})
-	pass.Run(ctx, generation)
-	return ctx.Err() == nil
+	footprint := pass.Run(ctx, generation)
+	return footprint, ctx.Err() == nil
 }
 
 func (s *Saves) awaitChange(ctx context.Context, since uint64) bool {
@@ -151,8 +172,8 @@ func (s *Saves) awaitChange(ctx context.Context, since uint64) bool {
 	}
 }
 
-// takeChanges returns the files that changed since the last call, and whether any is code with new content.
-func (s *Saves) takeChanges() (paths []string, edited bool) {
+// takeChanges returns the files that changed since the last call, and those of them that are code with new content.
+func (s *Saves) takeChanges() (paths, edited []string) {
 	s.mu.Lock()
 	paths = slices.Sorted(maps.Keys(s.changed))
 	clear(s.changed)
@@ -160,7 +181,9 @@ func (s *Saves) takeChanges() (paths []string, edited bool) {
 
 	for _, path := range paths {
 		if digest, ok := codeDigest(path); ok {
-			edited = edited || digest != s.digests[path]
+			if digest != s.digests[path] {
+				edited = append(edited, path)
+			}
 			s.digests[path] = digest
 		} else {
 			delete(s.digests, path)

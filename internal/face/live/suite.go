@@ -18,7 +18,7 @@ import (
 // rerunWait is how long a question waits for the run that a save started, which spares most callers a second one.
 const rerunWait = 2 * time.Second
 
-// A Runner is [analysis.Engine.Suite].
+// A Runner is [engine.Engine.Suite].
 type Runner func(context.Context, analysis.SuiteRequest) (*testrun.Outcome, error)
 
 // A Suite holds the results of a project's whole suite, and brings them up to date after each save.
@@ -32,7 +32,8 @@ type Suite struct {
 	mu          sync.Mutex
 	saves       *Saves // nil until watching has begun, and once it has ended
 	state       report.Suite
-	generation  uint64 // of the files that state is true of
+	generation  uint64             // of the files that state is true of
+	footprint   analysis.Footprint // of the latest pass
 	settledOnce bool
 	updated     chan struct{} // closed and replaced at each change of state
 }
@@ -61,7 +62,10 @@ func (s *Suite) follow(ctx context.Context) error {
 	}
 	defer saves.Close()
 	s.update(func() { s.saves, s.generation = saves, saves.Generation() })
-	return cmp.Or(saves.Repeat(ctx, Pass{Run: s.runPass, Settled: s.settle}), errors.New("the project root has changed; ask again"))
+	return cmp.Or(
+		saves.Repeat(ctx, Pass{Run: s.runPass, Settled: s.settle}),
+		errors.New("the project root has changed; ask again"),
+	)
 }
 
 // Close stops the tests and the watching.
@@ -80,7 +84,7 @@ func (s *Suite) Stopped() bool {
 	}
 }
 
-func (s *Suite) runPass(ctx context.Context, generation uint64) {
+func (s *Suite) runPass(ctx context.Context, generation uint64) (footprint analysis.Footprint) {
 	s.update(func() { s.state, s.generation = report.Suite{Root: s.project.Root}, generation })
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -88,7 +92,8 @@ func (s *Suite) runPass(ctx context.Context, generation uint64) {
 	defer stall.Stop()
 
 	outcome, err := s.run(ctx, analysis.SuiteRequest{
-		Project: s.project,
+		Project:     s.project,
+		OnFootprint: func(f analysis.Footprint) { footprint = f },
 		OnPlan: func(known []*testrun.FileResult, pending []testrun.Spec) {
 			s.update(func() { s.state.Files, s.state.Pending = slices.Clone(known), slices.Clone(pending) })
 		},
@@ -98,6 +103,7 @@ func (s *Suite) runPass(ctx context.Context, generation uint64) {
 		},
 	})
 	s.update(func() {
+		s.footprint = footprint
 		switch {
 		case err == nil:
 			s.state.Files, s.state.Unhandled, s.state.Pending = outcome.Files, outcome.Unhandled, nil
@@ -107,6 +113,7 @@ func (s *Suite) runPass(ctx context.Context, generation uint64) {
 			s.state.Err = err
 		}
 	})
+	return footprint
 }
 
 var errStalled = errors.New("no test file ended")
@@ -114,7 +121,10 @@ var errStalled = errors.New("no test file ended")
 func (s *Suite) stalled() error {
 	fix := "call run_tests on a test file to see what hangs"
 	if len(s.state.Pending) > 0 {
-		fix = "call run_tests on " + fspath.Relative(s.project.Root, s.state.Pending[0].File) + ", which had not, to see what hangs"
+		fix = "call run_tests on " + fspath.Relative(
+			s.project.Root,
+			s.state.Pending[0].File,
+		) + ", which had not, to see what hangs"
 	}
 	return fmt.Errorf("%w for %s, so the run was stopped; %s, or raise testDefaults.timeout", errStalled, s.patience, fix)
 }
@@ -145,9 +155,14 @@ func (s *Suite) Current(ctx context.Context) report.Suite {
 	defer cancel()
 	s.mu.Lock()
 	saves, unknown := s.saves, report.Suite{Root: s.state.Root, Updated: s.state.Updated}
+	done, generation, footprint := s.state.Done, s.generation, s.footprint
 	s.mu.Unlock()
 	if saves != nil && saves.watcher.Sync(ctx) != nil {
 		return unknown
+	}
+	// No watch covers the installed packages, or a failure that another question has seen.
+	if saves != nil && done && saves.Generation() == generation && !holds(footprint) {
+		saves.watcher.Touch()
 	}
 	for {
 		state, updated := s.snapshot()

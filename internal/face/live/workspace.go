@@ -12,7 +12,8 @@ import (
 // packages, or else the project's own root.
 func workspaceOf(root string) string {
 	for dir := range fspath.Upwards(root) {
-		if fspath.Exists(filepath.Join(dir, "pnpm-workspace.yaml")) || declaresWorkspaces(filepath.Join(dir, "package.json")) {
+		if fspath.Exists(filepath.Join(dir, "pnpm-workspace.yaml")) ||
+			declaresWorkspaces(filepath.Join(dir, "package.json")) {
 			return dir
 		}
 		if fspath.Exists(filepath.Join(dir, ".git")) {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
@@ -54,18 +53,7 @@ func (s *Server) analyzeCoverage(ctx context.Context, c *call, p project.Project
 
 // coverageAnswer fits each form by itself, since text holds far more gaps than JSON of the same size.
 func coverageAnswer(f frame, coverage *report.Coverage, format render.Format, maxFiles int) *mcp.CallToolResult {
-	if format = render.CoverageFormat(coverage, format); format == render.Summary {
-		coverage = fit.WithoutGaps(coverage)
-	}
-	fitBy := func(size func(*report.Coverage) int) *report.Coverage {
-		return fit.Coverage(coverage, fit.Room{Bytes: f.room(), MaxFiles: maxFiles, Size: size})
-	}
-	write := func(c *report.Coverage) string { return render.Coverage(c, format, render.Style{}) }
-	if format == render.JSON {
-		write = func(c *report.Coverage) string { return string(budget.JSON(c)) }
-	}
-	text := write(fitBy(func(c *report.Coverage) int { return len(write(c)) }))
-	return f.answer(text, fitBy(func(c *report.Coverage) int { return budget.JSONSize(c) }))
+	return f.answer(render.CoverageReply(coverage, format, fit.Room{Bytes: f.room(), MaxFiles: maxFiles}))
 }
 
 func (s *Server) coverageQuestion(c *call, p project.Project) (analysis.Question, error) {

@@ -33,7 +33,7 @@ func (s *Server) open(dir string) (project.Project, error) {
 
 // selection returns a project as the engine takes it, narrowed to the Vitest project that the call names.
 func (c *call) selection(p project.Project) analysis.Project {
-	selected := analysis.Project{Root: p.Root}
+	selected := p.Selection()
 	if name := c.request.GetString("project", ""); name != "" {
 		selected.Names = []string{name}
 	}

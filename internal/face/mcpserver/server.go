@@ -12,7 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/buildinfo"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 )
 
@@ -38,7 +38,7 @@ type Server struct {
 	Options
 	out     *output
 	arrived arrivals
-	engine  *analysis.Engine
+	engine  *engine.Engine
 	suites  watchedSuites
 	answers answers
 
@@ -65,7 +65,7 @@ func (s *Server) vitestTools() []tool {
 // Serve answers the messages of in on out until in ends or ctx does. When it returns, nothing that it started runs.
 func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) error {
 	s := &Server{Options: options, out: &output{to: out}, arrived: make(arrivals, 1)}
-	s.engine = analysis.New(analysis.Options{Warm: true, Log: s.Log})
+	s.engine = engine.New(engine.Options{Warm: true, Log: s.Log})
 	defer s.engine.Close()
 	s.suites.run = s.engine.Suite
 	defer s.suites.close()

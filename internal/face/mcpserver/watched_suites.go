@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/live"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
 )
@@ -37,7 +36,7 @@ func (w *watchedSuites) of(p project.Project) *live.Suite {
 		asked = w.recent[i]
 		w.recent = slices.Delete(w.recent, i, i+1)
 	} else {
-		asked.suite = live.Watch(analysis.Project{Root: p.Root}, w.run, timeLimit(p.Settings))
+		asked.suite = live.Watch(p.Selection(), w.run, timeLimit(p.Settings))
 	}
 	w.recent = append(w.recent, asked)
 	if oldest := w.recent[0]; len(w.recent) > mostWatched {

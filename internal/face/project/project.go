@@ -4,7 +4,6 @@ package project
 import (
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
@@ -53,6 +52,11 @@ func (p Project) Locate(path string) (string, error) {
 	return fspath.Spelled(filepath.Clean(path)), p.Settings.CheckAllowed(path)
 }
 
+// Selection returns the whole project as the engine takes it.
+func (p Project) Selection() analysis.Project {
+	return analysis.Project{Root: p.Root, KeepGlobalSetup: p.Settings.KeepGlobalSetup}
+}
+
 // ListRequest returns the request for the test files under path that execute covers, which is FILE or FILE:LINE.
 // Either may be empty.
 func (p Project) ListRequest(selection analysis.Project, path, covers string) (analysis.ListRequest, error) {
@@ -60,12 +64,9 @@ func (p Project) ListRequest(selection analysis.Project, path, covers string) (a
 	if err != nil {
 		return analysis.ListRequest{}, err
 	}
-	line := ""
-	if file, ok := strings.CutSuffix(strings.TrimRight(covers, "0123456789"), ":"); ok {
-		covers, line = file, covers[len(file):]
-	}
-	covers, err = p.Locate(covers)
-	return analysis.ListRequest{Project: selection, Path: path, Covers: covers + line}, err
+	file, _ := fspath.SplitLine(covers)
+	located, err := p.Locate(file)
+	return analysis.ListRequest{Project: selection, Path: path, Covers: located + covers[len(file):]}, err
 }
 
 // IsRoot reports whether a path is the project's root, by whatever name.

@@ -76,6 +76,11 @@ var keys = []*key{
 		doc:   "Let run_tests take the project root as its target.",
 		apply: func(s *Settings, v any) { s.AllowRootExecution = v.(bool) },
 	},
+	{
+		name: "server.keepGlobalSetup", flag: "keep-global-setup", kind: &boolKind,
+		doc:   "Leave a global set-up up between runs, in the server and with --watch. By default it runs afresh.",
+		apply: func(s *Settings, v any) { s.KeepGlobalSetup = v.(bool) },
+	},
 	&workingDirKey,
 	&verboseKey,
 	{

@@ -26,6 +26,7 @@ type Settings struct {
 	Timeout            time.Duration // 0 if not set; see ServerTimeout
 	MaxFiles           int           // the most files that an MCP reply lists
 	AllowRootExecution bool          // whether run_tests takes the project root as its target
+	KeepGlobalSetup    bool          // whether a global set-up stays up between the runs of one process
 	WorkingDir         string        // the server's first project root, absolute; "" if not set
 	Verbose            bool          // whether to log on stderr
 

@@ -15,7 +15,8 @@ func CheckUp(checkUp *report.CheckUp, style Style) string {
 		width = max(width, len(check.Name))
 	}
 	for _, check := range checkUp.Checks {
-		line := fmt.Sprintf("%s %-*s  %s", style.mark(check.Fault == ""), width, check.Name, check.Detail)
+		detail := strings.ReplaceAll(check.Detail, "\n", "\n"+strings.Repeat(" ", width+4))
+		line := fmt.Sprintf("%s %-*s  %s", style.mark(check.Fault == ""), width, check.Name, detail)
 		writeLine(&out, strings.TrimRight(line, " "))
 		writeIndented(&out, check.Fault, style.red)
 	}

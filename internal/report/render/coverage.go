@@ -36,15 +36,16 @@ func Coverage(c *report.Coverage, format Format, style Style) string {
 	return coverageText(c, format == Detailed, style)
 }
 
-// CoverageReply returns the text and the structured content of an MCP reply. Each fits the budget, and is complete
-// by itself. A maxFiles of 0 lists as many files as fit.
-func CoverageReply(c *report.Coverage, format Format, maxFiles int) (text string, structured *report.Coverage) {
+// CoverageReply returns the text and the structured content of an MCP reply. Each fits the room, and is complete
+// by itself.
+func CoverageReply(c *report.Coverage, format Format, room fit.Room) (text string, structured *report.Coverage) {
 	format = CoverageFormat(c, format)
 	if format == Summary {
 		c = fit.WithoutGaps(c)
 	}
 	fitBy := func(size func(*report.Coverage) int) *report.Coverage {
-		return fit.Coverage(c, fit.Room{Bytes: budget.Reply, MaxFiles: maxFiles, Size: size})
+		room.Size = size
+		return fit.Coverage(c, room)
 	}
 	structured = fitBy(func(c *report.Coverage) int { return budget.JSONSize(c) })
 	if format == JSON {

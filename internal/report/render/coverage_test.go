@@ -16,6 +16,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
@@ -137,7 +138,7 @@ func TestAReplyFitsTheBudgetAndAccountsForTheRest(t *testing.T) {
 		}
 		whole := reportOf(t, m)
 		for _, format := range []render.Format{render.Summary, render.Detailed, render.JSON} {
-			text, reply := render.CoverageReply(whole, format, 0)
+			text, reply := render.CoverageReply(whole, format, fit.Room{Bytes: budget.Reply})
 			bytes := budget.JSONSize(reply)
 			if len(text) > budget.Reply || bytes > budget.Reply || bytes < budget.Reply*3/4 {
 				t.Errorf("%v %s: %d bytes of text, %d of JSON", size, format, len(text), budget.JSONSize(reply))
@@ -162,7 +163,11 @@ func TestAReplyFitsTheBudgetAndAccountsForTheRest(t *testing.T) {
 }
 
 func TestAReplyListsNoMoreFilesThanAskedFor(t *testing.T) {
-	text, reply := render.CoverageReply(reportOf(t, generatedRun(t, 4, 4)), render.Detailed, 2)
+	text, reply := render.CoverageReply(
+		reportOf(t, generatedRun(t, 4, 4)),
+		render.Detailed,
+		fit.Room{Bytes: budget.Reply, MaxFiles: 2},
+	)
 	recorded.Golden(t, "coverage-reply.txt", text)
 	if len(reply.Files) != 2 || reply.Omitted.Files != 2 || reply.Omitted.CoveredFiles != 1 {
 		t.Errorf("got %s", budget.JSON(reply))
@@ -171,7 +176,7 @@ func TestAReplyListsNoMoreFilesThanAskedFor(t *testing.T) {
 
 func TestASmallReplyLeavesNothingOut(t *testing.T) {
 	c := reportOf(t, recordedRun(t, "src/cart.ts"))
-	text, reply := render.CoverageReply(c, "", 0)
+	text, reply := render.CoverageReply(c, "", fit.Room{Bytes: budget.Reply})
 	if text != render.Coverage(c, "", render.Style{}) ||
 		string(budget.JSON(reply)) != string(budget.JSON(c)) {
 		t.Errorf("got %s\n%s", text, budget.JSON(reply))

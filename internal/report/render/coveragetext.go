@@ -117,7 +117,7 @@ func writeGap(out *strings.Builder, file *report.File, gap report.Gap, style Sty
 		fmt.Fprintf(out, " in %s:", termtext.OneLine(gap.Function))
 	}
 	fmt.Fprintf(out, " %s%s", style.yellow(termtext.OneLine(gap.Text)), gainWords(gap.Gap))
-	if gap.TestFile != file.TestFile {
+	if gap.TestFile != "" && gap.TestFile != file.TestFile {
 		fmt.Fprintf(out, "; extend %s", termtext.OneLine(gap.TestFile))
 	}
 	out.WriteString("\n")

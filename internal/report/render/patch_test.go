@@ -11,6 +11,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/fit"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -34,7 +35,7 @@ func TestALargeChangeFitsEveryLimit(t *testing.T) {
 		whole, uncovered := reportOf(t, m), size.files*size.lines/2
 
 		for _, format := range []render.Format{render.Summary, render.Detailed, render.JSON} {
-			text, reply := render.CoverageReply(whole, format, 0)
+			text, reply := render.CoverageReply(whole, format, fit.Room{Bytes: budget.Reply})
 			if len(text) > budget.Reply || budget.JSONSize(reply) > budget.Reply ||
 				!strings.Contains(text, "call analyze_coverage with changed") {
 				t.Errorf("%v %s: %d bytes of text, %d of JSON", size, format, len(text), budget.JSONSize(reply))

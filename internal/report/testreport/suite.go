@@ -26,7 +26,8 @@ type Suite struct {
 	// Err is why the suite cannot be run.
 	Err     error
 	Updated time.Time
-	// Written names a file that changes in every run, and is therefore taken for the tests' own output.
+	// Written names a file that changes in every run, and is therefore taken for the output of a program that a test
+	// starts.
 	Written string
 }
 

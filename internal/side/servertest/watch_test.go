@@ -38,7 +38,7 @@ func TestWatchRunsOnceForEachEdit(t *testing.T) {
 	}
 	edit := func() {
 		if made == len(edits) {
-			time.AfterFunc(200*time.Millisecond, cancel)
+			cancel()
 		} else {
 			// An editor's atomic save: a write in two steps could rightly be seen as two edits.
 			write(t, filepath.Join(dir, "saving"), edits[made][1])

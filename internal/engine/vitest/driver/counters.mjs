@@ -3,7 +3,10 @@
 import { getOrMake } from './state.mjs'
 
 /** @import { Internal } from './state.mjs' */
-/** A function's ranges or a counter: see Unit in the carry package. @typedef {{ kind: string, name?: string, spans: number[] }} Unit */
+/**
+ * A function's ranges or a counter: see Unit in the carry package.
+ * @typedef {{ kind: string, name?: string, spans: number[] }} Unit
+ */
 /**
  * @typedef {object} Counters
  * @property {string} text the code that was instrumented
@@ -23,7 +26,11 @@ export const isCounted = (file) => counts(file)
 /** @param {object} container @param {string} id */
 export const countersOf = (container, id) => captured.get(container)?.get(id)
 
-/** Keeps the maps of every module that the provider instruments. @param {Internal} provider @param {(file: string) => boolean} measures */
+/**
+ * Keeps the maps of every module that the provider instruments.
+ * @param {Internal} provider
+ * @param {(file: string) => boolean} measures
+ */
 export function captureCounters(provider, measures) {
   counts = measures
   const { instrumenter, onFileTransform } = provider
@@ -36,12 +43,19 @@ export function captureCounters(provider, measures) {
     results.push({ text: args[0], data: instrumenter.lastFileCoverage() })
     return code
   }
-  provider.onFileTransform = (/** @type {string} */ code, /** @type {string} */ id, /** @type {Internal} */ context) => {
+  provider.onFileTransform = (
+    /** @type {string} */ code,
+    /** @type {string} */ id,
+    /** @type {Internal} */ context,
+  ) => {
     results.length = 0
     const result = onFileTransform.call(provider, code, id, context)
     const [made] = results
     if (made?.data && context.environment && !id.includes('?cache=')) {
-      getOrMake(captured, context.environment.pluginContainer, () => new Map()).set(id, locate(made.text, JSON.parse(JSON.stringify(made.data))))
+      getOrMake(captured, context.environment.pluginContainer, () => new Map()).set(
+        id,
+        locate(made.text, JSON.parse(JSON.stringify(made.data))),
+      )
     }
     return result
   }
@@ -49,19 +63,26 @@ export function captureCounters(provider, measures) {
 
 /** @param {string} text @param {Internal} data @returns {Counters} */
 function locate(text, data) {
-  const lineStarts = [0, ...Array.from(text.matchAll(/\r\n|[\n\r\u2028\u2029]/g), (match) => match.index + match[0].length)]
+  const lineStarts = [
+    0,
+    ...Array.from(text.matchAll(/\r\n|[\n\r\u2028\u2029]/g), (match) => match.index + match[0].length),
+  ]
   const offset = (/** @type {Internal} */ { line, column }) => lineStarts[line - 1] + column
   /** @param {'s' | 'f' | 'b'} kind @param {Record<string, Internal>} map */
-  const placesOf = (kind, map) => Object.entries(map).map(([index, item]) => {
-    const { start, end } = item.loc ?? item
-    const arms = item.locations?.map((/** @type {Internal} */ arm) => (arm.start.line ? 1 : 0)) ?? ''
-    return { kind, index, start: offset(start), end: offset(end), mark: `${kind}${arms}` }
-  })
+  const placesOf = (kind, map) =>
+    Object.entries(map).map(([index, item]) => {
+      const { start, end } = item.loc ?? item
+      const arms = item.locations?.map((/** @type {Internal} */ arm) => (arm.start.line ? 1 : 0)) ?? ''
+      return { kind, index, start: offset(start), end: offset(end), mark: `${kind}${arms}` }
+    })
   const places = [...placesOf('s', data.statementMap), ...placesOf('f', data.fnMap), ...placesOf('b', data.branchMap)]
   return { text, data, places, layout: places.map(({ start, end, mark }) => `${mark}@${start}-${end}`).join() }
 }
 
-/** Which counters a syntax node has. An ignore hint changes that, and so the node's shape. @param {Counters} counters */
+/**
+ * Which counters a syntax node has. An ignore hint changes that, and so the node's shape.
+ * @param {Counters} counters
+ */
 export function counterMarks({ places }) {
   /** @type {Map<string, string>} */
   const marks = new Map()
@@ -69,12 +90,16 @@ export function counterMarks({ places }) {
     const key = `${kind === 'f'}${start}-${end}`
     marks.set(key, (marks.get(key) ?? '') + mark)
   }
-  return (/** @type {Internal} */ node, /** @type {boolean} */ isBody) => marks.get(`${isBody}${node.start}-${node.end}`) ?? ''
+  return (/** @type {Internal} */ node, /** @type {boolean} */ isBody) =>
+    marks.get(`${isBody}${node.start}-${node.end}`) ?? ''
 }
 
 /** @param {Counters} counters @param {Internal} hits a worker's `s`, `f` and `b` @returns {Unit[]} */
 export function unitsOf({ places }, hits) {
-  return places.map(({ kind, index, start, end }) => ({ kind, spans: [hits[kind][index]].flat().flatMap((count) => [start, end, count]) }))
+  return places.map(({ kind, index, start, end }) => ({
+    kind,
+    spans: [hits[kind][index]].flat().flatMap((count) => [start, end, count]),
+  }))
 }
 
 /**

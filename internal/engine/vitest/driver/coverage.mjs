@@ -1,8 +1,9 @@
 // Asks the project's coverage provider which files are source, and has it turn recorded hits into istanbul's maps.
-import * as adapter from './adapter.mjs'
+import * as adapter from './adapter-coverage.mjs'
+import { restoredPosition } from './adapter-modules.mjs'
 import { captureCounters, countersOf, dataOf } from './counters.mjs'
 import { invalidate, moduleOf } from './modules.mjs'
-import { inputsOf, observeListing } from './observer.mjs'
+import { observeSearch } from './observer.mjs'
 import { fileOf, getOrMake, messageOf, resolveFromVitest, slash, state } from './state.mjs'
 
 /** @import { Internal } from './state.mjs' */
@@ -24,21 +25,23 @@ let started
 const measures = (id) => measured.has(slash(fileOf(id))) || measuresAlso(id)
 
 function startProvider() {
-  return started ??= adapter.startProvider().then((provider) => {
+  return (started ??= adapter.startProvider().then((provider) => {
     const matchers = [true, false].map((keepExclude) => adapter.sourceMatcher(provider, keepExclude))
     adapter.overrideMatcher(provider, measures)
     // No report is written, no threshold judged, and so no config rewritten.
     provider.reportCoverage = async () => {}
     if (provider.instrumenter) captureCounters(provider, measures)
     return { provider, matchers }
-  })
+  }))
 }
 
 /** Loads the provider's code while tests run, for the conversion that follows them. */
 export async function preloadProvider() {
   if (started) return
   try {
-    await (await import(resolveFromVitest(`@vitest/coverage-${state.vitest.config.coverage.provider}`))).default.getProvider()
+    await (
+      await import(resolveFromVitest(`@vitest/coverage-${state.vitest.config.coverage.provider}`))
+    ).default.getProvider()
   } catch {
     // The provider's real start reports what is wrong with it.
   }
@@ -50,8 +53,8 @@ const matcherFor = async (ownExclude) => (await startProvider()).matchers[Number
 /** @param {{ ownExclude: boolean }} params */
 export async function listSources({ ownExclude }) {
   const { glob } = await matcherFor(ownExclude)
-  const { found, inputs } = await observeListing(async () => (adapter.hasInclude() ? glob() : []))
-  return { files: found, inputs }
+  const { found, effects } = await observeSearch(async () => (adapter.canSearch() ? glob() : []))
+  return { files: found, effects }
 }
 
 /** What the config says of each file, and its thresholds. @param {{ files: string[], ownExclude: boolean }} params */
@@ -59,7 +62,8 @@ export async function admit({ files, ownExclude }) {
   const { provider } = await startProvider()
   const { admits } = await matcherFor(ownExclude)
   const empty = provider.createCoverageMap()
-  for (const path of files) empty.addFileCoverage({ path, statementMap: {}, fnMap: {}, branchMap: {}, s: {}, f: {}, b: {} })
+  for (const path of files)
+    empty.addFileCoverage({ path, statementMap: {}, fnMap: {}, branchMap: {}, s: {}, f: {}, b: {} })
   /** @type {Internal[]} */
   const groups = provider.options.thresholds ? provider.resolveThresholds(empty) : []
   const members = groups.map((group) => new Set(group.coverageMap.files()))
@@ -73,13 +77,16 @@ export async function admit({ files, ownExclude }) {
 }
 
 /** @param {Internal} given */
-const limitsOf = (given) => Object.fromEntries(METRICS.filter((metric) => typeof given?.[metric] === 'number').map((metric) => [metric, given[metric]]))
+const limitsOf = (given) =>
+  Object.fromEntries(
+    METRICS.filter((metric) => typeof given?.[metric] === 'number').map((metric) => [metric, given[metric]]),
+  )
 
 /** @param {Internal} group @param {string} scope @param {Internal} all */
-function rulesOf({ thresholds, perFile, perFileThresholds }, scope, all) {
+function rulesOf(group, scope, all) {
   return [
-    { scope, perFile: Boolean(perFile ?? all.perFile), limits: limitsOf(thresholds) },
-    { scope, perFile: true, limits: limitsOf(perFileThresholds) },
+    { scope, perFile: adapter.isPerFile(group, all), limits: limitsOf(group.thresholds) },
+    { scope, perFile: true, limits: limitsOf(group.perFileThresholds) },
   ].filter(({ limits }) => Object.keys(limits).length)
 }
 
@@ -94,7 +101,15 @@ export async function measure({ files, all, ownExclude }) {
 
 /** @param {Internal} coverageMap */
 export function filesOf(coverageMap) {
-  return Object.values(coverageMap?.data ?? {}).map(({ path, statementMap, fnMap, branchMap, s, f, b }) => ({ path: slash(path), statementMap, fnMap, branchMap, s, f, b }))
+  return Object.values(coverageMap?.data ?? {}).map(({ path, statementMap, fnMap, branchMap, s, f, b }) => ({
+    path: slash(path),
+    statementMap,
+    fnMap,
+    branchMap,
+    s,
+    f,
+    b,
+  }))
 }
 
 /** @param {{ jobs: { file: string, parts: Part[] }[] }} params a job without parts maps a file that no test loaded */
@@ -104,10 +119,10 @@ export async function convert({ jobs }) {
   const step = provider.instrumenter ? 1 : CONVERSIONS_AT_ONCE
   const results = []
   for (let at = 0; at < jobs.length; at += step) {
-    results.push(...await Promise.all(jobs.slice(at, at + step).map(async ({ file, parts }) => {
-      const made = await (parts.length ? replay(provider, parts) : mapUntested(provider, file))
-      return { ...made, inputs: [...inputsOf(file)] }
-    })))
+    const batch = jobs
+      .slice(at, at + step)
+      .map(({ file, parts }) => (parts.length ? replay(provider, parts) : mapUntested(provider, file)))
+    results.push(...(await Promise.all(batch)))
   }
   return results
 }
@@ -121,7 +136,10 @@ export async function convert({ jobs }) {
 async function generate(provider, feed, untested) {
   let complaint = ''
   const logger = { error: (/** @type {any[]} */ ...args) => (complaint = args.map(messageOf).join('')) }
-  const view = Object.assign(Object.create(provider), { readCoverageFiles: feed, ctx: Object.create(provider.ctx, { logger: { value: logger } }) })
+  const view = Object.assign(Object.create(provider), {
+    readCoverageFiles: feed,
+    ctx: Object.create(provider.ctx, { logger: { value: logger } }),
+  })
   adapter.setUntested(view, untested)
   return { files: filesOf(await view.generateCoverage({ allTestsRun: true })), fault: complaint }
 }
@@ -131,50 +149,73 @@ function replay(provider, parts) {
   /** @type {Map<string, Part[]>} */
   const groups = new Map()
   for (const part of parts) getOrMake(groups, `${part.project}\0${part.environment}`, () => []).push(part)
-  return generate(provider, async ({ onFileRead, onFinished }) => {
+  const feed = async (/** @type {Internal} */ { onFileRead, onFinished }) => {
     for (const group of groups.values()) {
       const project = state.vitest.getProjectByName(group[0].project)
       const { environment } = group[0]
       for (const { scripts, times } of group) {
-        for (const { name } of scripts) await moduleOf(project, environment, name)
-        onFileRead(provider.instrumenter ? istanbulPayload(project, environment, scripts, times) : v8Payload(scripts, times))
+        const modules = await Promise.all(scripts.map(({ name }) => moduleOf(project, environment, name)))
+        const { instrumenter } = provider
+        onFileRead(
+          instrumenter ? istanbulPayload(project, environment, scripts, times) : v8Payload(scripts, modules, times),
+        )
       }
+      adapter.preferModule(
+        project,
+        environment,
+        group.flatMap(({ scripts }) => scripts.map(({ name }) => name)),
+      )
       await onFinished(project, adapter.transformModeOf(environment))
     }
-  }, [])
+  }
+  return generate(provider, feed, [])
 }
 
-/** @param {number[]} spans @param {number} offset @param {number} times */
-const rangesOf = (spans, offset, times) => Array.from({ length: spans.length / 3 }, (_, at) => (
-  { startOffset: spans[at * 3] + offset, endOffset: spans[at * 3 + 1] + offset, count: spans[at * 3 + 2] * times }
-))
+/** @param {number[]} spans @param {(stored: number) => number} place @param {number} times */
+const rangesOf = (spans, place, times) =>
+  Array.from({ length: spans.length / 3 }, (_, at) => ({
+    startOffset: place(spans[at * 3]),
+    endOffset: place(spans[at * 3 + 1]),
+    count: spans[at * 3 + 2] * times,
+  }))
 
-/** @param {Script[]} scripts @param {number} times */
-function v8Payload(scripts, times) {
+/** @param {Script[]} scripts @param {{ length: number }[]} modules those of the scripts @param {number} times */
+function v8Payload(scripts, modules, times) {
   return {
     result: scripts.map(({ url, offset, units }, at) => ({
       scriptId: String(at),
       url,
       startOffset: offset,
-      functions: units.map(({ kind, name, spans }) => ({ functionName: name ?? '', isBlockCoverage: kind === 'blocks', ranges: rangesOf(spans, offset, times) })),
+      functions: units.map(({ kind, name, spans }) => ({
+        functionName: name ?? '',
+        isBlockCoverage: kind === 'blocks',
+        ranges: rangesOf(spans, (stored) => restoredPosition(stored, modules[at]) + offset, times),
+      })),
     })),
   }
 }
 
 /** @param {Internal} project @param {string} environment @param {Script[]} scripts @param {number} times */
 function istanbulPayload(project, environment, scripts, times) {
-  return Object.fromEntries(scripts.map(({ name, units }) => {
-    const counters = countersOf(project.vite.environments[environment].pluginContainer, name)
-    if (!counters) throw new Error(`recorded hits do not fit the counters of ${name}`)
-    return [name, dataOf(counters, units, times)]
-  }))
+  return Object.fromEntries(
+    scripts.map(({ name, units }) => {
+      const counters = countersOf(project.vite.environments[environment].pluginContainer, name)
+      if (!counters) throw new Error(`recorded hits do not fit the counters of ${name}`)
+      return [name, dataOf(counters, units, times)]
+    }),
+  )
 }
 
 /** @param {Internal} provider @param {string} file */
 async function mapUntested(provider, file) {
-  const made = await generate(provider, async () => {}, [file]).catch((error) => ({ files: [], fault: messageOf(error) }))
+  const made = await generate(provider, async () => {}, [file]).catch((error) => ({
+    files: [],
+    fault: messageOf(error),
+  }))
   if (!made.fault && adapter.providerParses()) return made
   // The transform's own error names the position in the source.
-  const fault = await provider.createUncoveredFileTransformer(state.vitest)(file).then(() => made.fault, messageOf)
+  const fault = await provider
+    .createUncoveredFileTransformer(state.vitest)(file)
+    .then(() => made.fault, messageOf)
   return { files: fault ? [] : made.files, fault }
 }

@@ -6,7 +6,8 @@ const { temp, writeSnapshots } = worker.config.vitestMcp
 
 // With `updateSnapshot: 'none'` a missing snapshot would fail its test. Stopping the write keeps Vitest's verdict.
 const skip = async () => {}
-if (!writeSnapshots) Object.assign(worker.config.snapshotOptions.snapshotEnvironment, { saveSnapshotFile: skip, removeSnapshotFile: skip })
+if (!writeSnapshots)
+  Object.assign(worker.config.snapshotOptions.snapshotEnvironment, { saveSnapshotFile: skip, removeSnapshotFile: skip })
 
 // A test that blocks its thread never reports that it began, so each one leaves its name on disk first.
 const fs = globalThis.process?.getBuiltinModule?.('node:fs')
@@ -18,7 +19,12 @@ if (fs) {
   let current
   /** @param {any} task @returns {string[]} */
   const namesOf = (task) => (task && task !== task.file ? [...namesOf(task.suite), task.name] : [])
-  const mark = () => writeSync(marker, `${stringify({ project: worker.config.name, file: worker.filepath, names: namesOf(current) })}\n`, 0)
+  const mark = () =>
+    writeSync(
+      marker,
+      `${stringify({ project: worker.config.name, file: worker.filepath, names: namesOf(current) })}\n`,
+      0,
+    )
   Object.defineProperty(worker, 'current', {
     configurable: true,
     enumerable: true,

@@ -4,18 +4,30 @@ import { readFileSync, rmSync } from 'node:fs'
 import { connect, Socket } from 'node:net'
 import { createInterface } from 'node:readline'
 import { admit, convert, listSources, measure } from './coverage.mjs'
+import { exitProcess, interceptExit } from './exit.mjs'
 import { start } from './instance.mjs'
+import { captureOutput } from './logs.mjs'
 import { describeModules, invalidate, outlineModules, takeNewModules } from './modules.mjs'
 import { hasObservations, observeMainProcess, takeObservations } from './observer.mjs'
 import { cancel, listSpecs, run } from './runs.mjs'
+import { setUp, tearDown } from './setups.mjs'
 import { prepareSpares } from './spares.mjs'
 import { messageOf, state } from './state.mjs'
 
-const TEARDOWN_LIMIT_MS = 10_000
-
 /** @type {Record<string, (params: any) => unknown>} */
 const methods = {
-  start, listSpecs, listSources, admit, measure, invalidate, describeModules, outlineModules, run, convert,
+  start,
+  listSpecs,
+  listSources,
+  admit,
+  measure,
+  invalidate,
+  describeModules,
+  outlineModules,
+  setUp,
+  run,
+  tearDown,
+  convert,
 }
 /** Notices get no reply, and may arrive during a request. @type {Record<string, () => unknown>} */
 const notices = { cancel, prepareSpares }
@@ -23,25 +35,34 @@ const notices = { cancel, prepareSpares }
 const [temp, port] = process.argv.slice(2)
 const channel = port ? connect(Number(port), '127.0.0.1').setNoDelay() : new Socket({ fd: 3 })
 if (port) channel.write(readFileSync(0))
-const exit = process.exit.bind(process)
 
-let lastReply = Date.now()
+// Taken before the clock is watched.
+const { now } = Date
+let lastReply = now()
 
 state.temp = temp.replaceAll('\\', '/')
 state.send = (message) => channel.write(`${JSON.stringify(message)}\n`)
 observeMainProcess()
+captureOutput()
+
+/** See News in protocol.go. @param {number} began */
+const takeNews = (began) => ({ began, ...takeObservations(), modules: takeNewModules() })
 
 /** @param {string} line */
 async function answer(line) {
   const { method, params } = JSON.parse(line)
   if (method in notices) return void notices[method]()
-  const began = hasObservations() ? lastReply : Date.now()
-  const reply = await Promise.resolve(params).then(methods[method]).then(
-    (result) => ({ result }),
-    (error) => ({ error: explain(error) }),
-  )
-  state.send({ reply: { ...reply, began, ...takeObservations(), modules: takeNewModules() } })
-  lastReply = Date.now()
+  if (hasObservations()) state.send({ news: takeNews(lastReply) })
+  const began = now()
+  const reply = await Promise.resolve(params)
+    .then(methods[method])
+    .then(
+      (result) => ({ result }),
+      (error) => ({ error: explain(error) }),
+    )
+  if (method === 'start') interceptExit()
+  state.send({ reply: { ...reply, ...takeNews(began) } })
+  lastReply = now()
 }
 
 /** @param {any} error @returns {string} */
@@ -52,14 +73,21 @@ function explain(error) {
 
 async function end() {
   if (state.needsTeardown) {
-    const limit = new Promise((resolve) => setTimeout(resolve, TEARDOWN_LIMIT_MS))
-    await Promise.race([state.teardown().catch(() => {}), limit])
+    const limit = new Promise((resolve) => setTimeout(resolve, state.vitest.config.teardownTimeout))
+    await Promise.race([
+      tearDown()
+        .then(() => state.vitest.close())
+        .catch(() => {}),
+      limit,
+    ])
   }
   for (const dir of [state.temp, ...state.vitestTemps]) rmSync(dir, { recursive: true, force: true, maxRetries: 3 })
   // Whoever started the driver may be gone, so the driver ends its own process group. On Windows a job object does.
   if (process.platform !== 'win32') process.kill(0, 'SIGKILL')
-  exit()
+  exitProcess()
 }
 
 channel.on('error', () => {}).on('close', end)
-createInterface({ input: channel }).on('line', answer).on('error', () => {})
+createInterface({ input: channel })
+  .on('line', answer)
+  .on('error', () => {})

@@ -1,49 +1,63 @@
 // Starts the project's Vitest, and reports what its config says.
-import { existsSync, readFileSync } from 'node:fs'
 import * as adapter from './adapter.mjs'
-import { addLoadedScripts, addSetupInput, observeEnvironment } from './observer.mjs'
+import { reportsUntested } from './adapter-coverage.mjs'
+import { globalSetupKeys } from './modules.mjs'
+import { observeEnvironment, reportLoadedScripts } from './observer.mjs'
+import { variables } from './probe-environment.mjs'
+import { attachReporters, reporterFacts, reporterPlugin } from './reporters.mjs'
 import { outputSink, reporter, workerConfig } from './runs.mjs'
+import { ownerOf } from './setups.mjs'
 import { adoptSpares } from './spares.mjs'
 import { resolveFromVitest, slash, state } from './state.mjs'
+import { configYields, currentYields } from './yields.mjs'
 
 /** @import { Internal } from './state.mjs' */
 
+/** The options of a config that are functions which run in the main process and can decide a test's result. */
+const HOOKS = ['onConsoleLog', 'onUnhandledError', 'resolveSnapshotPath']
+
 /**
- * @param {{ install: string, major: number, config?: string, projects?: string[], listScripts: boolean }} params
+ * @param {object} params see Options in protocol.go
+ * @param {string} params.install
+ * @param {number} params.major
+ * @param {string} [params.config]
+ * @param {string[]} [params.projects]
+ * @param {boolean} params.listScripts
+ * @param {string} params.outsideCall
  */
-export async function start({ install, major, config, projects, listScripts }) {
-  Object.assign(state, { install, major })
-  Object.assign(process.env, { TEST: 'true', VITEST: 'true', NODE_ENV: process.env.NODE_ENV ?? 'test' })
+export async function start({ install, major, config, projects, listScripts, outsideCall }) {
+  Object.assign(state, { install, major, outsideCall: new RegExp(outsideCall) })
+  Object.assign(variables, { TEST: 'true', VITEST: 'true', NODE_ENV: variables.NODE_ENV ?? 'test' })
   const flags = [...(config ? [`--config=${config}`] : []), ...(projects ?? []).map((name) => `--project=${name}`)]
   process.argv.splice(1, Infinity, `${install}/vitest.mjs`, 'run', '--coverage', ...flags)
 
   state.api = await import(resolveFromVitest('vitest/node'))
-  const vitest = await adapter.createVitest({
+  const options = {
     ...(config && { config }),
     ...(projects?.length && { project: projects }),
     run: true,
     watch: false,
     ui: false,
     cache: false,
-    reporters: [reporter],
     coverage: { enabled: true, reportOnFailure: true, cleanOnRerun: true, reportsDirectory: `${state.temp}/coverage` },
-  }, { stdout: outputSink('stdout'), stderr: outputSink('stderr') })
+  }
+  const streams = { stdout: outputSink('stdout'), stderr: outputSink('stderr') }
+  const vitest = await adapter.createVitest(options, { plugins: [reporterPlugin(reporter)] }, streams)
   state.vitest = vitest
   state.vitestTemps = adapter.tempDirs().map(slash)
-  state.teardown = () => vitest.close()
+  const yields = { ...currentYields(), configs: configYields() }
+  const facts = describeConfig(vitest)
   takeOver(vitest)
-  for (const project of adapter.allProjects()) addConfigInputs(project)
-  if (listScripts) addLoadedScripts()
-  return facts(vitest)
+  if (listScripts) reportLoadedScripts()
+  return { config: { ...facts, reporters: reporterFacts() }, yields }
 }
 
 /** @param {Internal} vitest */
 function takeOver(vitest) {
-  vitest.reporters = [reporter]
-  // Vitest keeps every line that a test prints; the reporter keeps a bounded part.
-  vitest.state.updateUserLog = () => {}
+  attachReporters(reporter)
+  // Vitest keeps every line that a test prints; our reporter keeps a bounded part. Another may want them all.
+  if (!reporterFacts().attached) vitest.state.updateUserLog = () => {}
   vitest.config.coverage.changed = undefined
-  adapter.useAllCores()
   adapter.disableModuleCache()
   adoptSpares()
   for (const project of vitest.projects) {
@@ -56,51 +70,63 @@ function takeOver(vitest) {
 }
 
 /** @param {Internal} project */
-function addConfigInputs({ vite: { config }, config: { root } }) {
-  for (const file of [config.configFile, ...config.configFileDependencies]) if (file) addSetupInput(`file:${slash(file)}`)
-  for (const stem of ['vitest.config', 'vite.config', 'postcss.config', '.postcssrc']) addSetupInput(`stem:${root}/${stem}`)
-  for (const prefix of [config.envPrefix ?? []].flat()) addSetupInput(`envprefix:${prefix}`)
-  addSetupInput(`scope:${root}`)
-  addSetupInput(`stamp:${slash(process.execPath)}`)
-  if (typeof config.envDir !== 'string') return
-  for (const name of ['.env', '.env.local', `.env.${config.mode}`, `.env.${config.mode}.local`]) {
-    const file = `${slash(config.envDir)}/${name}`
-    addSetupInput(`file:${file}`)
-    // The environment overrides a value in the file, and fills in its `$NAME`s.
-    for (const [, defined, used] of readText(file).matchAll(/^\s*(?:export\s+)?(\w+)\s*=|\$\{?(\w+)/gm)) addSetupInput(`env:${defined ?? used}`)
+function describeVite({ vite: { config }, config: { root } }) {
+  return {
+    root,
+    files: [config.configFile, ...config.configFileDependencies].filter(Boolean).map(slash),
+    envDir: typeof config.envDir === 'string' ? slash(config.envDir) : '',
+    envPrefixes: [config.envPrefix ?? []].flat(),
+    mode: config.mode,
+    tsconfigPaths: Boolean(config.resolve.tsconfigPaths),
   }
 }
 
-/** @param {string} file */
-function readText(file) {
-  try {
-    return existsSync(file) ? readFileSync(file, 'utf8') : ''
-  } catch {
-    return '' // A Python environment is often a directory named .env.
+/** @param {Internal} project */
+function describeProject(project) {
+  const owners = [...new Set([project, state.vitest.getRootProject()])].filter(
+    ({ config }) => config.globalSetup.length,
+  )
+  return {
+    name: project.name,
+    root: project.config.root,
+    globalSetups: owners.map(ownerOf),
+    ...adapter.describeWorkers(project),
   }
 }
 
-/** @param {Internal} vitest */
-function facts(vitest) {
+/** See Config in the facts package. @param {Internal} vitest */
+function describeConfig(vitest) {
   const { coverage } = vitest.config
+  const projects = adapter.allProjects()
   return {
     node: process.versions.node,
+    nodePath: slash(process.execPath),
     root: vitest.config.root,
-    config: vitest.vite.config.configFile ?? '',
-    provider: coverage.provider ?? 'v8',
-    include: [coverage.include ?? []].flat(),
-    exclude: coverage.exclude ?? [],
-    reportsUntested: adapter.reportsUntested(coverage),
-    excludeAfterRemap: Boolean(coverage.excludeAfterRemap),
-    hasGraph: adapter.hasModuleGraphs(),
-    notRecording: adapter.whyNotRecording(),
-    coversChildren: Boolean(coverage.autoAttachSubprocess),
-    support: adapter.allProjects().flatMap(({ config, vite }) => [...config.setupFiles, ...config.globalSetup, vite.config.configFile]).filter(Boolean),
-    projects: vitest.projects.map((/** @type {Internal} */ project) => ({
-      name: project.name,
-      plain: adapter.whyPlain(project),
-      browser: Boolean(project.config.browser?.enabled),
-    })),
-    temps: state.vitestTemps,
+    file: vitest.vite.config.configFile ?? '',
+    vites: projects.map(describeVite),
+    projects: vitest.projects.map(describeProject),
+    globalSetupModules: Object.fromEntries(
+      projects
+        .filter(({ config }) => config.globalSetup.length)
+        .map((project) => [ownerOf(project), globalSetupKeys(project)]),
+    ),
+    support: projects
+      .flatMap(({ config, vite }) => [...config.setupFiles, ...config.globalSetup, vite.config.configFile])
+      .filter(Boolean),
+    hooks: HOOKS.filter((name) => projects.some(({ config }) => config[name])),
+    passWithNoTests: Boolean(vitest.config.passWithNoTests),
+    rerunTriggers: projects.flatMap(({ config }) => config.forceRerunTriggers ?? []),
+    teardownMillis: vitest.config.teardownTimeout,
+    coverage: {
+      provider: coverage.provider ?? 'v8',
+      include: [coverage.include ?? []].flat(),
+      exclude: coverage.exclude ?? [],
+      reportsUntested: reportsUntested(coverage),
+      excludeAfterRemap: Boolean(coverage.excludeAfterRemap),
+      allowExternal: Boolean(coverage.allowExternal),
+      coversChildren: Boolean(coverage.autoAttachSubprocess),
+    },
+    abilities: adapter.abilities(),
+    temps: [state.temp, ...state.vitestTemps],
   }
 }

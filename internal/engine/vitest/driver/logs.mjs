@@ -1,5 +1,6 @@
 // Keeps a bounded part of what tests print, with repeats counted.
 import { writeSync } from 'node:fs'
+import { spy } from './spy.mjs'
 import { getOrMake, state } from './state.mjs'
 
 /** @import { Internal } from './state.mjs' */
@@ -9,10 +10,26 @@ const MOST_PER_TEXT = 4096
 const MOST_PER_TEST = 16 * 1024
 const MOST_PER_RUN = 16 * 1024 * 1024
 
-/** By the id of the test file. @type {Map<string, { logs: Map<string, Log>, sizes: Map<string, number>, dropped: number }>} */
+/**
+ * By the id of the test file.
+ * @type {Map<string, { logs: Map<string, Log>, sizes: Map<string, number>, dropped: number }>}
+ */
 const files = new Map()
 let capturing = false
 let kept = 0
+let output = ''
+
+/** Keeps the end of what the main process prints, which tells why a reporter or a teardown failed the run. */
+export function captureOutput() {
+  for (const stream of [process.stdout, process.stderr]) spy(stream, 'write', ([chunk]) => remember(chunk))
+}
+
+/** @param {unknown} chunk */
+const remember = (chunk) => void (output = (output + String(chunk)).slice(-MOST_PER_TEXT))
+
+export const recentOutput = () => output.trim()
+
+export const forgetOutput = () => void (output = '')
 
 /** @param {boolean} wanted */
 export function captureLogs(wanted) {
@@ -54,6 +71,7 @@ export function onLog({ taskId, type, content }) {
  */
 export function onOutput(stream, chunk, fileId) {
   if (capturing && fileId) onLog({ taskId: fileId, type: stream, content: chunk.toString() })
+  remember(chunk.subarray(-MOST_PER_TEXT))
   if (stream !== 'stderr') return
   try {
     writeSync(2, chunk.subarray(-MOST_PER_TEXT))

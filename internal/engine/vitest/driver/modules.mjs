@@ -5,33 +5,46 @@ import { isBuiltin } from 'node:module'
 import { isAbsolute, posix } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { Script } from 'node:vm'
-import * as adapter from './adapter.mjs'
+import * as adapter from './adapter-modules.mjs'
 import { counterMarks, countersOf, isCounted } from './counters.mjs'
-import { addInput, forgetInputs, observeFor } from './observer.mjs'
+import { addEffect, forgetFile, observeFile } from './observer.mjs'
 import { fileOf, getOrMake, messageOf, slash, state } from './state.mjs'
 import { digest, hiddenLoads, outline } from './syntax.mjs'
 
 /** @import { Internal } from './state.mjs' */
 /**
- * @typedef {object} Facts see Module in protocol.go
- * @property {string} key
+ * A project, a Vite environment and an id. Without an environment it stands for a test file's run, which imports the
+ * file and all that runs before it.
+ * @typedef {[string, string, string]} Key
+ */
+/**
+ * @typedef {object} Facts see Module in the facts package
+ * @property {Key} key
  * @property {string} file
- * @property {string[]} imports
+ * @property {Key[]} imports
+ * @property {string[]} [packages]
+ * @property {string[]} [builtins]
+ * @property {string[]} [unresolved]
  * @property {string} [code]
  * @property {boolean} [counted]
  * @property {string[]} [sources]
- * @property {boolean} [opaque]
- * @property {boolean} [loadsLate] it has an import that is resolved only when it runs
- * @property {boolean} [readsFiles]
- * @property {boolean} [usesPackages]
+ * @property {boolean} [computed]
+ * @property {boolean} [loadsLate]
+ * @property {string} [outsideCall]
+ * @property {boolean} [passesMeta]
  * @property {string} [fault]
  */
-/** `salt` is what decides the module's effect beside its text. @typedef {{ facts: Facts, text: string, salt: string }} Module */
+/**
+ * `salt` is what decides the module's effect beside its text, and `length` that of its text with its source map.
+ * @typedef {{ facts: Facts, text: string, length: number, salt: string }} Module
+ */
 
-const READS_FILES = /["'](node:)?(fs|fs\/promises|child_process|worker_threads)["']|toMatchFileSnapshot|getBuiltinModule(\?\.)?\([^"')]/
-const BARE_IMPORT = /__vite_ssr_(?:dynamic_)?import__\("([^"./][^"]*)"/g
+/** The environment of a module as the type checker sees it, with the imports that a transform would drop. */
+const TYPES = 'types'
+const IMPORT = /__vite_ssr_(?:dynamic_)?import__\(["']([^"']+)["']|getBuiltinModule(?:\?\.)?\(["']([^"']+)["']/g
 const SEEMING_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g
-const SOURCE_MAP = /\/\/# sourceMappingSource=vite-[^]*$|\/\/# sourceMappingURL=data:application\/json[^,]+base64,[\w+/=]+$/gm
+const SOURCE_MAP =
+  /\/\/# sourceMappingSource=vite-[^]*$|\/\/# sourceMappingURL=data:application\/json[^,]+base64,[\w+/=]+$/gm
 
 /** By file, then by key. @type {Map<string, Map<string, Promise<Module>>>} */
 const known = new Map()
@@ -44,43 +57,69 @@ export function takeNewModules() {
   return modules
 }
 
-/** A key without an environment stands for a test file's run, which imports the file and all that runs before it. */
-const keyOf = (/** @type {Internal} */ project, /** @type {string} */ environment, /** @type {string} */ id) => `${project.name}\0${environment}\0${id}`
+/** @param {Internal} project @param {string} environment @param {string} id @returns {Key} */
+const keyOf = (project, environment, id) => [project.name, environment, id]
 
-/** @param {string} key */
-function parseKey(key) {
-  const [name, environment, ...id] = key.split('\0')
-  return { project: state.vitest.getProjectByName(name), environment, id: id.join('\0') }
-}
+/** @param {Key} key */
+const moduleAt = ([name, environment, id]) => moduleOf(state.vitest.getProjectByName(name), environment, id)
 
 /** @param {Internal} project @param {string} environment @param {string} id */
 export function moduleOf(project, environment, id) {
   const key = keyOf(project, environment, id)
   const file = fileOf(id)
-  return getOrMake(getOrMake(known, file, () => new Map()), key, async () => {
-    /** @type {Module} */
-    const module = await observeFor(file, () => (environment ? describe(project, environment, id) : describeRun(project, id))).then(
-      ({ text, salt, ...facts }) => ({ text, salt, facts: { key, file, ...facts } }),
-      async (error) => ({ text: '', salt: '', facts: { key, file, ...await observeFor(file, () => describeFault(project, environment, id, error)) } }),
-    )
-    unsent.add(module.facts)
-    return module
-  })
+  const describer = environment === TYPES ? describeTypes : environment ? describe : describeRun
+  return getOrMake(
+    getOrMake(known, file, () => new Map()),
+    String(key),
+    async () => {
+      const {
+        text = '',
+        length = 0,
+        salt = '',
+        ...facts
+      } = /** @type {Internal} */ (
+        await observeFile(file, () =>
+          describer(project, environment, id).catch((error) => describeFault(project, environment, id, error)),
+        )
+      )
+      /** @type {Module} */
+      const module = { text, length, salt, facts: { key, file, ...facts } }
+      unsent.add(module.facts)
+      return module
+    },
+  )
+}
+
+/**
+ * A module that a worker ran does transform, whatever an earlier try came to.
+ * @param {Internal} project @param {string} environment @param {string} id
+ */
+export async function moduleThatRan(project, environment, id) {
+  const { facts } = await moduleOf(project, environment, id)
+  if (!facts.code) known.get(facts.file)?.delete(String(facts.key))
+  return moduleOf(project, environment, id)
 }
 
 /** The name of the environment that a test file runs in. @param {Internal} project @param {string} file */
-export const environmentOf = (project, file) => readFileSync(file, 'utf8').match(/@(?:vitest|jest)-environment\s+([\w-]+)\b/)?.[1] ?? project.config.environment
+export const environmentOf = (project, file) =>
+  readFileSync(file, 'utf8').match(/@(?:vitest|jest)-environment\s+([\w-]+)\b/)?.[1] ?? project.config.environment
 
-/** @param {Internal} project @param {string} file */
-async function describeRun(project, file) {
+/** @param {Internal} project @returns {Key[]} */
+export const globalSetupKeys = (project) =>
+  project.config.globalSetup.map((/** @type {string} */ id) => keyOf(project, adapter.mainEnvironment(), id))
+
+/** @param {Internal} project @param {string} _ @param {string} file */
+async function describeRun(project, _, file) {
   const { setupFiles, snapshotSerializers, runner, snapshotEnvironment, diff } = project.config
   const environment = environmentOf(project, file)
-  const inWorker = [file, ...setupFiles, ...snapshotSerializers, runner, snapshotEnvironment, diff, environment].filter((id) => typeof id === 'string' && isAbsolute(id))
-  const imports = adapter.viteEnvironmentsOf(project, environment).flatMap((name) => inWorker.map((id) => keyOf(project, name, id)))
-  for (const owner of new Set([project, state.vitest.getRootProject()])) {
-    for (const id of owner.config.globalSetup) imports.push(keyOf(owner, adapter.mainEnvironment(), id))
-  }
-  return { text: '', salt: '', imports, opaque: !adapter.isBuiltInEnvironment(environment) }
+  const inWorker = [file, ...setupFiles, ...snapshotSerializers, runner, snapshotEnvironment, diff, environment].filter(
+    (id) => typeof id === 'string' && isAbsolute(id),
+  )
+  const imports = adapter
+    .viteEnvironmentsOf(project, environment)
+    .flatMap((name) => inWorker.map((id) => keyOf(project, name, id)))
+  imports.push(...[...new Set([project, state.vitest.getRootProject()])].flatMap(globalSetupKeys))
+  return { imports, computed: !adapter.isBuiltInEnvironment(environment) }
 }
 
 /** @param {Internal} project @param {string} environment @param {string} id */
@@ -89,102 +128,168 @@ async function describe(project, environment, id) {
   const { moduleGraph, pluginContainer } = project.vite.environments[environment]
   const result = await adapter.transform(project, environment, id)
   const text = (result?.code ?? '').replace(SOURCE_MAP, '').trimEnd()
-  const inPackage = file.includes('/node_modules/')
-  const hidden = inPackage ? { loaded: [], mocked: [], opaque: false } : hiddenLoads(text)
+  const hidden = hiddenLoads(text)
   const resolve = async (/** @type {string} */ specifier) => (await pluginContainer.resolveId(specifier, id))?.id
-  const [loaded, mocked] = await Promise.all([hidden.loaded, hidden.mocked].map((list) => Promise.all(list.map(resolve))))
-  const nodes = [...(moduleGraph.getModuleById(id)?.importedModules ?? [])]
+  const [loaded, mocked] = await Promise.all(
+    [hidden.loaded, hidden.mocked].map((list) => Promise.all(list.map(resolve))),
+  )
+  // Vite has a module that is a file's text import that file, though nothing runs it.
+  const nodes = /[?&]raw\b/.test(id) ? [] : [...(moduleGraph.getModuleById(id)?.importedModules ?? [])]
   const mocks = [...mocked, ...mockFiles(project, hidden.mocked, mocked)]
-  const ids = [...nodes.map((node) => node.id ?? node.file), ...loaded, ...mocks].filter(Boolean)
-  const followed = await Promise.all(ids.map((imported) => isFollowed(project, imported)))
-  const packages = [...ids.filter((_, at) => !followed[at]), ...Array.from(text.matchAll(BARE_IMPORT), ([, name]) => name)]
+  const named = Array.from(text.matchAll(IMPORT), (match) => match[1] ?? match[2])
+  const notFound = hidden.loaded.filter((_, at) => !loaded[at])
+  const ids = [...nodes.map((node) => node.id ?? node.file), ...loaded, ...mocks, ...notFound].filter(Boolean)
+  // Vite's graph lacks what it leaves to Node by name.
+  const bare = named.filter(
+    (name) =>
+      isBuiltin(name) || (!nodes.some(({ url }) => name.endsWith(url.replace(/^\0/, ''))) && !/^[/.]/.test(name)),
+  )
+  const found = await Promise.all(bare.map(async (name) => (isBuiltin(name) ? name : ((await resolve(name)) ?? name))))
+  const imported = await sortImports(project, [
+    ...ids,
+    ...found,
+    ...[...hidden.loaded, ...hidden.mocked].filter(isBuiltin),
+  ])
   const counters = countersOf(pluginContainer, id)
-  const imports = [...new Set(ids.filter((_, at) => followed[at]))].toSorted().map((imported) => keyOf(project, environment, imported))
-  // The code that istanbul is given does not yet say what its imports resolve to.
-  const salt = JSON.stringify([isCounted(file), mocks, loaded, counters && ids.toSorted()])
-  const code = counters ? counters.text + counters.layout : adapter.rangesCanMove() ? text : result?.code
+  // The code that istanbul is given does not yet say what its imports resolve to, and no code says which Node loads.
+  const salt = JSON.stringify([isCounted(file), mocks, loaded, imported])
+  const code = counters ? counters.text + counters.layout : text
   return {
     text,
+    length: result?.code.length ?? 0,
     salt,
-    imports,
+    imports: imported.modules.map((each) => keyOf(project, environment, each)),
+    packages: imported.packages,
+    builtins: imported.builtins,
+    unresolved: imported.unresolved,
     code: digest(salt + code),
     counted: isCounted(file),
     sources: otherSources(file, result?.map),
-    opaque: hidden.opaque,
+    computed: hidden.computed,
     loadsLate: loaded.length > 0,
-    readsFiles: READS_FILES.test(text),
-    usesPackages: packages.some((name) => !isBuiltin(name) && !/(^|\/node_modules\/)@?vitest(\/|$)|vite-browser-external/.test(name)),
+    outsideCall: state.outsideCall.exec(text)?.slice(1).join(''),
+    passesMeta: adapter.unwatchedMeta().test(text),
   }
 }
 
+/** Sorts the ids of imports by who loads them. @param {Internal} project @param {string[]} ids */
+async function sortImports(project, ids) {
+  /** @type {Record<'modules' | 'packages' | 'builtins' | 'unresolved', string[]>} */
+  const sorted = { modules: [], packages: [], builtins: [], unresolved: [] }
+  for (const id of new Set(ids.map((each) => each.replace(/^__vite-browser-external:/, '')).toSorted())) {
+    if (isBuiltin(id)) sorted.builtins.push(id.replace(/^node:/, ''))
+    else if (/^(vitest$|data:|__vite-)/.test(id)) continue
+    else if (/^(https?:|\.)/.test(id)) sorted.unresolved.push(id)
+    else if (isAbsolute(id) && id.includes('/node_modules/') && (await adapter.isExternal(project, id)))
+      sorted.packages.push(fileOf(id))
+    else sorted.modules.push(id)
+  }
+  return sorted
+}
+
 /**
- * A module that does not transform puts its importers in doubt. What its text seems to import settles the doubt one way
- * only: a typo in a test of the target, or on the way to it, must fail the answer.
+ * The project's files that a file's text seems to import, and the relative names that lead nowhere.
+ * @param {Internal} project @param {string} environment @param {string} id
+ */
+async function seemingImports(project, environment, id) {
+  const text = await readFile(fileOf(id), 'utf8').catch(() => '')
+  const { pluginContainer } = project.vite.environments[environment]
+  const names = Array.from(text.matchAll(SEEMING_IMPORT), ([, name]) => name)
+  /** @type {(string | undefined)[]} */
+  const ids = await Promise.all(
+    names.map(async (name) => (await pluginContainer.resolveId(name, id).catch(() => undefined))?.id),
+  )
+  const files = /** @type {string[]} */ (
+    ids.filter((found) => found && isAbsolute(found) && !found.includes('/node_modules/'))
+  )
+  return { files: [...new Set(files)], unresolved: names.filter((name, at) => !ids[at] && /^[.#~]|^@\//.test(name)) }
+}
+
+/** @param {Internal} project @param {string} _ @param {string} id */
+async function describeTypes(project, _, id) {
+  const { files, unresolved } = await seemingImports(project, 'ssr', id)
+  return { imports: files.map((file) => keyOf(project, TYPES, file)), unresolved }
+}
+
+/**
+ * What the text of a module that does not transform seems to import still counts: a typo in a test of the target, or on
+ * the way to it, must fail the answer.
  * @param {Internal} project @param {string} environment @param {string} id @param {unknown} error
  */
 async function describeFault(project, environment, id, error) {
   const fault = messageOf(error)
   // A name that no plugin loads is left to Node.
-  if (!isAbsolute(id) && fault.includes('Failed to load url')) return { imports: [] }
-  const text = environment ? await readFile(fileOf(id), 'utf8').catch(() => '') : ''
-  const ids = await Promise.all(Array.from(text.matchAll(SEEMING_IMPORT), ([, specifier]) => (
-    project.vite.environments[environment].pluginContainer.resolveId(specifier, id).then((/** @type {Internal} */ found) => found?.id, () => undefined)
-  )))
-  const inProject = ids.filter((found) => found && isAbsolute(found) && !found.includes('/node_modules/'))
-  return { imports: [...new Set(inProject)].map((found) => keyOf(project, environment, found)), opaque: true, fault }
+  if (!isAbsolute(id) && fault.includes('Failed to load url')) return { imports: [], unresolved: [id] }
+  const { files } = environment ? await seemingImports(project, environment, id) : { files: [] }
+  return { imports: files.map((file) => keyOf(project, environment, file)), fault }
 }
 
-/** Whether a module may lead back into the project: one of its own, or one that Vite transforms. @param {Internal} project @param {string} id */
-async function isFollowed(project, id) {
-  if (!isAbsolute(id)) return !isBuiltin(id) && !/^(https?:|data:|\.|__vite-|vitest$)/.test(id)
-  return !id.includes('/node_modules/') || !(await adapter.isExternal(project, id))
-}
-
-/** The `__mocks__` files that may stand in for mocked modules. @param {Internal} project @param {string[]} specifiers @param {(string | undefined)[]} ids */
+/**
+ * The `__mocks__` files that may stand in for mocked modules.
+ * @param {Internal} project
+ * @param {string[]} specifiers
+ * @param {(string | undefined)[]} ids
+ */
 function mockFiles(project, specifiers, ids) {
   const extensions = ['', '.ts', '.js', '.tsx', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '/index.ts', '/index.js']
-  return specifiers.flatMap((specifier, at) => {
-    const id = fileOf(ids[at] ?? '')
-    const inProject = isAbsolute(id) && !id.includes('/node_modules/')
-    if (inProject) return [posix.join(posix.dirname(id), '__mocks__', posix.basename(id))]
-    return extensions.map((extension) => posix.join(project.config.root, '__mocks__', specifier.replace(/^node:/, '') + extension))
-  }).filter((file) => {
-    addInput(`exists:${file}`)
-    return /\.\w+$/.test(file) && existsSync(file)
-  })
+  return specifiers
+    .flatMap((specifier, at) => {
+      const id = fileOf(ids[at] ?? '')
+      const inProject = isAbsolute(id) && !id.includes('/node_modules/')
+      if (inProject) return [posix.join(posix.dirname(id), '__mocks__', posix.basename(id))]
+      return extensions.map((extension) =>
+        posix.join(project.config.root, '__mocks__', specifier.replace(/^node:/, '') + extension),
+      )
+    })
+    .filter((file) => {
+      addEffect({ kind: 'mock', target: file })
+      return /\.\w+$/.test(file) && existsSync(file)
+    })
 }
 
 /** The files other than its own that a module's source map leads to. @param {string} file @param {Internal} map */
 function otherSources(file, map) {
   if (!isAbsolute(file)) return []
-  return /** @type {string[]} */ (map?.sources ?? []).filter(Boolean)
-    .map((source) => fileOf(source.startsWith('file:') ? slash(fileURLToPath(source)) : isAbsolute(source) ? slash(source) : posix.join(posix.dirname(file), source)))
+  return /** @type {string[]} */ (map?.sources ?? [])
+    .filter(Boolean)
+    .map((source) =>
+      fileOf(
+        source.startsWith('file:')
+          ? slash(fileURLToPath(source))
+          : isAbsolute(source)
+            ? slash(source)
+            : posix.join(posix.dirname(file), source),
+      ),
+    )
     .filter((source) => source !== file)
 }
 
-/** @param {{ keys: string[] }} params */
+/** @param {{ keys: Key[] }} params */
 export async function describeModules({ keys }) {
-  await Promise.all(keys.map(async (key) => {
-    const { project, environment, id } = parseKey(key)
-    unsent.add((await moduleOf(project, environment, id)).facts)
-  }))
+  // A plugin may serve a part of a file, or a virtual module, only once it has transformed the file.
+  const isFile = (/** @type {Key} */ [, , id]) => isAbsolute(id) && !id.includes('?')
+  for (const batch of [keys.filter(isFile), keys.filter((key) => !isFile(key))]) {
+    for (const { facts } of await Promise.all(batch.map(moduleAt))) unsent.add(facts)
+  }
 }
 
 /**
  * The outlines of modules, by the digest of their code. A module whose hits cannot be moved has none.
- * @param {{ keys: string[], compile: boolean }} params `compile` also leaves out code that V8 would refuse
+ * @param {{ keys: Key[], compile: boolean }} params `compile` also leaves out code that V8 would refuse
  */
 export async function outlineModules({ keys, compile }) {
   /** @type {Record<string, object>} */
   const outlines = {}
   for (const key of keys) {
-    const { project, environment, id } = parseKey(key)
-    const { facts, text, salt } = await moduleOf(project, environment, id)
-    const counters = countersOf(project.vite.environments[environment].pluginContainer, id)
+    const [name, environment, id] = key
+    const { facts, text, salt } = await moduleAt(key)
+    const counters = countersOf(state.vitest.getProjectByName(name).vite.environments[environment].pluginContainer, id)
     if (!facts.code || !(counters || adapter.rangesCanMove())) continue
     try {
       if (compile) void new Script(`'use strict';async ()=>{{${text.replace(/^#!/, '//')}\n}}`)
-      outlines[facts.code] = counters ? outline(counters.text, counterMarks(counters), salt) : outline(text, () => '', salt)
+      outlines[facts.code] = counters
+        ? outline(counters.text, counterMarks(counters), salt)
+        : outline(text, () => '', salt)
     } catch {
       // The tests that load it will run, and show the error.
     }
@@ -197,6 +302,6 @@ export function invalidate({ files }) {
   for (const file of files) {
     state.vitest.invalidateFile(file)
     known.delete(file)
-    forgetInputs(file)
+    forgetFile(file)
   }
 }

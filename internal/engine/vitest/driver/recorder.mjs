@@ -1,79 +1,92 @@
 // Runs in a worker in the place of the coverage provider's module. It takes the test file's coverage as the provider
-// would, and writes it to disk with everything that the file read.
-import { renameSync, writeFileSync } from 'node:fs'
+// would, and writes it to disk with the file's effects.
+import { existsSync, renameSync, writeFileSync } from 'node:fs'
 import { Session } from 'node:inspector'
 import Module from 'node:module'
-import { tmpdir } from 'node:os'
 import { dirname, isAbsolute, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { callers, ESCAPES, installProbes, spy } from './probes.mjs'
+import { watchVariables } from './probe-environment.mjs'
+import { installProbes } from './probes.mjs'
+import { ask, loadedFiles, requiredFiles } from './scripts.mjs'
+import { callSites, packagesOf, spy } from './spy.mjs'
 
-const VITEST = /\/node_modules\/(vitest|@vitest\/[^/]+)\//
-/** Built-in modules that reach files without `fs`. */
-const UNSEEN = /^NativeModule (sqlite|wasi)$/
+/** @import { Effect, Report } from './probes.mjs' */
+
 const KEY = Symbol.for('vitest-mcp.recorder')
+/** The effects that are rare enough to be worth a stack trace. */
+const TRACED = new Set(['process', 'thread', 'connect', 'addon', 'write', 'create', 'clock'])
+const STACK_DEPTH = 16
 
 const globals = /** @type {any} */ (globalThis)
 // Taken now: tests replace all of these.
 const { stringify } = JSON
 const [write, rename, toPath] = [writeFileSync, renameSync, fileURLToPath]
 const slash = process.platform === 'win32' ? (/** @type {string} */ path) => path.replaceAll('\\', '/') : String
+const fileOf = (/** @type {string} */ name) => slash(name).replace(/\?.*/s, '')
 
 class Recording {
   worker = globals.__vitest_worker__
+  /** @type {{ temp: string, hits: '' | 'functions' | 'blocks', listed: string[] }} see workerConfig in runs.mjs */
   settings = this.worker.config.vitestMcp
   session = new Session()
-  /** @type {Set<string>} */
-  inputs = new Set()
+  name = `${process.pid}-${this.worker.ctx.workerId}`
+  /** @type {Map<string, Effect>} */
+  effects = new Map()
   /** The text of the functions that the test looked at. @type {Set<string>} */
   texts = new Set()
-  /** Temporary paths that the test made, and that are no input when it reads them back. @type {string[]} */
-  made = [this.settings.temp, ...this.settings.vitestTemps]
-  systemTemp = slash(tmpdir())
-  untracked = ''
+  preloaded = new Set(requiredFiles())
+
+  /** @type {Report} */
+  report = (kind, target, by) => {
+    const key = `${kind}\0${target}\0${by ?? ''}`
+    if (this.effects.has(key)) return
+    by ??= TRACED.has(kind) ? packagesOf(callSites(STACK_DEPTH)) : undefined
+    this.effects.set(key, { kind, target: slash(target), by })
+  }
 
   constructor() {
-    installProbes({
-      read: (kind, path) => this.read(kind, slash(path)),
-      write: (path, isPrefix) => this.write(slash(path), isPrefix),
-      env: (kind, name) => this.inputs.add(`${kind}:${name}`),
-      escape: (what) => (this.untracked ||= `it ${ESCAPES[what]}`),
-    })
+    if (this.settings.hits) this.listPreloaded()
+    this.checkProbes = installProbes(this.report)
+    if (!this.settings.hits) return
+    this.watchWorkerState()
     this.watchRequire()
     this.watchCodeAsText()
     this.session.connect()
-    this.post('Profiler.enable')
-    // With istanbul's counters doing the counting, V8 need only tell which functions ran.
-    this.post('Profiler.startPreciseCoverage', { callCount: this.settings.blocks, detailed: this.settings.blocks })
+    ask(this.session, 'Profiler.enable')
+    const blocks = this.settings.hits === 'blocks'
+    ask(this.session, 'Profiler.startPreciseCoverage', { callCount: blocks, detailed: blocks })
   }
 
-  /** A session on its own thread answers at once. @param {string} method @param {object} [params] @returns {any} */
-  post(method, params) {
-    let answer
-    this.session.post(method, params, (error, result) => (answer = error ?? result))
-    return answer
+  /** What Vitest loads before the probes are set is the same for all workers of an environment, so one lists it. */
+  listPreloaded() {
+    const { name } = this.worker.environment
+    const path = `${this.settings.temp}/preloaded/${encodeURIComponent(name)}.json`
+    if (this.settings.listed.includes(name) || existsSync(path)) return
+    this.publish(path, loadedFiles().map(fileOf))
   }
 
-  /** @param {string} kind @param {string} path */
-  read(kind, path) {
-    if (kind === 'exists' && path.includes('/node_modules/')) return
-    if (!this.made.some((made) => path.startsWith(made))) this.inputs.add(`${kind}:${path}`)
+  /** @param {string} path @param {unknown} value */
+  publish(path, value) {
+    const part = `${this.settings.temp}/${this.name}.part`
+    write(part, stringify(value))
+    rename(part, path)
   }
 
-  /** @param {string} path @param {boolean} [isPrefix] */
-  write(path, isPrefix) {
-    if (this.made.some((made) => path.startsWith(made))) return
-    // A fixed name, even in the temp directory, may hold what an earlier run or another test left there.
-    if (isPrefix && path.startsWith(`${this.systemTemp}/`) && !this.worker.config.root.startsWith(path)) this.made.push(path)
-    else this.untracked ||= 'it writes files'
+  watchWorkerState() {
+    const { worker, report } = this
+    // Vitest made its import.meta.env from the variables before they were watched.
+    if (worker.metaEnv) worker.metaEnv = watchVariables(worker.metaEnv, report)
+    worker.providedContext = new Proxy(worker.providedContext ?? {}, {
+      get: (values, key) => (report('inject', String(key)), values[key]),
+    })
   }
 
   watchRequire() {
     spy(Module, '_resolveFilename', ([request, parent]) => {
-      const from = slash(parent?.filename ?? '')
-      if (!from || from.includes('/node_modules/') || !(request.startsWith('.') || isAbsolute(request))) return
-      const path = slash(resolve(dirname(from), request))
-      for (const stem of [path, path.replace(/\.[^./]+$/, ''), `${path}/index`]) this.read('stem', stem)
+      const from = parent?.filename
+      if (from && (isAbsolute(request) || (request.startsWith('.') && !slash(from).includes('/node_modules/')))) {
+        this.report('require', resolve(dirname(from), request))
+      }
     })
   }
 
@@ -81,12 +94,13 @@ class Recording {
   watchCodeAsText() {
     const seen = new WeakSet()
     const { texts } = this
+    const isVitest = () => /^@?vitest(\/|$)/.test(packagesOf(callSites(6))[0] ?? '')
     // oxlint-disable-next-line no-extend-native -- It is replaced by a proxy of itself.
     Function.prototype.toString = new Proxy(Function.prototype.toString, {
       apply(toString, fn, args) {
         const text = Reflect.apply(toString, fn, args)
         // Vitest reads the parameters of every test function, to find its fixtures.
-        if (seen.has(fn) || (!text.endsWith('[native code] }') && VITEST.test(callers(6)[0] ?? ''))) return text
+        if (seen.has(fn) || text.endsWith('[native code] }') || isVitest()) return text
         seen.add(fn)
         texts.add(text)
         return text
@@ -94,41 +108,49 @@ class Recording {
     })
     spy(Error, 'prepareStackTrace', ([, sites]) => {
       for (const site of sites) {
-        const file = slash(site.getFileName?.() ?? '')
-        if (isAbsolute(file) && !file.includes('/node_modules/')) this.read('file', file.replace(/\?.*/s, ''))
+        const file = fileOf(site.getFileName?.() ?? '')
+        if (isAbsolute(file) && !file.includes('/node_modules/')) this.report('read', file)
       }
     })
   }
 
-  /** @param {Map<string, { startOffset: number, external?: boolean }>} executed */
-  save(executed) {
-    const { worker, inputs } = this
+  /** @param {Map<string, { startOffset: number }>} executed */
+  takeHits(executed) {
+    // The keys have backslashes on Windows in some majors, and not in others.
+    const offsets = new Map(Array.from(executed, ([id, { startOffset }]) => [slash(id), startOffset]))
     const scripts = []
-    for (const { url, functions } of this.post('Profiler.takePreciseCoverage').result) {
+    for (const { url, functions } of ask(this.session, 'Profiler.takePreciseCoverage').result) {
       if (!url.startsWith('file://')) continue
       const name = slash(toPath(url))
       if (name.startsWith(this.settings.temp)) continue
-      if (name.includes('/node_modules/')) this.read('file', name.replace(/\?.*/s, ''))
-      else scripts.push({ name, url, offset: executed.get(name)?.startOffset ?? 0, functions })
+      if (name.includes('/node_modules/')) this.report('load', fileOf(name))
+      else scripts.push({ name, url, offset: offsets.get(name) ?? 0, functions })
     }
-    for (const path of Object.keys(/** @type {any} */ (Module)._cache)) this.read('file', slash(path))
-    const unseen = /** @type {any} */ (process).moduleLoadList.find((/** @type {string} */ name) => UNSEEN.test(name))
-    const { name, viteEnvironment, transformMode } = worker.environment
-    const record = stringify({
-      project: worker.config.name ?? '',
-      file: worker.filepath,
-      testEnvironment: name,
-      environment: viteEnvironment ?? (transformMode === 'web' ? 'client' : transformMode ?? name),
-      executed: [...executed].filter(([, info]) => info.startOffset).map(([id]) => slash(id)),
+    for (const path of requiredFiles()) if (!this.preloaded.has(path)) this.report('load', path)
+    return {
+      executed: [...offsets].filter(([, offset]) => offset).map(([id]) => id),
       scripts,
       counters: Object.entries(globals.__VITEST_COVERAGE__ ?? {}).map(([id, { s, f, b }]) => ({ id, s, f, b })),
-      inputs: [...inputs],
-      texts: [...this.texts].filter((text) => !text.endsWith('[native code] }')),
-      untracked: this.untracked || (unseen ? `it uses node:${unseen.split(' ')[1]}` : ''),
+      texts: [...this.texts],
+    }
+  }
+
+  /** @param {Map<string, { startOffset: number }>} executed */
+  save(executed) {
+    const {
+      config,
+      filepath,
+      environment: { name, viteEnvironment, transformMode },
+    } = this.worker
+    this.checkProbes()
+    const hits = this.settings.hits ? this.takeHits(executed) : undefined
+    this.publish(`${this.settings.temp}/records/${this.name}.json`, {
+      project: config.name ?? '',
+      file: filepath,
+      environment: { name, viteEnvironment, transformMode },
+      hits,
+      effects: [...this.effects.values()],
     })
-    const path = `${this.settings.temp}/records/${process.pid}-${worker.ctx.workerId}`
-    write(`${path}.part`, record)
-    rename(`${path}.part`, `${path}.json`)
   }
 }
 

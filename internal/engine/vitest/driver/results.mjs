@@ -21,16 +21,24 @@ const pathOf = (name) => fileOf(name.startsWith('file:') ? slash(fileURLToPath(n
 
 /** @param {Internal} error */
 function framesOf({ stacks, stack, loc, id }) {
-  const parsed = () => Array.from(text(stack).matchAll(FRAME), ([, method, file, line, column]) => ({ method, file, line, column }))
+  const parsed = () =>
+    Array.from(text(stack).matchAll(FRAME), ([, method, file, line, column]) => ({ method, file, line, column }))
   // The error of a transform has the position in the source beside a stack inside Vite.
-  const position = loc?.line && (loc.file ?? id) ? [{ file: loc.file ?? id, line: loc.line, column: loc.column + 1 }] : []
-  return [...position, ...(stacks?.length ? stacks : parsed())]
-    .map(({ method, file, line, column }) => ({ file: pathOf(file), line: Number(line) || 0, column: Number(column) || 0, function: method }))
+  const position =
+    loc?.line && (loc.file ?? id) ? [{ file: loc.file ?? id, line: loc.line, column: loc.column + 1 }] : []
+  return [...position, ...(stacks?.length ? stacks : parsed())].map(({ method, file, line, column }) => ({
+    file: pathOf(file),
+    line: Number(line) || 0,
+    column: Number(column) || 0,
+    function: method,
+  }))
 }
 
 /** @param {object} error */
 function ownValues(error) {
-  const own = Object.entries(error).filter(([key]) => !/^(name|message|stacks?|type|constructor|toString|VITEST_.*)$/.test(key))
+  const own = Object.entries(error).filter(
+    ([key]) => !/^(name|message|stacks?|type|constructor|toString|VITEST_.*)$/.test(key),
+  )
   return own.length ? printed(Object.fromEntries(own)) : ''
 }
 
@@ -51,14 +59,23 @@ function describe(error, depth) {
 }
 
 /** An error that no test caught. @param {Internal} error */
-export const describeError = (error) => ({ ...describe(error, 0), kind: text(error?.type ?? 'Unhandled Error'), file: error?.VITEST_TEST_PATH })
+export const describeError = (error) => ({
+  ...describe(error, 0),
+  kind: text(error?.type ?? 'Unhandled Error'),
+  file: error?.VITEST_TEST_PATH,
+})
 
 /** A test that passed on a retry still holds its earlier errors. @param {Internal} task @returns {object[]} */
-const errorsOf = ({ result }) => (result?.state === 'pass' ? [] : result?.errors ?? []).map((/** @type {Internal} */ error) => describe(error, 0))
+const errorsOf = ({ result }) =>
+  (result?.state === 'pass' ? [] : (result?.errors ?? [])).map((/** @type {Internal} */ error) => describe(error, 0))
 
 /** @param {Internal} file @param {RegExp | undefined} pattern */
 export function describeFile(file, pattern) {
-  const result = { tests: /** @type {object[]} */ ([]), errors: /** @type {object[]} */ ([]), filteredOut: /** @type {string[]} */ ([]) }
+  const result = {
+    tests: /** @type {object[]} */ ([]),
+    errors: /** @type {object[]} */ ([]),
+    filteredOut: /** @type {string[]} */ ([]),
+  }
   /** @param {Internal} task @param {string[]} names */
   const visit = (task, names) => {
     const name = text(names.join(' > '))
@@ -68,10 +85,21 @@ export function describeFile(file, pattern) {
     } else if (pattern && !pattern.test(names.join(nameSeparator()))) {
       result.filteredOut.push(name)
     } else {
-      result.tests.push({ id: task.id, name, state: task.mode === 'todo' ? 'todo' : task.result?.state ?? task.mode, errors: errorsOf(task) })
+      result.tests.push({
+        id: task.id,
+        name,
+        state: task.mode === 'todo' ? 'todo' : (task.result?.state ?? task.mode),
+        errors: errorsOf(task),
+      })
     }
   }
   visit(file, [])
   const finished = ['pass', 'fail', 'skip', 'todo'].includes(file.result?.state ?? file.mode)
-  return { project: file.projectName ?? '', file: file.filepath, ...result, finished, millis: (file.result?.duration ?? 0) + (file.collectDuration ?? 0) + (file.setupDuration ?? 0) }
+  return {
+    project: file.projectName ?? '',
+    file: file.filepath,
+    ...result,
+    finished,
+    millis: (file.result?.duration ?? 0) + (file.collectDuration ?? 0) + (file.setupDuration ?? 0),
+  }
 }

@@ -4,20 +4,28 @@ import { Writable } from 'node:stream'
 import { setTimeout as delay } from 'node:timers/promises'
 import * as adapter from './adapter.mjs'
 import { filesOf, preloadProvider } from './coverage.mjs'
-import { captureLogs, logsOf, onLog, onOutput } from './logs.mjs'
-import { addLoadedScripts, observeListing } from './observer.mjs'
-import { collectRecords, prepareRecords } from './records.mjs'
+import { exited, takeExitCode, thrownBy } from './exit.mjs'
+import { captureLogs, forgetOutput, logsOf, onLog, onOutput } from './logs.mjs'
+import { observeSearch } from './observer.mjs'
+import { prepareRecords, readRecords, takeRecords } from './records.mjs'
+import { consultConfig } from './reporters.mjs'
 import { describeError, describeFile } from './results.mjs'
+import { announceRerun } from './setups.mjs'
 import { noteEnvironment } from './spares.mjs'
 import { ownModule, state } from './state.mjs'
+import { changedVariables, currentYields } from './yields.mjs'
 
 /** @import { Internal } from './state.mjs' */
 /** @typedef {{ project: string, file: string }} Spec */
 /**
- * @typedef {object} RunParams see Run in protocol.go
+ * @typedef {object} RunParams see Run in run.go
  * @property {Spec[]} specs
- * @property {Spec[]} [typeSpecs]
- * @property {boolean} [record]
+ * @property {boolean} [types]
+ * @property {string[]} recorded
+ * @property {boolean} [hits]
+ * @property {string[]} listedEnvironments
+ * @property {string[]} rerunFor
+ * @property {boolean} [allCores]
  * @property {boolean} [coverage]
  * @property {boolean} [writeSnapshots]
  * @property {boolean} [logs]
@@ -28,24 +36,33 @@ import { ownModule, state } from './state.mjs'
 /** After this, a cancelled run is reported as far as it came, and the driver is not used again. */
 const CANCEL_LIMIT_MS = 300
 
-/** @type {(RunParams & { pattern?: RegExp, cancelled: AbortController, ended: Set<Internal>, running: Set<Internal>, coverageMap?: Internal }) | undefined} */
+/**
+ * @typedef {object} Progress
+ * @property {RegExp} [pattern]
+ * @property {AbortController} cancelled
+ * @property {Set<Internal>} ended
+ * @property {Set<Internal>} running
+ * @property {Internal} [coverageMap]
+ */
+/** @type {(RunParams & Progress) | undefined} */
 let current
-/** The projects whose global set-up has run. @type {Set<Internal>} */
-const setUp = new Set()
 
 export async function listSpecs() {
   adapter.forgetTestFiles()
-  const { found, inputs } = await observeListing(() => state.vitest.globTestSpecifications())
-  const specsOf = (/** @type {boolean} */ types) => /** @type {Internal[]} */ (found)
-    .filter((spec) => (spec.pool === 'typescript') === types)
-    .map((spec) => ({ project: spec.project.name, file: spec.moduleId }))
-  return { specs: specsOf(false), typeSpecs: specsOf(true), inputs }
+  const { found, effects } = await observeSearch(() => state.vitest.globTestSpecifications())
+  const specsOf = (/** @type {boolean} */ types) =>
+    /** @type {Internal[]} */ (found)
+      .filter((spec) => (spec.pool === 'typescript') === types)
+      .map((spec) => ({ project: spec.project.name, file: spec.moduleId }))
+  return { specs: specsOf(false), typeSpecs: specsOf(true), effects }
 }
 
 /** The config that a project's workers get for the run under way. @param {Internal} project @param {Internal} config */
 export function workerConfig(project, config) {
   if (!current) return config
-  const records = current.record && !adapter.whyPlain(project)
+  const records = current.recorded.includes(project.name)
+  // With istanbul's counters doing the counting, V8 need only tell which functions ran.
+  const hits = state.vitest.config.coverage.provider === 'istanbul' ? 'functions' : 'blocks'
   const recorder = { enabled: true, provider: 'custom', customProviderModule: ownModule('recorder.mjs') }
   return {
     ...config,
@@ -55,9 +72,9 @@ export function workerConfig(project, config) {
     coverage: { ...config.coverage, ...(records ? recorder : { enabled: Boolean(current.coverage) }) },
     vitestMcp: {
       temp: state.temp,
-      vitestTemps: state.vitestTemps,
       writeSnapshots: current.writeSnapshots,
-      blocks: state.vitest.config.coverage.provider !== 'istanbul',
+      hits: current.hits ? hits : '',
+      listed: current.listedEnvironments,
     },
   }
 }
@@ -79,27 +96,35 @@ export const reporter = {
   onTestModuleEnd(module) {
     current?.running.delete(module.task.id)
     sendResult(module.task)
-    if (current?.record) collectRecords().catch(() => {})
+    readRecords().catch(() => {})
   },
+  /** Ours is the first reporter, so the code is Vitest's own, for tests that failed. */
+  onTestRunEnd: () => void (process.exitCode = undefined),
   /** A browser has a server of its own, which must serve the guard. @param {Internal} project */
   onBrowserInit: (project) => void project.browser.vite.config.server.fs.allow.push(state.temp),
-  onUserConsoleLog: onLog,
+  /** @param {Internal} log */
+  onUserConsoleLog(log) {
+    onLog(log)
+    consultConfig(log)
+  },
   /** @param {Internal} coverageMap */
   onCoverage: (coverageMap) => void (current && (current.coverageMap = coverageMap)),
 }
 
 /** Takes what Vitest and its workers write past the console. @param {'stdout' | 'stderr'} stream */
-export const outputSink = (stream) => new Writable({
-  write(chunk, _, done) {
-    onOutput(stream, chunk, current?.running.size === 1 ? [...current.running][0] : undefined)
-    done()
-  },
-  // Vitest pipes every worker's output here, so the end of one must not end the sink.
-  final: () => {},
-}).on('error', () => {})
+export const outputSink = (stream) =>
+  new Writable({
+    write(chunk, _, done) {
+      onOutput(stream, chunk, current?.running.size === 1 ? [...current.running][0] : undefined)
+      done()
+    },
+    // Vitest pipes every worker's output here, so the end of one must not end the sink.
+    final: () => {},
+  }).on('error', () => {})
 
 /** A pattern for a full name as reports write it. @param {string} name */
-const literal = (name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' > ', `(?: > |${adapter.nameSeparator()})`)
+const literal = (name) =>
+  name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' > ', `(?: > |${adapter.nameSeparator()})`)
 
 /**
  * A filter matches as a regular expression, as Vitest's does, and also as the plain text of a full name.
@@ -115,34 +140,71 @@ function namePattern({ nameFilter, names }) {
   }
 }
 
+const CULPRIT = 'A reporter, a plugin or a hook in the config'
+
+/**
+ * Runs specs, and returns what failed the run outside any of them.
+ * @param {Internal[]} specs
+ * @param {RunParams} params
+ */
+async function runSpecs(specs, { rerunFor, allCores }) {
+  const { vitest } = state
+  /** @type {unknown[]} */
+  const errors = []
+  adapter.onRunEnding(() => {
+    // Vitest has just set the code itself if there are unhandled errors.
+    if (!unhandledErrors().length) errors.push(...takeExitCode(CULPRIT))
+  })
+  const thrown = await thrownBy(async () => {
+    await adapter.initReporters()
+    await announceRerun(rerunFor, specs)
+    await adapter.preparePool(Boolean(allCores), changedVariables())
+    await vitest.runTestSpecifications(specs, false)
+  })
+  return [...thrown, ...errors, ...takeExitCode(CULPRIT)]
+}
+
+/** @returns {Internal[]} */
+const unhandledErrors = () =>
+  state.vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : state.vitest.state.getUnhandledErrors()
+
 /** @param {RunParams} params */
 export async function run(params) {
   const { vitest } = state
-  const create = (/** @type {Spec} */ spec, /** @type {string | undefined} */ pool) => vitest.getProjectByName(spec.project).createSpecification(spec.file, undefined, pool)
-  const specs = [...params.specs.map((spec) => create(spec, undefined)), ...(params.typeSpecs ?? []).map((spec) => create(spec, 'typescript'))]
-  const owners = [vitest.getRootProject(), ...specs.map((spec) => spec.project)]
-  const newSetups = owners.filter((project) => project.config.globalSetup.length && !setUp.has(project))
-  state.needsTeardown ||= newSetups.length > 0 || owners.some(({ config }) => config.browser?.enabled)
+  const pool = params.types ? 'typescript' : undefined
+  const specs = params.specs.map(({ project, file }) =>
+    vitest.getProjectByName(project).createSpecification(file, undefined, pool),
+  )
+  state.needsTeardown ||= specs.some(({ project }) => project.config.browser?.enabled)
   adapter.forgetResults()
   captureLogs(Boolean(params.logs))
+  forgetOutput()
   prepareRecords()
-  noteEnvironment(specs[0])
-  const { ended, cancelled } = current = { ...params, pattern: namePattern(params), ended: new Set(), running: new Set(), cancelled: new AbortController() }
+  noteEnvironment(specs[0], params.recorded.includes(params.specs[0].project))
+  const progress = {
+    pattern: namePattern(params),
+    ended: new Set(),
+    running: new Set(),
+    cancelled: new AbortController(),
+  }
+  const { signal } = progress.cancelled
+  current = { ...params, ...progress }
   try {
-    const finished = vitest.runTestSpecifications(specs, false).then(() => [], (/** @type {unknown} */ error) => [error])
-    const thrown = await Promise.race([finished, once(cancelled.signal, 'abort').then(() => delay(CANCEL_LIMIT_MS))])
-    for (const file of vitest.state.getFiles()) if (!ended.has(file) || logsOf(file).logs) sendResult(file)
-    if (newSetups.length) addLoadedScripts()
-    for (const project of newSetups) setUp.add(project)
-    const unhandled = [...new Set([...(thrown ?? []), ...(vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : vitest.state.getUnhandledErrors())])]
+    const outside = await Promise.race([
+      runSpecs(specs, params),
+      once(signal, 'abort').then(() => delay(CANCEL_LIMIT_MS)),
+    ])
+    for (const file of vitest.state.getFiles()) if (!progress.ended.has(file) || logsOf(file).logs) sendResult(file)
+    /** @type {Internal[]} */
+    const unhandled = [...new Set([...(outside ?? []), ...unhandledErrors()])]
     return {
-      records: params.record ? await collectRecords() : undefined,
+      records: await takeRecords(),
       // Stopping workers makes errors of its own, which belong to no test file.
-      unhandled: unhandled.filter((error) => !cancelled.signal.aborted || error?.VITEST_TEST_PATH).map(describeError),
+      unhandled: unhandled.filter((error) => !signal.aborted || error?.VITEST_TEST_PATH).map(describeError),
       coverage: filesOf(current.coverageMap),
       snapshotsWritten: params.writeSnapshots ? vitest.snapshot.summary.added : 0,
-      // Vitest does not try a global set-up again once it has failed.
-      spent: !thrown || (newSetups.length > 0 && unhandled.length > 0),
+      yields: params.rerunFor.length ? currentYields() : undefined,
+      needsRestart: !outside || exited,
     }
   } finally {
     current = undefined

@@ -1,9 +1,9 @@
 // Starts fork workers ahead of need, so that a warm run does not wait for Node, Vitest and jsdom to load.
 import { fork } from 'node:child_process'
 import { availableParallelism } from 'node:os'
-import { whyPlain } from './adapter.mjs'
+import { onForkStart } from './adapter.mjs'
 import { environmentOf } from './modules.mjs'
-import { ownModule, state } from './state.mjs'
+import { ownModule } from './state.mjs'
 
 /** @import { ChildProcess } from 'node:child_process' */
 /** @import { Internal } from './state.mjs' */
@@ -12,7 +12,10 @@ const MOST_SPARES = Math.min(availableParallelism(), 4)
 
 /** @type {{ recipe: string, child: ChildProcess }[]} */
 let spares = []
-/** How Vitest started its last worker. @type {{ entrypoint: string, env: NodeJS.ProcessEnv, execArgv: string[] } | undefined} */
+/**
+ * How Vitest started its last worker.
+ * @type {{ entrypoint: string, env: NodeJS.ProcessEnv, execArgv: string[] } | undefined}
+ */
 let last
 let environment = 'node'
 /** A waiting worker may hold only what recording keeps track of. */
@@ -20,9 +23,12 @@ let wanted = false
 
 const recipe = () => JSON.stringify([last, environment])
 
-/** @param {Internal} spec the first of a run, whose environment the others are taken to share */
-export function noteEnvironment(spec) {
-  wanted = !whyPlain(spec.project)
+/**
+ * @param {Internal} spec the first of a run, whose environment the others are taken to share
+ * @param {boolean} recorded
+ */
+export function noteEnvironment(spec, recorded) {
+  wanted = recorded
   try {
     environment = environmentOf(spec.project, spec.moduleId)
   } catch {
@@ -31,17 +37,11 @@ export function noteEnvironment(spec) {
 }
 
 export function adoptSpares() {
-  const prototype = state.api.ForksPoolWorker?.prototype
-  if (!prototype || !Object.getOwnPropertyDescriptor(prototype, 'fork')) return
-  const { start } = prototype
-  prototype.start = function () {
-    if (this.name === 'forks') {
-      last = { entrypoint: this.entrypoint, env: this.env, execArgv: this.execArgv }
-      const at = spares.findIndex((spare) => spare.recipe === recipe() && spare.child.connected)
-      if (at >= 0) this._fork ??= spares.splice(at, 1)[0].child
-    }
-    return start.call(this)
-  }
+  onForkStart(({ entrypoint, env, execArgv }) => {
+    last = { entrypoint, env, execArgv }
+    const at = spares.findIndex((spare) => spare.recipe === recipe() && spare.child.connected)
+    return at < 0 ? undefined : spares.splice(at, 1)[0].child
+  })
 }
 
 export function prepareSpares() {
@@ -49,7 +49,12 @@ export function prepareSpares() {
   for (const spare of spares) if (spare.recipe !== recipe()) spare.child.kill('SIGKILL')
   spares = spares.filter((spare) => spare.recipe === recipe() && spare.child.connected)
   while (spares.length < MOST_SPARES) {
-    const child = fork(ownModule('spare.mjs'), [last.entrypoint, environment], { env: last.env, execArgv: last.execArgv, stdio: 'pipe', serialization: 'advanced' })
+    const child = fork(ownModule('spare.mjs'), [last.entrypoint, environment], {
+      env: last.env,
+      execArgv: last.execArgv,
+      stdio: 'pipe',
+      serialization: 'advanced',
+    })
     spares.push({ recipe: recipe(), child: child.on('error', () => {}) })
   }
 }

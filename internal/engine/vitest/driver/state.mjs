@@ -23,8 +23,8 @@ export const state = {
   major: 0,
   /** Set once a global set-up or a browser has started, which a kill would leave half done. */
   needsTeardown: false,
-  /** @type {() => Promise<void>} */
-  teardown: async () => {},
+  /** Matches a call of a global that reaches beyond the process. Go has the pattern. */
+  outsideCall: /$^/,
 }
 
 /** @param {string} path */
@@ -37,7 +37,8 @@ export const messageOf = (error) => String(error?.message ?? error)
 export const fileOf = (id) => id.replace(/\?.*$/s, '')
 
 /** The URL of a module as Vitest itself would find it. @param {string} specifier */
-export const resolveFromVitest = (specifier) => pathToFileURL(createRequire(`${state.install}/package.json`).resolve(specifier)).href
+export const resolveFromVitest = (specifier) =>
+  pathToFileURL(createRequire(`${state.install}/package.json`).resolve(specifier)).href
 
 /** The path of one of the driver's own modules. @param {string} name */
 export const ownModule = (name) => `${state.temp}/node_modules/vitest-mcp/${name}`

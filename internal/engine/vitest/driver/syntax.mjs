@@ -5,7 +5,8 @@ import { getOrMake, state } from './state.mjs'
 /** @import { Internal } from './state.mjs' */
 
 /** Code without a match cannot load a module that Vite's graph lacks, and need not be parsed. */
-const MAY_LOAD = /__vite_ssr_dynamic_import__\((?!"[^"]*"\))|\brequire\s*\(|createRequire|\b(mock|doMock|importActual|importMock)\s*\(|\bimport\s*\(/
+const MAY_LOAD =
+  /__vite_ssr_dynamic_import__\((?!"[^"]*"\))|\brequire\b|createRequire|\b(mock|doMock|import(Actual|Mock)?)\s*\(/
 const MOCKERS = ['mock', 'doMock', 'importActual', 'importMock']
 const FUNCTIONS = new Set(['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'])
 
@@ -30,15 +31,19 @@ function constantText(node) {
   return node?.type === 'Literal' && typeof node.value === 'string' ? node.value : undefined
 }
 
-/** Whether a callee is a method of `vi`, which may be global, imported, or a property of an import. @param {Internal} callee */
-const isMocker = ({ object, property }) => MOCKERS.includes(property?.name) && ['vi', 'vitest'].includes(object.name ?? object.property?.name)
+/**
+ * Whether a callee is a method of `vi`, which may be global, imported, or a property of an import.
+ * @param {Internal} callee
+ */
+const isMocker = ({ object, property }) =>
+  MOCKERS.includes(property?.name) && ['vi', 'vitest'].includes(object.name ?? object.property?.name)
 
 /**
- * The modules that code asks for by other means than `import`. It is opaque if a name is computed.
+ * The modules that code asks for by other means than `import`. `computed` is set if a name is not a constant.
  * @param {string} code
  */
 export function hiddenLoads(code) {
-  const found = { loaded: /** @type {string[]} */ ([]), mocked: /** @type {string[]} */ ([]), opaque: false }
+  const found = { loaded: /** @type {string[]} */ ([]), mocked: /** @type {string[]} */ ([]), computed: false }
   if (!MAY_LOAD.test(code)) return found
   /** @type {{ argument: Internal, list: string[] }[]} */
   const calls = []
@@ -46,7 +51,11 @@ export function hiddenLoads(code) {
   const names = new Map()
   const named = (/** @type {string} */ name) => getOrMake(names, name, () => ({ uses: 0, text: undefined }))
   walk(state.api.parseAst(code), (node) => {
-    if (node.name === 'createRequire' || node.type === 'ImportExpression') found.opaque = true
+    if (node.name === 'createRequire' || node.type === 'ImportExpression') found.computed = true
+    // Under another name, `require` could be called with anything.
+    const value = node.init ?? node.right ?? node.value
+    if (value?.name === 'require' || node.arguments?.some((/** @type {Internal} */ each) => each.name === 'require'))
+      found.computed = true
     if (node.type === 'Identifier') named(node.name).uses++
     if (node.type === 'VariableDeclarator' && node.id.name) named(node.id.name).text = constantText(node.init)
     if (node.type !== 'CallExpression') return
@@ -54,14 +63,20 @@ export function hiddenLoads(code) {
     const [argument] = node.arguments
     if (isMocker(callee)) calls.push({ argument, list: found.mocked })
     // Vite's graph has the constant imports.
-    else if (callee.name === 'require' || (callee.name === '__vite_ssr_dynamic_import__' && argument?.type !== 'Literal')) calls.push({ argument, list: found.loaded })
+    else if (
+      callee.name === 'require' ||
+      callee.property?.name === 'require' ||
+      (callee.name === '__vite_ssr_dynamic_import__' && argument?.type !== 'Literal')
+    )
+      calls.push({ argument, list: found.loaded })
   })
   for (const { argument, list } of calls) {
-    // `const name = 'x'; import(name)` hides a module from bundlers. With no other use of the name, it is as good as a constant.
+    // `const name = 'x'; import(name)` hides a module from bundlers. With no other use of the name, it is as good as a
+    // constant.
     const variable = names.get(argument?.name)
     const isPlain = variable?.uses === 1 + calls.filter((call) => call.argument?.name === argument?.name).length
     const specifier = constantText(argument) ?? (isPlain ? variable?.text : undefined)
-    if (specifier === undefined) found.opaque = true
+    if (specifier === undefined) found.computed = true
     else list.push(specifier)
   }
   return found
@@ -87,7 +102,12 @@ export function outline(code, markOf, salt) {
   return { ...top, start: 0, end: code.length, anchors: [0, code.length, ...top.anchors.slice(2)] }
 }
 
-/** @param {Internal} root @param {(node: Internal, isBody: boolean) => string} markOf @param {string} shape @returns {Region} */
+/**
+ * @param {Internal} root
+ * @param {(node: Internal, isBody: boolean) => string} markOf
+ * @param {string} shape
+ * @returns {Region}
+ */
 function region(root, markOf, shape) {
   /** @type {number[]} */
   const anchors = []

@@ -13,7 +13,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
-	"github.com/vitest-mcp/vitest-mcp/internal/face/watch"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/watch"
 )
 
 const (

@@ -1,0 +1,60 @@
+package effects
+
+import (
+	"slices"
+	"strings"
+)
+
+// names is a list of packages. One that ends in "*" stands for all whose names start so.
+type names []string
+
+func (list names) has(name string) bool {
+	return slices.ContainsFunc(list, func(each string) bool {
+		prefix, isPrefix := strings.CutSuffix(each, "*")
+		return name == each || (isPrefix && strings.HasPrefix(name, prefix))
+	})
+}
+
+var (
+	// toolchain is the driver, Vitest, Vite and what they are made of. What these read for themselves is known from the
+	// facts that they report.
+	toolchain = names{
+		"vitest-mcp", "vitest", "@vitest/*", "vite", "vite-node", "rolldown", "rolldown-vite", "esbuild", "std-env",
+		"tinypool", "tinyrainbow", "tinyexec", "debug", "obug", "picocolors", "supports-color", "istanbul-*",
+		"test-exclude", "v8-to-istanbul", "ast-v8-to-istanbul", "detect-libc", "make-dir", "magicast", loader,
+	}
+	globbers = names{"fdir", "tinyglobby"}
+	// configFinders list every directory, but only to find tsconfig files.
+	configFinders = names{"tsconfck", "vite-tsconfig-paths"}
+	// compilers are add-ons whose input is the text that they are handed, or that declare what else they read. Their
+	// builds are effects of their own.
+	compilers = names{
+		"rolldown", "@rolldown/*", "rollup", "@rollup/*", "@swc/*", "@oxc-*", "oxc-*", "lightningcss*",
+		"@tailwindcss/oxide*", "fsevents", "@parcel/watcher*",
+	}
+	// timekeepers read the date to stamp or to time their own work, and hand it to no test: Vitest, DOM environments,
+	// UI frameworks and loggers.
+	timekeepers = names{
+		"vitest-mcp", "vitest", "@vitest/*", "vite", "vite-node", "tinypool", "tinybench",
+		"jsdom", "happy-dom", "@edge-runtime/*", "@asamuzakjp/*", "nwsapi", "@testing-library/*",
+		"react", "react-dom", "scheduler", "preact", "vue", "@vue/*", "svelte", "solid-js", "@angular/core", "zone.js",
+		"debug", "obug", "pino", "pino-*", "winston", "logform", "bunyan", "consola", "morgan", "loglevel",
+	}
+)
+
+func (e Effect) isToolchains() bool {
+	return len(e.By) > 0 && !slices.ContainsFunc(e.By, func(name string) bool { return !toolchain.has(name) })
+}
+
+// readsDateForItself reports whether a read of the clock stays within Node or one of the timekeepers.
+func (e Effect) readsDateForItself() bool {
+	return e.Target == "" && (e.caller() == "" || e.caller() == loader || timekeepers.has(e.caller()))
+}
+
+// through names the package that an effect went through, if it was not the project's own code.
+func (e Effect) through() string {
+	if caller := e.caller(); caller != "" && caller != project && caller != loader {
+		return " (through " + caller + ")"
+	}
+	return ""
+}

@@ -1,0 +1,173 @@
+package effects
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+)
+
+// MainProcess judges the effects of one driver, in the order in which they arrive.
+type MainProcess struct{ actor }
+
+// NewMainProcess returns the judge of a driver that has just started.
+func NewMainProcess(place Place) *MainProcess { return &MainProcess{actor{Place: place}} }
+
+var scratch = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`/node_modules/\.(vite|vite-temp|vitest|cache|tmp)(/|$)|\.timestamp-[^/]+$`)
+})
+
+// isScratch matches what Vite and its plugins write for themselves, and the kernel's account of the machine.
+func (a *actor) isScratch(file string) bool {
+	mayMatch := strings.Contains(file, "/node_modules/.") || strings.Contains(file, ".timestamp-")
+	return within([]string{"/proc", "/sys"}, file) || a.isPrivate(file) || (mayMatch && scratch().MatchString(file))
+}
+
+// Setup judges what the config, its plugins or a global set-up did, outside any transform.
+func (m *MainProcess) Setup(list []Effect) Verdict {
+	v := m.judge(list, false)
+	v.Inputs, v.SetupInputs = nil, append(v.SetupInputs, v.Inputs...)
+	return v
+}
+
+// Transform judges what happened while a file was loaded and transformed, and its imports were resolved.
+func (m *MainProcess) Transform(file string, list []Effect) Verdict {
+	v := m.judge(list, true)
+	if isAbsolute(file) && !m.isScratch(file) {
+		v.Inputs = append(v.Inputs, inputs.File.Of(file), inputs.Scope.Of(path.Dir(file)))
+	}
+	slices.Sort(v.Inputs)
+	v.Inputs = slices.Compact(v.Inputs)
+	return v
+}
+
+// Search returns the inputs of Vitest's search for test files or for source.
+func (m *MainProcess) Search(list []Effect) []inputs.Input {
+	var found []inputs.Input
+	for _, e := range list {
+		if kind := readKinds[e.Kind]; kind != "" && kind != inputs.Stamp && kind != inputs.Mode && !m.isScratch(e.Target) {
+			found = append(found, kind.Of(e.Target))
+		}
+	}
+	return found
+}
+
+func (m *MainProcess) judge(list []Effect, inTransform bool) Verdict {
+	var v Verdict
+	list = sets.Filter(list, func(e Effect) bool {
+		isWrite := e.Kind == Write || e.Kind == Create || e.Kind == MkdTemp
+		return (e.Kind == Resolve || !m.isScratch(e.Target)) && (!isWrite || !e.isToolchains())
+	})
+	m.judgeOutputs(list, &v)
+	for _, e := range list {
+		if words := m.unseenBy(e); words != "" && !servesTransforms(e) {
+			v.noteUnseen(e, words)
+		}
+		switch whose(e, inTransform) {
+		case ofFile:
+			v.Inputs = append(v.Inputs, m.inputsOf(e)...)
+			if e.Kind == Declare { // A file beside it could take its place.
+				v.Inputs = append(v.Inputs, inputs.Dir.Of(path.Dir(e.Target)))
+			}
+		case ofSetup:
+			if e.Kind == List && configFinders.has(e.caller()) {
+				v.SetupInputs = append(v.SetupInputs, inputs.Configs.Of(e.Target))
+			} else {
+				v.SetupInputs = append(v.SetupInputs, m.inputsOf(e)...)
+			}
+		case ofNobody:
+		}
+	}
+	return v
+}
+
+// servesTransforms reports whether a process, thread or add-on is one by which Vitest runs tests and Vite transforms
+// their modules. What those are given is known.
+func servesTransforms(e Effect) bool {
+	_, addon := inputs.PackageOf(e.Target)
+	switch e.Kind {
+	case Addon:
+		return compilers.has(addon)
+	case Process: // The loaders of add-ons ask ldd which C library there is.
+		return e.isToolchains() || e.caller() == "esbuild" || path.Base(e.Target) == "ldd"
+	case Thread:
+		return e.isToolchains() || slices.Contains([]string{"vite", "rolldown-vite", "esbuild"}, e.caller())
+	default:
+		return e.isToolchains()
+	}
+}
+
+// owner says whose input a read in the main process is.
+type owner int
+
+const (
+	ofNobody owner = iota
+	ofFile
+	ofSetup
+)
+
+// whose puts a plugin's read down to the whole set-up even during a transform, since a plugin may remember it.
+func whose(e Effect, inTransform bool) owner {
+	caller := e.caller()
+	switch {
+	case e.Kind == Resolve || e.Kind == Declare || e.Kind == Mock:
+		return ofFile
+	case e.Kind == Env || e.Kind == EnvNames || e.Kind == Machine:
+		// Vite's loadEnv hands the variables to whoever calls it, so every caller counts.
+		return ofSetupIf(len(e.By) > 0 && !e.isToolchains())
+	case e.Kind == Clock: // Plugins time their transforms.
+		return ofSetupIf(caller == project || (!inTransform && !toolchain.has(caller)))
+	case caller == loader:
+		return ofSetupIf(e.Kind == Read)
+	case strings.HasPrefix(path.Base(e.Target)+".", ".env."):
+		return ofSetup
+	case !toolchain.has(caller) && (!inTransform || !globbers.has(caller)):
+		return ofSetup
+	case inTransform && (e.Kind == Read || e.Kind == List || e.Kind == Tree):
+		return ofFile
+	}
+	return ofNobody
+}
+
+func ofSetupIf(counts bool) owner {
+	if counts {
+		return ofSetup
+	}
+	return ofNobody
+}
+
+// compilerConfigs are found by Vite or by a compiler in ways that no probe sees.
+var compilerConfigs = []string{"postcss.config", ".postcssrc", ".swcrc", ".browserslistrc"}
+
+// DiscoveryInputs are those that decide which config Vitest finds. It looks in the directories above the root too.
+func DiscoveryInputs(root string) []inputs.Input {
+	list := []inputs.Input{inputs.Scope.Of(root)}
+	stems := slices.Concat(facts.ConfigStems, []string{"vitest.workspace", "vitest.projects"}, compilerConfigs)
+	for _, dir := range inputs.Ancestors(root) {
+		for _, stem := range stems {
+			list = append(list, inputs.Stem.Of(path.Join(dir, stem)))
+		}
+		list = append(list, inputs.File.Of(path.Join(dir, ".swcrc")), inputs.File.Of(path.Join(dir, ".browserslistrc")))
+	}
+	return list
+}
+
+// ConfigInputs are those that Vite and Vitest read to resolve a config.
+func ConfigInputs(config *facts.Config) []inputs.Input {
+	list := []inputs.Input{inputs.Stamp.Of(config.NodePath)}
+	for _, vite := range config.Vites {
+		list = slices.Concat(list, DiscoveryInputs(vite.Root),
+			sets.Map(vite.Files, inputs.File.Of), sets.Map(vite.EnvPrefixes, inputs.EnvPrefix.Of))
+		for _, suffix := range []string{"", ".local", "." + vite.Mode, "." + vite.Mode + ".local"} {
+			if vite.EnvDir != "" {
+				list = append(list, inputs.Dotenv.Of(vite.EnvDir+"/.env"+suffix))
+			}
+		}
+	}
+	return list
+}

@@ -1,0 +1,265 @@
+// Package host keeps a driver that holds nothing stale.
+//
+// Vite remembers how each import resolved for the life of its process, and Vitest what its config said. The host
+// therefore keeps the inputs of all that its driver has read. It has the files that changed transformed again, and
+// starts a new process for anything else.
+package host
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
+)
+
+const (
+	// mostRuns bounds a driver's memory, which grows a little with each run.
+	mostRuns = 300
+	// mostRestarts bounds the restarts within one question, for a set-up that changes its own imports each time.
+	mostRestarts = 2
+)
+
+// Host has at most one driver at a time. It is not safe for concurrent use.
+type Host struct {
+	options vitest.Options
+	log     *slog.Logger
+	process *process
+
+	// The rest is of the question under way.
+	trace    Trace
+	failures []testrun.Error
+	restarts int
+}
+
+// process is a running driver.
+type process struct {
+	*vitest.Driver
+	memory *memory
+	setups setups
+	// checked is the view in which it was last found to hold nothing stale. It is nil between questions.
+	checked *inputs.View
+	// measures is what it has been told to measure last, and measuresAll the whole project's selection, if ever.
+	measures    *vitest.Selection
+	measuresAll vitest.Selection
+	runs        int
+	ranTests    bool
+	// needsRestart is set once it has done something that leaves it unfit for another question.
+	needsRestart bool
+}
+
+// Need is what a question brings to each request.
+type Need struct {
+	Install *vitest.Install
+	View    *inputs.View
+	// Setup takes in what the driver reports.
+	Setup *ledger.Setup
+	// Measuring is what the provider must measure, if anything.
+	Measuring *vitest.Selection
+	OnStart   func()
+}
+
+// New returns a host that has started nothing yet.
+func New(config string, projects []string, log *slog.Logger) *Host {
+	return &Host{options: vitest.Options{Config: config, Projects: projects}, log: log}
+}
+
+// Ask makes one request, of a driver that it first starts, restarts or brings up to date as needed. Like a request, it
+// may return a result beside an error.
+func Ask[T any](ctx context.Context, h *Host, need Need, request func(*vitest.Driver) (*T, error)) (*T, Reply, error) {
+	if err := h.Connect(ctx, need); err != nil {
+		return nil, Reply{}, err
+	}
+	result, err := request(h.process.Driver)
+	return result, h.absorb(need), err
+}
+
+// Connect leaves the host with a driver that holds nothing stale, and that measures what the question measures.
+func (h *Host) Connect(ctx context.Context, need Need) error {
+	if err := h.Refresh(ctx, need); err != nil {
+		return err
+	}
+	if h.process != nil && h.process.hasTransformedWithout(need.Measuring) {
+		h.Stop()
+	}
+	if h.process == nil {
+		if err := h.start(ctx, need); err != nil {
+			return err
+		}
+	}
+	p := h.process
+	if need.Measuring == nil || p.measures == need.Measuring || !measuresBySelection(p.Config) {
+		return nil
+	}
+	if p.measures = need.Measuring; need.Measuring.All {
+		p.measuresAll = *need.Measuring
+	}
+	_, err := p.Measure(ctx, *need.Measuring)
+	h.absorb(need)
+	return err
+}
+
+// measuresBySelection is false where the recorder takes all of V8's ranges, whatever the target.
+func measuresBySelection(config *facts.Config) bool {
+	return config.Instruments() ||
+		slices.ContainsFunc(config.Projects, func(p facts.Project) bool { return effects.WhyNotRecorded(config, p) != "" })
+}
+
+// hasTransformedWithout reports whether it is too late to have the whole project measured.
+func (p *process) hasTransformedWithout(want *vitest.Selection) bool {
+	return want != nil && want.All && measuresBySelection(p.Config) && len(p.memory.files) > 0 &&
+		(!p.measuresAll.All || p.measuresAll.OwnExclude != want.OwnExclude)
+}
+
+// Refresh has a running driver forget the files that have changed, or stops it if that is not enough. It starts none.
+func (h *Host) Refresh(ctx context.Context, need Need) error {
+	p := h.process
+	if p == nil || p.checked == need.View {
+		return nil
+	}
+	midQuestion := p.checked != nil
+	stale, reason := p.memory.stale(need.View, midQuestion)
+	if !p.Alive() {
+		reason = "its process has ended"
+	}
+	if midQuestion {
+		h.trace.Invalidated = append(h.trace.Invalidated, stale...)
+	}
+	if reason != "" && midQuestion && h.restarts == mostRestarts && p.Alive() {
+		p.memory.doubt(stale)
+		p.checked, p.needsRestart = need.View, true
+		return nil
+	}
+	if reason != "" {
+		h.log.Debug("restarting Vitest", "because", reason)
+		return h.stopInQuestion(ctx, need, midQuestion)
+	}
+	p.checked = need.View
+	if !midQuestion {
+		p.tell(need)
+	}
+	return h.invalidate(ctx, need, stale)
+}
+
+// stopInQuestion keeps the verdict of the teardowns, unless their set-ups are left from an earlier question.
+func (h *Host) stopInQuestion(ctx context.Context, need Need, midQuestion bool) (err error) {
+	if midQuestion {
+		h.restarts++
+		err = h.tearDown(ctx, need)
+	}
+	h.Stop()
+	return err
+}
+
+func (h *Host) invalidate(ctx context.Context, need Need, files []string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	_, err := h.process.Invalidate(ctx, files)
+	h.absorb(need)
+	for _, file := range files {
+		delete(h.process.memory.files, file)
+	}
+	return err
+}
+
+func (h *Host) start(ctx context.Context, need Need) error {
+	need.OnStart()
+	// A file that was saved a moment ago is known to be at rest only if it is seen both before and after.
+	for _, in := range effects.DiscoveryInputs(need.Install.Root) {
+		need.View.Digest(in)
+	}
+	options := h.options
+	options.ListScripts = need.Setup.Config == nil
+	driver, err := vitest.Start(ctx, need.Install, options)
+	if err != nil {
+		return err
+	}
+	p := &process{Driver: driver, memory: newMemory(need.Install.Root, driver.Config, need.Setup), checked: need.View}
+	h.process = p
+	reply := h.absorb(need)
+	p.memory.addSetup(need.Setup, reply.Settle(effects.DiscoveryInputs(need.Install.Root)))
+	p.memory.addSetup(need.Setup, reply.Settle(effects.ConfigInputs(driver.Config)))
+	p.tell(need)
+	return nil
+}
+
+// tell gives the question's set-up what the process knows. The set-up may be new, or be another process's.
+func (p *process) tell(need Need) {
+	// Two starts from the same inputs differ only by chance or by the time, so the first one's yields stand.
+	if need.Setup.Config == nil {
+		need.Setup.Yields.SetConfigs(need.View.Env(), p.Yields.Configs)
+		need.Setup.SetValues(need.View.Env(), p.Yields, nil)
+	}
+	if p.setups.yields != nil {
+		need.Setup.SetValues(need.View.Env(), p.setups.yields, p.setups.up)
+	}
+	need.Setup.Config = p.Config
+	p.memory.copyTo(need.Setup)
+}
+
+func (h *Host) absorb(need Need) (reply Reply) {
+	reply = Reply{view: need.View, after: need.View, memory: h.process.memory}
+	for _, news := range h.process.TakeNews() {
+		reply = h.process.memory.absorb(news, need.View, need.Setup, &h.trace)
+	}
+	return reply
+}
+
+// Run runs specs. The global set-ups that they need must be up.
+func (h *Host) Run(
+	ctx context.Context,
+	need Need,
+	run vitest.Run,
+	onFile func(*testrun.FileResult),
+) (*vitest.Ran, Reply, error) {
+	return Ask(ctx, h, need, func(driver *vitest.Driver) (*vitest.Ran, error) {
+		p := h.process
+		run.RerunFor, p.setups.untold = p.setups.untold, nil
+		inBrowser := slices.ContainsFunc(run.Specs, func(s testrun.Spec) bool { return p.Config.Project(s.Project).Browser })
+		p.runs, p.ranTests = p.runs+1, true
+		ran, err := driver.Run(ctx, run, onFile)
+		p.needsRestart = p.needsRestart || inBrowser || run.Types || p.runs >= mostRuns || ran == nil || ran.NeedsRestart
+		if ran != nil && ran.Yields != nil {
+			p.setups.yields = ran.Yields
+			need.Setup.SetValues(need.View.Env(), ran.Yields, p.setups.up)
+		}
+		return ran, err
+	})
+}
+
+// TakeTrace returns what the main process has done to files since the last call.
+func (h *Host) TakeTrace() Trace {
+	trace := h.trace
+	h.trace = Trace{}
+	return trace
+}
+
+// EndQuestion stops a driver that cannot serve another question. With warm, it readies any other for the next run.
+func (h *Host) EndQuestion(warm bool) {
+	h.trace, h.failures, h.restarts = Trace{}, nil, 0
+	p := h.process
+	switch {
+	case p == nil:
+		return
+	case p.needsRestart || p.memory.opaque != "" || !p.Alive():
+		h.Stop()
+		return
+	case warm && p.ranTests:
+		p.PrepareSpares()
+	}
+	p.checked, p.ranTests, p.setups.untold = nil, false, p.setups.up
+}
+
+// Stop ends the driver, if there is one.
+func (h *Host) Stop() {
+	if h.process != nil {
+		h.process.Close()
+		h.process = nil
+	}
+}

@@ -1,0 +1,71 @@
+package inputs
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Yields holds digests of what the set-up hands to the tests. A record depends on these, not on what the set-up read to
+// make them.
+type Yields map[Input]Digest
+
+// The yields that are of no one project or name.
+var (
+	// ThisSetup changes whenever an input of the set-up does, and for every question if the set-up is opaque.
+	ThisSetup = Yield.Of("the set-up")
+	// AmbientVariables are the set-up's changes to the variables that every test depends on.
+	AmbientVariables = Yield.Of("a variable that the set-up sets for Node")
+	// VariableNames are the names of the variables that the set-up sets or deletes.
+	VariableNames = Yield.Of("which variables the set-up sets")
+)
+
+const configYield = "the resolved config"
+
+// ResolvedConfig is a project's config as its tests get it.
+func ResolvedConfig(project string) Input { return Yield.Of(configYield + of(project)) }
+
+// Provided is a value that a project's tests get from inject.
+func Provided(project, key string) Input { return Yield.Of("the provided value " + key + of(project)) }
+
+// Variable is the set-up's change to a variable.
+func Variable(name string) Input { return Yield.Of("the set-up's value for " + foldName(name)) }
+
+func of(project string) string {
+	if project == "" {
+		return ""
+	}
+	return " of " + project
+}
+
+// SetConfigs takes in each project's resolved config.
+func (y Yields) SetConfigs(env *Environment, configs map[string]string) {
+	for project, text := range configs {
+		y[ResolvedConfig(project)] = env.secret(text)
+	}
+}
+
+// SetValues replaces the provided values and the variables, and reports whether that changed any.
+func (y Yields) SetValues(env *Environment, provided map[string]map[string]string, variables map[string]*string) bool {
+	before := maps.Clone(y)
+	maps.DeleteFunc(y, func(in Input, _ Digest) bool {
+		return in != ThisSetup && !strings.HasPrefix(string(in), string(Yield.Of(configYield)))
+	})
+	for project, values := range provided {
+		for key, text := range values {
+			y[Provided(project, key)] = env.secret(text)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		digest := Sum(name)
+		y[VariableNames] = y[VariableNames].And(digest)
+		if value := variables[name]; value != nil {
+			digest = digest.And(env.secret(*value))
+		}
+		y[Variable(name)] = digest
+		if isAmbient(name) {
+			y[AmbientVariables] = y[AmbientVariables].And(digest)
+		}
+	}
+	return !maps.Equal(before, y)
+}

@@ -1,0 +1,135 @@
+// Package measure turns the hits of test files, reused and new, into the coverage that one run of them all would
+// report.
+package measure
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/scope"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/suite"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+)
+
+// Scripts returns a test for the files whose hits count: the scope's, and the built files that map to them. It tells
+// the provider to measure those.
+func Scripts(t *turn.Turn, sc *scope.Scope, g choose.Graph) (func(file string) bool, error) {
+	if sc.Whole {
+		t.Measure(sc.Selection(nil))
+		return sc.Admits, askAboutLoaded(t, sc)
+	}
+	var built []string
+	for _, node := range g {
+		if !sc.Files[node.File] && choose.Target(sc.Files).Holds(node.Module) {
+			built = append(built, node.File)
+		}
+	}
+	if err := sc.Ask(built); err != nil {
+		return nil, err
+	}
+	scripts := sets.Of(sets.Filter(built, sc.Admits))
+	if len(scripts) > 0 {
+		t.Measure(sc.Selection(slices.Collect(maps.Keys(scripts))))
+	}
+	return func(file string) bool { return sc.Files[file] || scripts[file] }, nil
+}
+
+// askAboutLoaded has the config judge every file on record.
+func askAboutLoaded(t *turn.Turn, sc *scope.Scope) error {
+	files := map[string]bool{}
+	for _, load := range t.Ledger.Loads {
+		if !strings.HasPrefix(load.File, "\x00") {
+			files[load.File] = true
+		}
+	}
+	return sc.Ask(slices.Collect(maps.Keys(files)))
+}
+
+// Files returns the coverage of the scope, by absolute path. isScript is what [Scripts] returned.
+func Files(
+	t *turn.Turn,
+	sc *scope.Scope,
+	results *suite.Results,
+	isScript func(string) bool,
+) (map[string]*istanbul.File, error) {
+	if sc.Whole {
+		if err := askAboutLoaded(t, sc); err != nil {
+			return nil, err
+		}
+	}
+	m := merged{files: map[string]*istanbul.File{}, mappedTo: map[string]bool{}, merge: istanbul.Merge}
+	if t.Config().Abilities.MergesAligned {
+		m.merge = istanbul.MergeAligned
+	}
+	if err := m.addHits(t, hitsByFile(t, results, isScript)); err != nil {
+		return nil, err
+	}
+	m.add(results.Unrecorded)
+	untested := sets.Filter(sc.Untested, func(file string) bool { return m.files[file] == nil })
+	if err := m.addHits(t, sets.Map(untested, func(file string) hits { return hits{file: file} })); err != nil {
+		return nil, err
+	}
+	if err := sc.Ask(slices.Collect(maps.Keys(m.files))); err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(m.files, func(file string, _ *istanbul.File) bool {
+		if !sc.Whole {
+			return !sc.Files[file]
+		}
+		// As in Vitest, what a source map leads to is reported unless the config says otherwise.
+		return !sc.Admits(file) && (!m.mappedTo[file] || t.Config().Coverage.ExcludeAfterRemap)
+	})
+	return m.files, nil
+}
+
+func hitsByFile(t *turn.Turn, results *suite.Results, isScript func(string) bool) []hits {
+	byFile := map[string]hits{}
+	for _, c := range results.Candidates {
+		result := results.BySpec[c.Spec]
+		if result == nil || result.Record == nil {
+			continue
+		}
+		for _, id := range result.Record.Loads {
+			if load := t.Ledger.Loads[id]; load.Covers && isScript(load.File) {
+				if byFile[load.File].loads == nil {
+					byFile[load.File] = hits{load.File, map[inputs.Digest]int{}}
+				}
+				byFile[load.File].loads[id]++
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(byFile), func(a, b hits) int { return strings.Compare(a.file, b.file) })
+}
+
+// merged is the coverage so far.
+type merged struct {
+	files map[string]*istanbul.File
+	// mappedTo are the files that the source maps of other files have led to.
+	mappedTo map[string]bool
+	merge    func(a, b *istanbul.File) *istanbul.File
+}
+
+func (m merged) add(list []*istanbul.File) {
+	for _, file := range list {
+		if known := m.files[file.Path]; known != nil {
+			file = m.merge(known, file)
+		}
+		m.files[file.Path] = file
+	}
+}
+
+func (m merged) addHits(t *turn.Turn, all []hits) error {
+	lists, err := convert(t, all)
+	for i, list := range lists {
+		m.add(list)
+		for _, file := range list {
+			m.mappedTo[file.Path] = m.mappedTo[file.Path] || file.Path != all[i].file
+		}
+	}
+	return err
+}

@@ -1,0 +1,155 @@
+package suite
+
+import (
+	"slices"
+	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
+)
+
+// batch is one run of some test files, with the effects of each judged.
+type batch struct {
+	*vitest.Ran
+	run   vitest.Run
+	reply host.Reply
+	began time.Time
+	// recorded lacks a test file that left no record, or several.
+	recorded map[testrun.Spec]*recording
+}
+
+// recording is what one worker recorded, with its inputs as they were at the end of the run.
+type recording struct {
+	effects.Verdict
+	loads, groups []inputs.Digest
+	// unsettled is an input whose state during the run is not known, if there is one.
+	unsettled inputs.Input
+}
+
+func newBatch(t *turn.Turn, run vitest.Run, ran *vitest.Ran, reply host.Reply, began time.Time) *batch {
+	b := &batch{Ran: ran, run: run, reply: reply, began: began, recorded: map[testrun.Spec]*recording{}}
+	ids := make([]inputs.Digest, len(ran.Records.Loads))
+	for i := range ids {
+		ids[i] = t.Ledger.AddLoad(&ran.Records.Loads[i])
+	}
+	groups := newGrouper(t, reply, ran.Records.Preloaded)
+	counts := map[testrun.Spec]int{}
+	var trace host.Trace
+	for _, raw := range ran.Records.Tests {
+		rec := b.judge(t, raw, ids)
+		if run.Hits {
+			groups.fill(rec, raw.Environment)
+		}
+		trace.Add(rec.Verdict)
+		b.recorded[raw.Spec] = rec
+		if counts[raw.Spec]++; counts[raw.Spec] > 1 {
+			delete(b.recorded, raw.Spec)
+		}
+	}
+	for _, spec := range run.Specs {
+		trace.WritesUnseen = trace.WritesUnseen || (b.recorded[spec] == nil && !run.Types)
+	}
+	t.Note(trace)
+	return b
+}
+
+func (b *batch) judge(t *turn.Turn, raw vitest.Record, ids []inputs.Digest) *recording {
+	rec := &recording{}
+	run := effects.TestRun{
+		Spec:        raw.Spec,
+		Environment: raw.Environment,
+		Effects:     raw.Effects,
+		LateLookups: b.Records.LateLookups,
+	}
+	for _, at := range raw.Loads {
+		rec.loads = append(rec.loads, ids[at])
+		if m := t.Ledger.Setup.Modules[b.Records.Loads[at].Module]; m != nil {
+			run.Modules = append(run.Modules, &m.Module)
+			if !b.reply.TransformIsSettled(m.File) {
+				rec.unsettled = inputs.File.Of(m.File)
+			}
+		}
+	}
+	rec.Verdict = effects.JudgeTest(b.reply.Place(), t.Config(), run)
+	return rec
+}
+
+// record returns a test file's record, and why it must not go into the ledger, if so.
+func (b *batch) record(t *turn.Turn, spec testrun.Spec) (*ledger.Record, string) {
+	rec := b.recorded[spec]
+	record := &ledger.Record{
+		Loads:        rec.loads,
+		Groups:       rec.groups,
+		Began:        b.began.UnixNano(),
+		Unrepeatable: rec.Unrepeatable,
+	}
+	stored := *b.Files[spec]
+	stored.Logs, stored.LogsDropped = nil, 0
+	switch kind, name := rec.unsettled.Split(); {
+	case record.SetResult(&stored) != nil:
+		return record, "its result cannot be stored"
+	case rec.unsettled == "":
+		return record, ""
+	case rec.Unrepeatable != "":
+		return record, "it " + rec.Unrepeatable
+	case kind == inputs.Clock || kind == inputs.Absent:
+		return record, ledger.DescribeChange(t.Root, rec.unsettled)
+	default:
+		return record, t.Relative(name) + " changed while it ran, or cannot be tracked"
+	}
+}
+
+// specOf returns a spec of the test file that was running when an error went unhandled, if that is known.
+func (b *batch) specOf(e testrun.Error) testrun.Spec {
+	if at := slices.IndexFunc(b.run.Specs, func(spec testrun.Spec) bool { return spec.File == e.File }); at >= 0 {
+		return b.run.Specs[at]
+	}
+	return testrun.Spec{}
+}
+
+func (b *batch) leftErrorUnhandled(spec testrun.Spec) bool {
+	return slices.ContainsFunc(b.Unhandled, func(e testrun.Error) bool { return e.File == spec.File })
+}
+
+func (b *batch) hasFailed(spec testrun.Spec) bool {
+	return b.Files[spec].Failed() || b.leftErrorUnhandled(spec)
+}
+
+func (b *batch) failed() []testrun.Spec {
+	var specs []testrun.Spec
+	for spec := range b.Files {
+		if b.hasFailed(spec) {
+			specs = append(specs, spec)
+		}
+	}
+	return specs
+}
+
+func (b *batch) mayHaveClashed() []testrun.Spec {
+	var neighbours []choose.Neighbour
+	for _, spec := range b.run.Specs {
+		if b.Files[spec] == nil {
+			continue
+		}
+		neighbour := choose.Neighbour{Spec: spec, Failed: b.hasFailed(spec), Shares: true}
+		if rec := b.recorded[spec]; rec != nil {
+			neighbour.Shares, neighbour.Inputs, neighbour.Written = rec.Shares, rec.Inputs, rec.Written
+		}
+		neighbours = append(neighbours, neighbour)
+	}
+	return choose.MayHaveClashed(neighbours)
+}
+
+// drop removes test files that have run again.
+func (b *batch) drop(specs []testrun.Spec) {
+	for _, spec := range specs {
+		delete(b.Files, spec)
+		b.Unhandled = slices.DeleteFunc(b.Unhandled, func(e testrun.Error) bool { return e.File == spec.File })
+	}
+}

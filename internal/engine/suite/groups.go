@@ -1,0 +1,94 @@
+package suite
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
+)
+
+// grouper stores the inputs of one run by package, since most test files load the same files of the same packages.
+type grouper struct {
+	turn  *turn.Turn
+	reply host.Reply
+}
+
+// listedEnvironments returns the test environments whose preloaded files are as the ledger has them, and drops the
+// rest.
+func listedEnvironments(t *turn.Turn) []string {
+	preloads := t.Ledger.Setup.Preloads
+	maps.DeleteFunc(preloads, func(_ string, groups []inputs.Digest) bool {
+		return slices.ContainsFunc(
+			groups,
+			func(id inputs.Digest) bool { return t.View().FirstChange(t.Ledger.Groups[id]) != "" },
+		)
+	})
+	return slices.Collect(maps.Keys(preloads))
+}
+
+func newGrouper(t *turn.Turn, reply host.Reply, preloaded map[string][]string) grouper {
+	g := grouper{t, reply}
+	for environment, files := range preloaded {
+		files = sets.Filter(files, func(file string) bool {
+			return !slices.ContainsFunc(reply.Place().DriverTemps, func(dir string) bool { return inputs.Within(dir, file) })
+		})
+		slices.Sort(files)
+		t.Ledger.Setup.Preloads[environment] = g.add(sets.Map(slices.Compact(files), inputs.File.Of))
+	}
+	for _, groups := range t.Ledger.Setup.Preloads {
+		for _, id := range groups {
+			reply.Pin(t.Ledger.Groups[id])
+		}
+	}
+	return g
+}
+
+// fill gives a recording its groups.
+func (g grouper) fill(rec *recording, environment string) {
+	list := rec.Inputs
+	if rec.Unrepeatable != "" {
+		// Its record tells only what it loads, which its own output and the date are taken not to decide.
+		list = sets.Filter(list, func(in inputs.Input) bool {
+			kind, name := in.Split()
+			isOutput := slices.ContainsFunc(rec.Written, func(file string) bool { return inputs.Within(file, name) })
+			return kind != inputs.Clock && kind != inputs.Absent && !isOutput
+		})
+	}
+	preloads, listed := g.turn.Ledger.Setup.Preloads[environment]
+	if !listed {
+		rec.unsettled = inputs.Unknown.Of("what Vitest loads for " + environment)
+	}
+	rec.groups = slices.Concat(g.add(list), preloads)
+	for _, id := range rec.groups {
+		rec.unsettled = cmp.Or(rec.unsettled, inputs.Unsettled(g.turn.Ledger.Groups[id]))
+	}
+}
+
+// add takes sorted inputs.
+func (g grouper) add(list []inputs.Input) []inputs.Digest {
+	byPackage := map[string][]inputs.Input{}
+	for _, in := range list {
+		dir, _ := inputs.PackageOf(in.Path())
+		if dir != "" && byPackage[dir] == nil {
+			byPackage[dir] = []inputs.Input{inputs.Manifest.Of(dir + "/package.json")}
+		}
+		byPackage[dir] = append(byPackage[dir], in)
+	}
+	var ids []inputs.Digest
+	for _, dir := range slices.Sorted(maps.Keys(byPackage)) {
+		seen := g.reply.Settle(byPackage[dir])
+		ids = append(ids, g.turn.Ledger.AddGroup(seen))
+		g.reply.Pin(seen)
+		kind, file := inputs.Unsettled(seen).Split()
+		if dir != "" && (kind == inputs.File || kind == inputs.Manifest) && !strings.HasPrefix(path.Base(dir), ".") {
+			g.turn.Note(host.Trace{Saved: []string{file}}) // Its package is being installed again.
+		}
+	}
+	return ids
+}

@@ -1,0 +1,139 @@
+package suite
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
+)
+
+// LoadsTarget returns a function that tells whether a recorded run loaded one of the target's files.
+func LoadsTarget(l *ledger.Ledger, target choose.Target) func(*ledger.Record) bool {
+	return l.LoadsAny(func(load *facts.Load, m *ledger.Module) bool {
+		return target[load.File] || (m != nil && target.Holds(&m.Module))
+	})
+}
+
+// reuser finds the records that stand in for runs.
+type reuser struct {
+	turn        *turn.Turn
+	checker     *ledger.Checker
+	runAlways   bool
+	hasTarget   bool
+	loadsTarget func(*ledger.Record) bool
+}
+
+// reuse returns a result for each candidate that need not run, and logs why the others must.
+func reuse(
+	t *turn.Turn,
+	choice Choice,
+	candidates []choose.Candidate,
+	runAlways bool,
+) (map[testrun.Spec]*Result, error) {
+	now := ledger.Present{Root: t.Root, FirstChange: t.View().FirstChange, FailedAt: t.FailedAt()}
+	if t.Config().Instruments() {
+		now.NeedsCounters = choice.NeedsCounters
+	}
+	r := reuser{t, t.Ledger.NewChecker(now), runAlways, choice.Target != nil, LoadsTarget(t.Ledger.Ledger, choice.Target)}
+	holding, reasons := map[testrun.Spec]*ledger.Record{}, map[testrun.Spec]string{}
+	// Older records are tried only where newer ones fail, since checking one may need the driver.
+	for rank := range ledger.RecordsPerSpec {
+		if err := r.try(rank, candidates, holding, reasons); err != nil {
+			return nil, err
+		}
+	}
+	reused := map[testrun.Spec]*Result{}
+	for _, c := range candidates {
+		record := holding[c.Spec]
+		if record == nil {
+			r.logRun(c, reasons[c.Spec])
+			continue
+		}
+		file, err := record.FileResult()
+		if err != nil {
+			return nil, err
+		}
+		reused[c.Spec] = &Result{FileResult: file, Record: record, Reused: true}
+		if record != t.Ledger.Records[c.Spec][0] {
+			t.Ledger.Keep(c.Spec, record)
+			t.Ledger.Dirty = true
+		}
+		t.Ledger.Dirty = t.Ledger.History.Note(file, false) || t.Ledger.Dirty
+	}
+	return reused, nil
+}
+
+// try checks the records of one rank. It adds those that hold, brought up to date, and the first reason why one does
+// not.
+func (r reuser) try(
+	rank int,
+	candidates []choose.Candidate,
+	holding map[testrun.Spec]*ledger.Record,
+	reasons map[testrun.Spec]string,
+) error {
+	trials := map[testrun.Spec]*ledger.Record{}
+	refuse := func(spec testrun.Spec, reason string) { reasons[spec] = cmp.Or(reasons[spec], reason) }
+	for _, c := range candidates {
+		records := r.turn.Ledger.Records[c.Spec]
+		if holding[c.Spec] != nil || rank >= len(records) {
+			continue
+		}
+		reason := r.whyNoUse(c, records[rank])
+		if reason == "" {
+			reason = r.checker.StaleReason(c.Spec, records[rank])
+		}
+		if refuse(c.Spec, reason); reason == "" {
+			trials[c.Spec] = records[rank]
+		}
+	}
+	records := slices.Collect(maps.Values(trials))
+	if err := r.turn.RefreshModules(r.checker.Modules(records)); err != nil {
+		return err
+	}
+	if err := r.turn.Outline(r.checker.EditedModules(records), true); err != nil {
+		return err
+	}
+	for spec, old := range trials {
+		record, reason := r.checker.Carry(old)
+		if refuse(spec, reason); record != nil {
+			holding[spec] = record
+		}
+	}
+	return nil
+}
+
+// whyNoUse lets a record whose result cannot be used still show that a test file in doubt does not load the target.
+func (r reuser) whyNoUse(c choose.Candidate, record *ledger.Record) string {
+	switch {
+	case record.Unrepeatable == "" && !r.runAlways:
+		return ""
+	case r.hasTarget && c.Doubt != "" && !r.loadsTarget(record):
+		return ""
+	case r.runAlways:
+		return "it was asked for"
+	}
+	return "it " + record.Unrepeatable
+}
+
+func (r reuser) logRun(c choose.Candidate, reason string) {
+	t := r.turn
+	unrecorded := effects.WhyNotRecorded(t.Config(), t.Config().Project(c.Project))
+	details := []any{
+		"test",
+		t.Relative(c.File),
+		"project",
+		c.Project,
+		"because",
+		cmp.Or(reason, unrecorded, "no passing run of it is on record"),
+	}
+	if c.Doubt != "" {
+		details = append(details, "doubt", c.Doubt)
+	}
+	t.Log.Debug("running", details...)
+}

@@ -1,0 +1,205 @@
+// Package suite gets a result for each test file that a question needs: from a record that holds, or else by running
+// it.
+package suite
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
+)
+
+// mostLooks bounds how often the tests are chosen again because a plugin writes while they are being chosen.
+const mostLooks = 4
+
+// Request says which results are wanted, and how.
+type Request struct {
+	// Choose is called again whenever the set-up or a test may have changed its answer.
+	Choose func() (Choice, error)
+	// RunAlways reuses no result. A record then only tells that a test file in doubt does not load the target.
+	RunAlways bool
+	// QuickFirst is for someone who waits for the first result, not for the last.
+	QuickFirst bool
+	Options    vitest.RunOptions
+	// OnPlan is called before any test runs, and again if more turn out to be needed.
+	OnPlan func(known []*testrun.FileResult, pending []testrun.Spec)
+	OnFile func(*testrun.FileResult)
+}
+
+// Choice is the test files that a question needs.
+type Choice struct {
+	Candidates []choose.Candidate
+	// Target is nil for the whole project and for a change, where every failure counts.
+	Target choose.Target
+	// NeedsCounters is as in [ledger.Present].
+	NeedsCounters func(file string) bool
+	// AllOrNone runs every candidate if any must run.
+	AllOrNone bool
+}
+
+// Result is one test file's.
+type Result struct {
+	*testrun.FileResult
+	// Record is nil if what it loaded is not known. It is in the ledger only if it may be used again.
+	Record *ledger.Record
+	Reused bool
+}
+
+// Results are the answers to a [Request].
+type Results struct {
+	Choice
+	// BySpec lacks the candidates that could not run, since a global set-up failed.
+	BySpec map[testrun.Spec]*Result
+	// Unrecorded is the coverage of the test files that have no record.
+	Unrecorded []*istanbul.File
+
+	unhandled        []testrun.Error
+	snapshotsWritten int
+}
+
+// Complete returns a result for each candidate.
+//
+// Inputs are checked after the global set-up has run, and again after a test has written something. So each step below
+// that may have changed the project leads back to the choice.
+func Complete(t *turn.Turn, request Request) (*Results, error) {
+	results := &Results{BySpec: map[testrun.Spec]*Result{}}
+	// The root's set-up runs in every `vitest run`, and may write what decides the choice.
+	if _, hasSetup := t.Config().GlobalSetupModules[""]; hasSetup && !t.Ledger.Setup.GlobalSetups[""].Trusted() {
+		if _, err := t.SetUp([]string{""}); err != nil {
+			return nil, err
+		}
+	}
+	for looks := 1; ; looks++ {
+		pending, err := results.plan(t, request)
+		if err != nil {
+			return nil, err
+		}
+		setUp, err := t.SetUp(setupsDue(t, results.Candidates, pending))
+		if err != nil {
+			return nil, err
+		}
+		if setUp || (t.Disturbed() && looks < mostLooks) {
+			continue
+		}
+		results.announce(request, pending)
+		if len(pending) == 0 || t.SetupFailed() {
+			return results, nil
+		}
+		setupInputs, opaque := len(t.Ledger.Setup.Inputs), t.Ledger.Setup.Opaque
+		if err := results.execute(t, request, pending); err != nil {
+			return nil, err
+		}
+		if !t.Disturbed() && len(t.Ledger.Setup.Inputs) == setupInputs && t.Ledger.Setup.Opaque == opaque {
+			return results, nil
+		}
+	}
+}
+
+// plan chooses the test files, reuses what it can, and returns the rest in the order in which to run them.
+func (r *Results) plan(t *turn.Turn, request Request) (pending []testrun.Spec, err error) {
+	if err := t.LookAgain(); err != nil {
+		return nil, err
+	}
+	earlier := r.Candidates
+	if r.Choice, err = request.Choose(); err != nil {
+		return nil, err
+	}
+	hasRun := func(c choose.Candidate) bool { return r.BySpec[c.Spec] != nil && !r.BySpec[c.Spec].Reused }
+	chosen := sets.Of(choose.Specs(r.Candidates))
+	r.Candidates = append(
+		r.Candidates,
+		sets.Filter(earlier, func(c choose.Candidate) bool { return hasRun(c) && !chosen[c.Spec] })...)
+	open := sets.Filter(r.Candidates, func(c choose.Candidate) bool { return !hasRun(c) })
+	reused, err := reuse(t, r.Choice, open, request.RunAlways)
+	if err != nil {
+		return nil, err
+	}
+	if r.AllOrNone && len(reused) < len(open) {
+		clear(reused)
+	}
+	for _, c := range open {
+		if r.BySpec[c.Spec] = reused[c.Spec]; reused[c.Spec] == nil {
+			delete(r.BySpec, c.Spec)
+			pending = append(pending, c.Spec)
+		}
+	}
+	if len(pending) == 0 {
+		return nil, nil
+	}
+	slowestFirst(pending, t.Ledger.History.Millis)
+	if request.QuickFirst {
+		slices.Reverse(pending)
+	}
+	return pending, t.StartDriver()
+}
+
+// setupsDue returns the owners of the global set-ups that a test needs, or that cannot be trusted to do as before. As
+// in Vitest, the root's comes last.
+func setupsDue(t *turn.Turn, candidates []choose.Candidate, pending []testrun.Spec) []string {
+	var owners []string
+	mustRun := sets.Of(pending)
+	for _, c := range candidates {
+		for _, owner := range t.Config().Project(c.Project).GlobalSetups {
+			if (mustRun[c.Spec] || !t.Ledger.Setup.GlobalSetups[owner].Trusted()) && !slices.Contains(owners, owner) {
+				owners = append(owners, owner)
+			}
+		}
+	}
+	if at := slices.Index(owners, ""); at >= 0 {
+		owners = append(slices.Delete(owners, at, at+1), "")
+	}
+	return owners
+}
+
+func (r *Results) announce(request Request, pending []testrun.Spec) {
+	if request.OnPlan == nil {
+		return
+	}
+	var known []*testrun.FileResult
+	for _, c := range r.Candidates {
+		if result := r.BySpec[c.Spec]; result != nil {
+			known = append(known, result.FileResult)
+		}
+	}
+	request.OnPlan(known, pending)
+}
+
+// slowestFirst orders specs so that no long one is left to run alone at the end. As in Vitest, those that have never
+// run come first, by size.
+func slowestFirst(specs []testrun.Spec, millis map[testrun.Spec]float64) {
+	weight := sets.Memoize(func(spec testrun.Spec) float64 {
+		if known, ok := millis[spec]; ok {
+			return known
+		}
+		const unknown = 1e12
+		if info, err := os.Stat(spec.File); err == nil {
+			return unknown + float64(info.Size())
+		}
+		return unknown
+	})
+	slices.SortStableFunc(specs, func(a, b testrun.Spec) int { return cmp.Compare(weight(b), weight(a)) })
+}
+
+// Outcome returns the results that count, and the failures that do not: see [choose.Outcome].
+func (r *Results) Outcome(l *ledger.Ledger) (*testrun.Outcome, []*testrun.FileResult) {
+	loadsTarget := LoadsTarget(l, r.Target)
+	var answers []choose.Answered
+	for _, c := range r.Candidates {
+		if result := r.BySpec[c.Spec]; result != nil {
+			answers = append(answers, choose.Answered{
+				Candidate: c, Result: result.FileResult, Reused: result.Reused, Recorded: result.Record != nil,
+				Unrelated: r.Target != nil && c.Doubt != "" && result.Record != nil && !loadsTarget(result.Record),
+			})
+		}
+	}
+	outcome, others := choose.Outcome(answers, r.unhandled, r.Target != nil)
+	outcome.SnapshotsWritten = r.snapshotsWritten
+	return outcome, others
+}

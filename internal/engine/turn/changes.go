@@ -1,0 +1,126 @@
+package turn
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+)
+
+// changes is what has happened to the project's files during a turn.
+type changes struct {
+	host.Trace
+	// disturbed is set if something may have been written since the view was made.
+	disturbed bool
+	// observed are the inputs that earlier views looked at.
+	observed []inputs.Input
+}
+
+// Note takes in what a test file, or the main process, has done to files.
+func (t *Turn) Note(trace host.Trace) {
+	c := &t.changes
+	c.Written, c.Saved = append(c.Written, trace.Written...), append(c.Saved, trace.Saved...)
+	c.WritesUnseen = c.WritesUnseen || trace.WritesUnseen
+	c.disturbed = c.disturbed || trace.WritesUnseen || len(trace.Written) > 0
+	if len(t.runs.specs) > 0 { // Before that, the set-up has changed them.
+		c.Invalidated = append(c.Invalidated, trace.Invalidated...)
+	}
+}
+
+// Disturbed reports whether the set-up or a test may have written something that the view does not show.
+func (t *Turn) Disturbed() bool {
+	t.Note(t.host.TakeTrace())
+	return t.changes.disturbed
+}
+
+// LookAgain replaces a view that is disturbed. If that needs a new driver, the global set-ups run again in it.
+func (t *Turn) LookAgain() error {
+	for t.Disturbed() {
+		t.awaitRest()
+		up := t.host.Up()
+		t.changes.disturbed, t.changes.observed = false, slices.AppendSeq(t.changes.observed, t.view.Observed())
+		t.view, t.current = t.view.Later(), map[facts.Key]bool{}
+		if err := t.host.Refresh(t.ctx, t.need()); err != nil || len(t.host.Up()) == len(up) || t.runs.setupFailed {
+			return err
+		}
+		if err := t.runSetups(up); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// awaitRest waits until a file that has just been written can be told from one that is written during the next run.
+func (t *Turn) awaitRest() {
+	if len(t.runs.specs) == 0 && len(t.changes.Written) > 0 {
+		time.Sleep(inputs.Tick)
+	}
+}
+
+// Wrote reports whether the set-up or a test was seen to write a file.
+func (t *Turn) Wrote(file string) bool {
+	return Footprint{Written: t.Written()}.Wrote(file)
+}
+
+// ChangedSinceTestsBegan reports whether a module has had to be transformed again after a test had run.
+func (t *Turn) ChangedSinceTestsBegan(file string) bool {
+	return slices.Contains(t.changes.Invalidated, file)
+}
+
+// Written returns the paths that the set-up or a test was seen to write.
+func (t *Turn) Written() []string {
+	t.Note(t.host.TakeTrace())
+	return t.changes.Written
+}
+
+// Saved returns the modules and packages that someone else changed while they were being read.
+func (t *Turn) Saved() []string {
+	t.Note(t.host.TakeTrace())
+	return sets.Filter(t.changes.Saved, func(file string) bool { return !t.Wrote(file) })
+}
+
+// Footprint lets whoever watches the project tell the turn's own writes from saves.
+type Footprint struct {
+	// Written are the paths that the set-up and the tests were seen to write. A directory stands for all in it.
+	Written []string
+	// WritesUnseen is set if one of them did something that no probe follows, and so may have written others.
+	WritesUnseen bool
+	// Holds reports whether all that the answer rests on is as it was, but for the date, and no test has been seen to
+	// fail since. It needs no turn.
+	Holds func() bool
+}
+
+// Wrote reports whether a file is among what was seen to be written.
+func (f Footprint) Wrote(file string) bool {
+	return slices.ContainsFunc(f.Written, func(written string) bool { return inputs.Within(written, file) })
+}
+
+// Footprint must be called after [Turn.Finish].
+func (t *Turn) Footprint() Footprint {
+	bySomeoneElse := func(file string) bool { return !t.Wrote(file) }
+	overtaken := len(t.Saved()) > 0 || slices.ContainsFunc(t.changes.Invalidated, bySomeoneElse)
+	view := t.view
+	if t.Disturbed() {
+		view = view.Later()
+	}
+	seen := map[inputs.Input]inputs.Digest{}
+	for _, in := range slices.AppendSeq(t.changes.observed, t.view.Observed()) {
+		if in != inputs.Clock.Of("") {
+			seen[in] = view.Digest(in)
+		}
+	}
+	stamps, failedAt := maps.Clone(t.Ledger.Stamps), t.Failures.Read()
+	root, env, failures := t.Root, view.Env(), t.Failures
+	var usingStamps sync.Mutex
+	return Footprint{t.changes.Written, t.changes.WritesUnseen, func() bool {
+		usingStamps.Lock()
+		defer usingStamps.Unlock()
+		return !overtaken && maps.Equal(failedAt, failures.Read()) &&
+			inputs.NewView(root, env, stamps).FirstChangeIn(seen) == ""
+	}}
+}

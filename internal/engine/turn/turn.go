@@ -1,0 +1,175 @@
+// Package turn is one question's use of a project: one view of its files, its ledger, and its driver if that is needed.
+// The steps of a question take a [Turn], and keep their own results.
+package turn
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
+)
+
+// Progress tells how far a question has come. Total is zero if the phase has no steps.
+type Progress struct {
+	Phase       string
+	Done, Total int
+}
+
+// Project is what outlives a question. Its paths have forward slashes.
+type Project struct {
+	Root     string
+	Install  *vitest.Install
+	Ledger   *ledger.Stored
+	Failures ledger.FailureLog
+	Log      *slog.Logger
+}
+
+// Options say how a question wants to be treated.
+type Options struct {
+	// Fresh reuses nothing.
+	Fresh bool
+	// Warm is set if the process will ask again. KeepGlobalSetup then leaves every global set-up up.
+	Warm, KeepGlobalSetup bool
+	OnProgress            func(Progress)
+}
+
+// Turn is not safe for concurrent use.
+type Turn struct {
+	Project
+	ctx       context.Context
+	options   Options
+	host      *host.Host
+	view      *inputs.View
+	measuring *vitest.Selection
+	// current holds the modules that are known to be up to date in the view.
+	current map[facts.Key]bool
+	changes changes
+	runs    runs
+}
+
+// Begin opens a turn, on a ledger whose set-up holds or has been forgotten. The caller must call [Turn.End].
+func Begin(ctx context.Context, project Project, h *host.Host, env *inputs.Environment, options Options) *Turn {
+	t := &Turn{Project: project, ctx: ctx, options: options, host: h, current: map[facts.Key]bool{}}
+	t.view = inputs.NewView(project.Root, env, project.Ledger.Stamps)
+	if options.Fresh {
+		h.Stop()
+		t.Ledger.Forget()
+	} else if reason := t.Ledger.Setup.StaleReason(t.view); reason != "" {
+		t.Log.Debug("the set-up runs again", "because", reason)
+		t.Ledger.ForgetSetup()
+	}
+	t.view.UseYields(t.Ledger.Setup.Yields)
+	t.runs.failedAt = project.Failures.Read()
+	return t
+}
+
+// End closes the turn. It runs the teardowns if [Turn.Finish] has not.
+func (t *Turn) End() {
+	_, _ = t.Finish() // The question has failed already.
+	t.Ledger.Dirty = t.Ledger.Dirty || t.view.Stamped()
+	t.host.EndQuestion(t.options.Warm)
+}
+
+// Context returns the question's context.
+func (t *Turn) Context() context.Context { return t.ctx }
+
+// View returns the present view of the project. [Turn.LookAgain] replaces it.
+func (t *Turn) View() *inputs.View { return t.view }
+
+// Report tells the asker how far the question has come.
+func (t *Turn) Report(phase string, done, total int) {
+	if t.options.OnProgress != nil {
+		t.options.OnProgress(Progress{phase, done, total})
+	}
+}
+
+// Relative returns a file's path from the root.
+func (t *Turn) Relative(file string) string {
+	if rest, ok := strings.CutPrefix(file, t.Root+"/"); ok {
+		return rest
+	}
+	return fspath.Relative(t.Root, file)
+}
+
+// Measure sets what the provider must measure from now on.
+func (t *Turn) Measure(selection vitest.Selection) { t.measuring = &selection }
+
+func (t *Turn) need() host.Need {
+	return host.Need{
+		Install: t.Install, View: t.view, Setup: t.Ledger.Setup, Measuring: t.measuring,
+		OnStart: func() { t.Report("starting Vitest", 0, 0) },
+	}
+}
+
+// Ask makes one request of the driver, which it may first have to start.
+func Ask[T any](t *Turn, request func(context.Context, *vitest.Driver) (*T, error)) (*T, host.Reply, error) {
+	t.Ledger.Dirty = true
+	return host.Ask(t.ctx, t.host, t.need(), func(driver *vitest.Driver) (*T, error) { return request(t.ctx, driver) })
+}
+
+// StartDriver makes sure that a driver runs.
+func (t *Turn) StartDriver() error {
+	t.Ledger.Dirty = true
+	return t.host.Connect(t.ctx, t.need())
+}
+
+// LoadConfig makes sure that [Turn.Config] is known.
+func (t *Turn) LoadConfig() error {
+	if t.Config() != nil {
+		return nil
+	}
+	if err := t.StartDriver(); err != nil {
+		return err
+	}
+	return t.LookAgain()
+}
+
+// Config returns the config, or nil before [Turn.LoadConfig].
+func (t *Turn) Config() *facts.Config { return t.Ledger.Setup.Config }
+
+// ConfigName names the config for a reader.
+func (t *Turn) ConfigName() string {
+	if t.Config().File == "" {
+		return "Vitest's default config"
+	}
+	return t.Relative(t.Config().File)
+}
+
+// ListTests returns the config's test files.
+func (t *Turn) ListTests() (*ledger.Listing, error) {
+	if known := t.Ledger.Setup.Listing; known != nil && t.view.FirstChange(known.Seen) == "" {
+		return known, nil
+	}
+	found, reply, err := Ask(
+		t,
+		func(ctx context.Context, d *vitest.Driver) (*vitest.Specs, error) { return d.ListSpecs(ctx) },
+	)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(found.Specs, testrun.Spec.Compare)
+	slices.SortFunc(found.TypeSpecs, testrun.Spec.Compare)
+	t.Ledger.Setup.Listing = &ledger.Listing{
+		Specs:     found.Specs,
+		TypeSpecs: found.TypeSpecs,
+		Seen:      reply.Search(found.Effects),
+	}
+	return t.Ledger.Setup.Listing, nil
+}
+
+// CheckHasTests refuses a project with no test file, unless its config lets that pass.
+func (t *Turn) CheckHasTests(listing *ledger.Listing) error {
+	if len(listing.Specs)+len(listing.TypeSpecs) > 0 || t.Config().PassWithNoTests {
+		return nil
+	}
+	return fmt.Errorf("%s finds no test file in %s: add one, or check its `include`", t.ConfigName(), t.Root)
+}

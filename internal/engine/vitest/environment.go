@@ -1,0 +1,58 @@
+package vitest
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
+)
+
+// environment returns the variables that `npm test` or `npx vitest` would give Vitest in a project: its installed
+// programs come first on PATH, and the npm_package_ variables describe its package.json.
+func environment(inherited []string, root string) []string {
+	variables := slices.DeleteFunc(slices.Clone(inherited), func(pair string) bool {
+		return strings.HasPrefix(pair, "npm_package_")
+	})
+	var dirs []string
+	for dir := range fspath.Upwards(filepath.Clean(root)) {
+		dirs = append(dirs, filepath.Join(dir, "node_modules", ".bin"))
+	}
+	path := strings.Join(append(dirs, os.Getenv("PATH")), string(filepath.ListSeparator))
+	variables = append(variables, "PATH="+path)
+
+	file := filepath.Join(root, "package.json")
+	var manifest map[string]any
+	if text, err := textfile.Read(file, mostInManifest); err != nil || json.Unmarshal(text, &manifest) != nil {
+		return variables
+	}
+	variables = append(variables, "npm_package_json="+file)
+	for _, field := range []string{"name", "version", "config", "engines", "bin"} {
+		variables = appendFlat(variables, "npm_package_"+field, manifest[field])
+	}
+	return variables
+}
+
+// appendFlat adds a variable for each value inside a field.
+func appendFlat(variables []string, name string, value any) []string {
+	switch value := value.(type) {
+	case nil:
+	case map[string]any:
+		for key, each := range value {
+			variables = appendFlat(variables, name+"_"+key, each)
+		}
+	case []any:
+		for i, each := range value {
+			variables = appendFlat(variables, fmt.Sprint(name, "_", i), each)
+		}
+	default:
+		if pair := fmt.Sprint(name, "=", value); !strings.Contains(pair, "\x00") {
+			return append(variables, pair)
+		}
+	}
+	return variables
+}
