@@ -18,7 +18,7 @@ const DefaultMajor = 4
 var manifests embed.FS
 
 // Vitest returns a directory whose node_modules holds that major of Vitest, both coverage providers, happy-dom,
-// jsdom and Vue. A project in a folder below it resolves them.
+// jsdom, Vue and TypeScript. A project in a folder below it resolves them.
 func Vitest(major int) (string, error) { return Install(fmt.Sprintf("vitest%d", major)) }
 
 // Tools returns a directory whose node_modules holds the MCP clients, Playwright, the linter and TypeScript.
