@@ -264,3 +264,17 @@ func TestHugeRunsFitTheBudget(t *testing.T) {
 	c.settled("get_failing_tests", args{}).holds(`"count":500`, `Left out`)
 	c.call("get_test_status", args{}).holds(`"failed":500`, `Left out`)
 }
+
+func TestLiveResultsFollowAnInstall(t *testing.T) {
+	t.Parallel()
+	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"node_modules/rate/package.json": `{"type": "module", "exports": "./index.js"}`,
+		"node_modules/rate/index.js":     "export default 1",
+		"rate.test.js": "import rate from 'rate'\nimport { expect, test } from 'vitest'\n" +
+			"test('is one', () => expect(rate).toBe(1))\n",
+	})
+	c := connect(t, launch{Era: "legacy", Cwd: root})
+	c.settled("get_failing_tests", args{}).says("0 failures")
+	testenv.WriteFiles(t, root, map[string]string{"node_modules/rate/index.js": "export default 2"})
+	c.settled("get_failing_tests", args{}).says("1 failure")
+}

@@ -9,9 +9,10 @@ const ESBUILD = /[\\/]node_modules[\\/]esbuild(-wasm)?[\\/]lib[\\/]main\.js$/
 
 /** @param {Report} report */
 export function probeBuilds(report) {
-  wrap(Module.prototype, 'load', (call, args, module) => {
+  // Not around `load`, which has noted the exports for `import` by the time it returns.
+  wrap(Module.prototype, '_compile', (call, args, module) => {
     const result = call(args)
-    if (ESBUILD.test(args[0])) {
+    if (ESBUILD.test(args[1])) {
       // Its exports are getters that cannot be replaced.
       const exports = (module.exports = Object.defineProperty({ ...module.exports }, '__esModule', { value: true }))
       for (const name of ['build', 'buildSync', 'context']) spy(exports, name, () => report('build', 'esbuild'))
