@@ -1,7 +1,9 @@
 package engine_test
 
 import (
-	"fmt"
+	"errors"
+	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -20,30 +22,36 @@ type editor struct {
 	t      *testing.T
 	root   string
 	random *rand.Rand
-	kinds  []editKind
-	// bodies are the lines that open a function's body, by file, as of the last report.
-	bodies map[string][]int
+	// bodies are the lines that open a function's body, by file and number, as of the last report.
+	bodies map[string]map[int]string
 	tests  []string
-	// undo holds, for each edit, the earlier text of its files; nil for one that did not exist.
-	undo   []map[string]*string
-	broken bool
+	// undo holds, for each edit, what its paths held before; nil for one that did not exist.
+	undo   []map[string]*entry
 	serial int
 }
 
+// entry is a file with its text, or a link with its target.
+type entry struct {
+	text string
+	mode fs.FileMode
+}
+
+// An editKind's apply reports whether the project had a place for it.
 type editKind struct {
 	name  string
 	apply func(*editor) bool
 }
 
-func newEditor(t *testing.T, root string, random *rand.Rand, kinds []editKind) *editor {
+func newEditor(t *testing.T, root string, random *rand.Rand) *editor {
 	t.Helper()
-	e := &editor{t: t, root: root, random: random, kinds: kinds, bodies: map[string][]int{}}
-	t.Cleanup(func() {
-		for len(e.undo) > 0 {
-			e.revert()
-		}
-	})
+	e := &editor{t: t, root: root, random: random, bodies: map[string]map[int]string{}}
+	t.Cleanup(func() { e.revertTo(0) })
 	return e
+}
+
+// opensBody leaves out an object and an enum, which coverage may count as a function, but which hold no statement.
+func opensBody(line string) bool {
+	return strings.HasSuffix(line, "{") && !strings.HasSuffix(line, "({") && !strings.Contains(line, "enum ")
 }
 
 func (e *editor) learn(coverage *report.Coverage) {
@@ -52,78 +60,108 @@ func (e *editor) learn(coverage *report.Coverage) {
 	}
 	for _, file := range coverage.Measurement.Files {
 		lines := strings.Split(readFile(e.t, e.root, file.Path), "\n")
-		e.bodies[file.Path] = nil
+		e.bodies[file.Path] = map[int]string{}
 		for _, f := range file.Functions {
-			if at := f.Loc.Start.Line; at > 0 && at <= len(lines) && strings.HasSuffix(lines[at-1], "{") &&
-				!strings.HasSuffix(lines[at-1], "({") {
-				e.bodies[file.Path] = append(e.bodies[file.Path], at)
+			if at := f.Loc.Start.Line; at > 0 && at <= len(lines) && opensBody(lines[at-1]) {
+				e.bodies[file.Path][at] = lines[at-1]
 			}
 		}
 		for _, reach := range coverage.Measurement.Reaching[file.Path] {
-			if !slices.Contains(e.tests, reach.Test) {
+			// A way's test is left alone, so that what is meant to break it does.
+			if !slices.Contains(e.tests, reach.Test) && reach.Test != wayTest {
 				e.tests = append(e.tests, reach.Test)
 			}
 		}
 	}
 }
 
-// edit makes one edit, and names it. A project that is broken is mostly mended first, as its author would.
-func (e *editor) edit() string {
-	wasBroken := e.broken
-	e.broken = false
-	if len(e.undo) > 0 && (e.random.IntN(8) == 0 || (wasBroken && e.random.IntN(6) > 0)) {
-		return "revert " + e.revert()
-	}
-	for {
-		kind := pick(e.random, e.kinds)
+// edit makes an edit of one of the kinds, and returns the kind's name.
+func (e *editor) edit(kinds []editKind) string {
+	const mostTries = 1000
+	for range mostTries {
+		kind := pick(e.random, kinds)
 		e.serial++
-		e.undo = append(e.undo, map[string]*string{})
+		e.undo = append(e.undo, map[string]*entry{})
 		if kind.apply(e) {
-			return fmt.Sprint(kind.name, " ", keysOf(e.undo[len(e.undo)-1]))
+			return kind.name
 		}
-		e.revert()
+		e.revertTo(len(e.undo) - 1)
+	}
+	e.t.Fatalf("the project has no place for an edit such as %q", kinds[0].name)
+	return ""
+}
+
+func pick[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(items))] }
+
+func readFile(t *testing.T, root, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(root, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func keysOf[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+// revertTo takes back all but the first count edits.
+func (e *editor) revertTo(count int) {
+	for ; len(e.undo) > count; e.undo = e.undo[:len(e.undo)-1] {
+		for name, earlier := range e.undo[len(e.undo)-1] {
+			e.put(name, earlier)
+		}
 	}
 }
 
-func keysOf[V any](m map[string]V) []string {
-	var keys []string
-	for key := range m {
-		keys = append(keys, key)
-	}
-	slices.Sort(keys)
-	return keys
-}
-
-func (e *editor) revert() string {
-	last := e.undo[len(e.undo)-1]
-	e.undo = e.undo[:len(e.undo)-1]
-	for name, text := range last {
-		e.put(name, text)
-	}
-	return fmt.Sprint(keysOf(last))
-}
-
-func (e *editor) get(name string) *string {
-	data, err := os.ReadFile(filepath.Join(e.root, name))
+func (e *editor) get(name string) *entry {
+	path := filepath.Join(e.root, name)
+	info, err := os.Lstat(path)
 	if err != nil {
 		return nil
 	}
-	return new(string(data))
+	if target, err := os.Readlink(path); err == nil {
+		return &entry{target, fs.ModeSymlink}
+	}
+	return &entry{readFile(e.t, e.root, name), info.Mode()}
 }
 
-func (e *editor) put(name string, text *string) {
-	if text != nil {
-		testenv.WriteFiles(e.t, e.root, map[string]string{name: *text})
-	} else if err := os.RemoveAll(filepath.Join(e.root, name)); err != nil {
+func (e *editor) put(name string, content *entry) {
+	path := filepath.Join(e.root, name)
+	var err error
+	switch {
+	case content == nil:
+		err = os.RemoveAll(path)
+		// As with git, a folder goes with its last file.
+		for dir := filepath.Dir(path); os.Remove(dir) == nil; {
+			dir = filepath.Dir(dir)
+		}
+	case content.mode == fs.ModeSymlink:
+		err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.RemoveAll(path), os.Symlink(content.text, path))
+	default:
+		testenv.WriteFiles(e.t, e.root, map[string]string{name: content.text})
+		err = os.Chmod(path, content.mode)
+	}
+	if err != nil {
 		e.t.Fatal(err)
 	}
 }
 
-// set writes or, with nil, deletes a file.
-func (e *editor) set(name string, text *string) bool {
+// set writes or, with nil, deletes a file as part of the edit under way.
+func (e *editor) set(name string, content *entry) bool {
 	e.undo[len(e.undo)-1][name] = e.get(name)
-	e.put(name, text)
+	e.put(name, content)
 	return true
+}
+
+func (e *editor) write(name, text string) bool { return e.set(name, &entry{text, 0o644}) }
+
+func (e *editor) link(name, target string) bool { return e.set(name, &entry{target, fs.ModeSymlink}) }
+
+func (e *editor) remove(name string) bool { return e.get(name) != nil && e.set(name, nil) }
+
+func (e *editor) rename(from, to string) bool {
+	content := e.get(from)
+	return content != nil && e.set(to, content) && e.set(from, nil)
 }
 
 // change rewrites a file, if it exists and rewrite alters it.
@@ -132,8 +170,8 @@ func (e *editor) change(name string, rewrite func(string) string) bool {
 	if old == nil {
 		return false
 	}
-	text := rewrite(*old)
-	return text != *old && e.set(name, &text)
+	text := rewrite(old.text)
+	return text != old.text && e.set(name, &entry{text, old.mode})
 }
 
 func (e *editor) source() string { return pick(e.random, keysOf(e.bodies)) }
@@ -144,10 +182,10 @@ func (e *editor) atFunction(inside bool, line string) bool {
 	if len(e.bodies[name]) == 0 {
 		return false
 	}
-	at := pick(e.random, e.bodies[name])
+	at := pick(e.random, slices.Sorted(maps.Keys(e.bodies[name])))
 	return e.change(name, func(text string) string {
 		lines := strings.Split(text, "\n")
-		if at > len(lines) || !strings.HasSuffix(lines[at-1], "{") {
+		if at > len(lines) || lines[at-1] != e.bodies[name][at] {
 			return text
 		}
 		if !inside {
@@ -170,98 +208,3 @@ func (e *editor) replaceOne(name, pattern string, replace func(match string) str
 }
 
 func (e *editor) number(string) string { return strconv.Itoa(e.random.IntN(60)) }
-
-func inFunction(line string) func(*editor) bool {
-	return func(e *editor) bool { return e.atFunction(true, line) }
-}
-
-func beforeFunction(line string) func(*editor) bool {
-	return func(e *editor) bool { return e.atFunction(false, line) }
-}
-
-func appended(line string) func(*editor) bool {
-	return func(e *editor) bool {
-		return e.change(
-			e.source(),
-			func(text string) string { return text + strings.ReplaceAll(line, "#", strconv.Itoa(e.serial)) + "\n" },
-		)
-	}
-}
-
-// sourceEdits fit any project.
-var sourceEdits = []editKind{
-	{"a statement in a body", inFunction("  void #;")},
-	{"a branch in a body", inFunction("  if (globalThis.never#) {\n    throw new Error('größe 🙂')\n  }")},
-	{"a closure in a body", inFunction("  void [#].map((each) => each > 5 ? each : (() => 0)());")},
-	{"a comment in a body", inFunction("  // Note #: 🙂")},
-	{"a throw in a body", inFunction("  if (!globalThis.never) throw new Error('broken #');")},
-	{"a syntax error in a body", inFunction("  let twice#; let twice#;")},
-	{"a hint in a body", inFunction("  /* istanbul ignore next -- @preserve */")},
-	{"a comment between functions", beforeFunction("/** Note #. */")},
-	{"blank lines between functions", beforeFunction("\n")},
-	{"a hint between functions", beforeFunction("/* istanbul ignore next -- @preserve */")},
-	{"a new function", appended("export function added#(flag) {\n  return flag ? 1 : 2\n}")},
-	{"a new constant", appended("export const added# = #")},
-	{"white space", func(e *editor) bool {
-		return e.replaceOne(e.source(), `\) \{\n`, func(string) string { return ")   {\n\n" })
-	}},
-	{"a comparison turned round", func(e *editor) bool {
-		return e.replaceOne(e.source(), ` === `, func(string) string { return " !== " })
-	}},
-	{"a test skipped", func(e *editor) bool {
-		return e.replaceOne(
-			pick(e.random, e.tests),
-			`\b(it|test)\(['"]`,
-			func(call string) string { return strings.Replace(call, "(", ".skip(", 1) },
-		)
-	}},
-}
-
-// projectEdits fit the project in testdata.
-var projectEdits = []editKind{
-	{"a number in a source", func(e *editor) bool { return e.replaceOne(e.source(), `\b\d+\b`, e.number) }},
-	{"a number in a test", func(e *editor) bool { return e.replaceOne(pick(e.random, e.tests), `\b\d+\b`, e.number) }},
-	{"the fixture", func(e *editor) bool { return e.replaceOne("test/fixture.txt", `\d+`, e.number) }},
-	{"the fixture deleted", func(e *editor) bool { return e.set("test/fixture.txt", nil) }},
-	{"what the config imports", func(e *editor) bool { return e.replaceOne("config/factor.js", `\d+`, e.number) }},
-	{"the config", func(e *editor) bool {
-		return e.replaceOne(
-			"vitest.config.ts",
-			`FACTOR: factor`,
-			func(match string) string { return match + " + " + e.number("") },
-		)
-	}},
-	{"a test added", func(e *editor) bool {
-		call := pick(e.random, []string{"unused", "zoneOf", "postage", "new Shelf().put", "Shelf.empty", "van.fits"})
-		text := "import { test } from 'vitest'\nimport { postage, Shelf, unused, van, zoneOf } from '../src'\n\n" +
-			"test('added', () => void " + call + "(" + e.number(
-			"",
-		) + "))\n"
-		return e.set(fmt.Sprintf("test/added%d.test.ts", e.serial%3), &text)
-	}},
-	{
-		"a test deleted",
-		func(e *editor) bool { name := pick(e.random, e.tests); return e.get(name) != nil && e.set(name, nil) },
-	},
-	{"a test renamed", func(e *editor) bool {
-		name := pick(e.random, e.tests)
-		text := e.get(name)
-		return text != nil && e.set(name, nil) &&
-			e.set(fmt.Sprintf("test/moved%d.%s.ts", e.serial, pick(e.random, []string{"test", "test", "draft"})), text)
-	}},
-	{"a source added", func(e *editor) bool {
-		return e.set(
-			fmt.Sprintf("src/extra%d.ts", e.serial%2),
-			new("export function extra(n: number) {\n  return n > "+e.number("")+" ? n : 0\n}\n"),
-		)
-	}},
-	{"a source deleted", func(e *editor) bool { name := e.source(); return e.get(name) != nil && e.set(name, nil) }},
-	{"a source moved into a directory", func(e *editor) bool {
-		text := e.get("src/limits.ts")
-		return text != nil && e.set("src/limits.ts", nil) && e.set("src/limits/index.ts", text)
-	}},
-	{
-		"an import shadowed",
-		func(e *editor) bool { return e.set("src/limits.js", new("export const LIMIT = "+e.number("")+"\n")) },
-	},
-}

@@ -45,9 +45,9 @@ type inputCase struct {
 }
 
 func (c inputCase) apply(e *editor) {
-	e.undo = append(e.undo, map[string]*string{})
+	e.undo = append(e.undo, map[string]*entry{})
 	if c.old == "" {
-		e.set(c.file, &c.new)
+		e.write(c.file, c.new)
 	} else if !e.change(c.file, func(text string) string { return strings.Replace(text, c.old, c.new, 1) }) {
 		e.t.Fatalf("%s lacks %q", c.file, c.old)
 	}
@@ -92,7 +92,7 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 			if err := os.Symlink("../packages/linked", filepath.Join(root, "node_modules", "linked")); err != nil {
 				t.Fatal(err)
 			}
-			engine, editor := newEngine(t, engine.Options{Warm: true}), newEditor(t, root, rand.New(rand.NewPCG(0, 0)), nil)
+			engine, editor := newEngine(t, engine.Options{Warm: true}), newEditor(t, root, rand.New(rand.NewPCG(0, 0)))
 			if ran, failed := suiteOf(t, engine, root); strings.Join(ran, " ") != allFiles || failed != nil {
 				t.Fatalf("at first %q ran and %q failed", ran, failed)
 			}
@@ -109,7 +109,7 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 					strings.Join(failed, " ") != c.fails {
 					t.Errorf("after an edit to %s, %q ran and %q failed; want %q and %q", c.file, ran, failed, c.runs, c.fails)
 				}
-				editor.revert()
+				editor.revertTo(0)
 				if _, failed := suiteOf(t, engine, root); failed != nil {
 					t.Errorf("after %s was put back, %q failed", c.file, failed)
 				}

@@ -61,35 +61,63 @@ type counts struct {
 	Lines []istanbul.LineHit
 }
 
-// wholeSuite has Vitest itself run every test, and returns its counts by relative path.
-func wholeSuite(t *testing.T, root string) map[string]counts {
+// truth is what plain Vitest says of a project.
+type truth struct {
+	// passed is the verdict, and testsPassed what it would be without thresholds.
+	passed, testsPassed bool
+	// files are by relative path. It is nil if Vitest did not get as far as a report.
+	files  map[string]*istanbul.File
+	output string
+}
+
+func runVitest(t *testing.T, root string, flags ...string) (passed bool, output string) {
 	t.Helper()
 	install, err := vitest.Find(root)
 	if err != nil {
 		t.Fatal(err)
 	}
-	reports := t.TempDir()
-	cmd := exec.Command(install.Node, filepath.Join(install.Dir, "vitest.mjs"), "run", "--maxWorkers=2",
-		"--coverage.enabled", "--coverage.reporter=json", "--coverage.reportsDirectory="+reports)
-	cmd.Dir = root
-	if out, err := cmd.CombinedOutput(); err != nil {
+	args := append([]string{filepath.Join(install.Dir, "vitest.mjs"), "run"}, flags...)
+	cmd := exec.CommandContext(t.Context(), install.Node, args...)
+	// As under npx, the type checker is found among the installed programs.
+	path := os.Getenv("PATH")
+	for _, dir := range []string{filepath.Dir(install.Dir), filepath.Join(root, "node_modules")} {
+		path = filepath.Join(dir, ".bin") + string(os.PathListSeparator) + path
+	}
+	cmd.Dir, cmd.Env = root, append(os.Environ(), "NO_COLOR=1", "PATH="+path)
+	out, err := cmd.CombinedOutput()
+	if err != nil && cmd.ProcessState.ExitCode() != 1 {
 		t.Fatalf("%v\n%s", err, out)
+	}
+	return err == nil, string(out)
+}
+
+// wholeSuite has Vitest itself run every test.
+func wholeSuite(t *testing.T, root string) (whole truth) {
+	t.Helper()
+	reports := t.TempDir()
+	whole.passed, whole.output = runVitest(t, root, "--coverage.enabled", "--coverage.reportOnFailure",
+		"--coverage.reporter=json", "--coverage.reportsDirectory="+reports)
+	if whole.testsPassed = whole.passed; !whole.passed && strings.Contains(whole.output, "threshold") {
+		whole.testsPassed, _ = runVitest(t, root, "--coverage.enabled=false")
 	}
 	report, err := os.Open(filepath.Join(reports, "coverage-final.json"))
 	if err != nil {
-		t.Fatal(err)
+		if whole.passed {
+			t.Fatalf("%v\n%s", err, whole.output)
+		}
+		return whole
 	}
 	defer report.Close()
-	truth := map[string]counts{}
+	whole.files = map[string]*istanbul.File{}
 	err = istanbul.Read(report, func(file *istanbul.File) error {
 		name, err := filepath.Rel(root, file.Path)
-		truth[filepath.ToSlash(name)] = counts{file.Summary(), file.LineHits()}
+		whole.files[filepath.ToSlash(name)] = file
 		return err
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return truth
+	return whole
 }
 
 func TestTheNumbersAreVitestsOwn(t *testing.T) {
@@ -97,6 +125,9 @@ func TestTheNumbersAreVitestsOwn(t *testing.T) {
 	onEveryVitest(t, func(t *testing.T, major int, provider string) { //nolint:thelper // This is the test.
 		root := projectFrom(t, "byways", major, provider)
 		truth := wholeSuite(t, root)
+		if !truth.passed {
+			t.Fatal(truth.output)
+		}
 		engine := newEngine(t, engine.Options{})
 		// Single files come first, so that no earlier run tells the engine which tests reach them.
 		for _, c := range []struct {
@@ -119,9 +150,9 @@ func TestTheNumbersAreVitestsOwn(t *testing.T) {
 			for _, file := range coverage.Measurement.Files {
 				got[file.Path] = counts{file.Summary(), file.LineHits()}
 			}
-			for name, each := range truth {
+			for name, file := range truth.files {
 				if strings.HasPrefix(name, c.target) {
-					want[name] = each
+					want[name] = counts{file.Summary(), file.LineHits()}
 				}
 			}
 			if !reflect.DeepEqual(got, want) || !coverage.Success || coverage.Tests.Passed != c.tests {
