@@ -122,3 +122,42 @@ func TestAFailureThatAnotherProcessSawVoidsThePass(t *testing.T) {
 		t.Error("the pass outlived the failure")
 	}
 }
+
+// Node runs a package once in the life of a process, and a reporter may be written for one run.
+func TestASecondRunMeetsNoStateOfTheFirst(t *testing.T) {
+	t.Parallel()
+	for _, config := range []string{
+		"globalSetup: './global.js'",
+		"env: { SEEDED: 'yes' }, reporters: [{ runs: 0, onTestRunEnd() { process.exitCode = this.runs++ } }]",
+	} {
+		root := testenv.Project(t, testenv.DefaultMajor, map[string]string{
+			"vitest.config.js":               "export default { test: { globals: true, " + config + " } }",
+			"node_modules/seed/package.json": "{}",
+			"node_modules/seed/index.js":     "process.env.SEEDED = 'yes'",
+			"global.js":                      "import 'seed'\nexport default () => {}",
+			"a.test.js":                      "test('is seeded', () => expect(process.env.SEEDED).toBe('yes'))",
+		})
+		warm := newEngine(t, engine.Options{Warm: true})
+		for range 2 {
+			outcome, err := warm.Run(t.Context(), analysis.RunRequest{Project: analysis.Project{Root: root}})
+			if err != nil || outcome.Failed() {
+				t.Fatalf("%s: %+v, %v", config, outcome, err)
+			}
+		}
+	}
+}
+
+func TestNoRerunClearsATestThatMendedWhatItChecks(t *testing.T) {
+	t.Parallel()
+	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"vitest.config.js": "export default { test: { globals: true } }",
+		"api.txt":          "old",
+		"api.test.js": "import fs from 'node:fs'\ntest('is up to date', () => {\n" +
+			"const before = fs.readFileSync('api.txt', 'utf8')\nfs.writeFileSync('api.txt', 'new')\n" +
+			"expect(before).toBe('new')\n})",
+		"log.test.js": "import fs from 'node:fs'\ntest('writes too', () => fs.writeFileSync('log.txt', ''))",
+	})
+	if ran, failed := suiteOf(t, newEngine(t, engine.Options{}), root); len(failed) != 1 {
+		t.Errorf("%q ran and %q failed", ran, failed)
+	}
+}

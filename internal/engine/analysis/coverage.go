@@ -160,15 +160,15 @@ func selectTests(t *turn.Turn, q Question, sub subject, sel selection) (_ select
 	}
 	switch {
 	case sel.scope.Whole:
-		sel.Candidates = choose.All(specs)
+		sel.Candidates, sel.Suite, sel.AsVitest = choose.All(specs), specs, config.Reporters.SeeCoverage
 	case q.Changed:
-		sel.Candidates = chooseForChange(t, sel.graph, specs, sub.change)
+		sel.Candidates, sel.Suite = chooseForChange(t, sel.graph, specs, sub.change), specs
 	default:
 		sel.Target = sel.scope.Files
 		sel.Candidates = chooseForTarget(t, sel.graph, specs, sel.Target)
 	}
 	// A reporter that is given the whole run may object to anything in it.
-	if sel.Target == nil && config.Reporters.SeeWholeRun && len(sel.Candidates) > 0 {
+	if sel.Target == nil && config.Reporters.SeeWholeRun {
 		sel.Candidates, sel.AllOrNone = choose.All(specs), true
 	}
 	sel.NeedsCounters, err = measure.Scripts(t, sel.scope, sel.graph)

@@ -64,7 +64,9 @@ func (w wanted) isNamed(spec testrun.Spec) bool {
 func (w wanted) tests(t *turn.Turn) (suite.Choice, error) {
 	choice := suite.Choice{Candidates: choose.All(sets.Filter(w.listing.Specs, w.isNamed))}
 	if len(w.sources) == 0 {
-		choice.AllOrNone = len(w.withTests) == 0 && t.Config().Reporters.SeeWholeRun
+		if len(w.withTests) == 0 {
+			choice.Suite, choice.AllOrNone = w.listing.Specs, t.Config().Reporters.SeeWholeRun
+		}
 		return choice, nil
 	}
 	g, err := graph.OfRuns(t, w.listing.Specs)

@@ -65,7 +65,7 @@ func ForChange(g Graph, setup Setup, specs []testrun.Spec, change Change) []Cand
 	concerns := sets.Memoize(change.concerns)
 	changed, packages := change.subject(specs)
 	everywhere := cmp.Or(change.whyFilesOpenAll(g, setup.Config, specs), change.whySetupOpensAll(setup, concerns))
-	return rules{
+	candidates := rules{
 		holds: func(node Node) bool {
 			return changed.Holds(node.Module) ||
 				slices.ContainsFunc(node.Seen, func(s inputs.Seen) bool { return concerns(s.Input) })
@@ -81,6 +81,19 @@ func ForChange(g Graph, setup Setup, specs []testrun.Spec, change Change) []Cand
 		},
 		rootOf: facts.RunKey,
 	}.apply(g, setup.Config, specs)
+	return withWorkmates(candidates, setup.Config, specs)
+}
+
+// withWorkmates adds the test files that may share a worker with a candidate, and so see what it leaves behind.
+func withWorkmates(candidates []Candidate, config *facts.Config, specs []testrun.Spec) []Candidate {
+	chosen := sets.Of(Specs(candidates))
+	projects := sets.Of(sets.Map(candidates, func(c Candidate) string { return c.Project }))
+	for _, spec := range specs {
+		if !chosen[spec] && projects[spec.Project] && !config.Project(spec.Project).Isolated {
+			candidates = append(candidates, Candidate{Spec: spec, Doubt: "it is not isolated from the others"})
+		}
+	}
+	return candidates
 }
 
 // subject returns the changed files with the test files that own the changed snapshots, and the changed packages.

@@ -109,7 +109,9 @@ func whyNotFollowed(p facts.Project) string {
 
 // whyImportsOpen holds for a target and for a change.
 func whyImportsOpen(node Node) string {
-	switch {
+	switch _, name := inputs.PackageOf(node.File); {
+	case name == installed.WebWorkers:
+		return "loads the files of workers"
 	case node.Computed:
 		return "imports a computed name"
 	case len(node.Unresolved) > 0:

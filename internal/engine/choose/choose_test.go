@@ -26,7 +26,7 @@ type world struct {
 func key(name string) facts.Key { return facts.NewKey("", "ssr", "/app/"+name) }
 
 func newWorld() *world {
-	config := &facts.Config{Root: "/app", Projects: []facts.Project{{Pool: "forks"}}}
+	config := &facts.Config{Root: "/app", Projects: []facts.Project{{Pool: "forks", Isolated: true}}}
 	w := &world{graph: choose.Graph{}, setup: choose.Setup{Config: config}}
 	w.change.Real = func(file string) string { return strings.Replace(file, "/app/linked/", "/app/real/", 1) }
 	for name, imports := range map[string][]string{
@@ -108,6 +108,13 @@ func TestWhichGraphsAreClosed(t *testing.T) {
 		},
 		"a preload": {
 			func(w *world) { w.project().NodeFlags = "--import tsx" }, "Node preloads a module for it", same,
+		},
+		"a shared worker": {
+			func(w *world) { w.project().Isolated = false }, "skipped", "it is not isolated from the others",
+		},
+		"web workers": {
+			func(w *world) { w.deep().File = "/app/node_modules/@vitest/web-worker/index.js" },
+			"node_modules/@vitest/web-worker/index.js loads the files of workers", same,
 		},
 		"a browser":      {func(w *world) { w.project().Browser = true }, "skipped", "it runs in a browser"},
 		"a pure builtin": {func(w *world) { w.deep().Builtins = []string{"path", "util/types"} }, "skipped", same},
@@ -283,8 +290,13 @@ func TestWhoMayHaveClashed(t *testing.T) {
 		"it lists what's made": {choose.Neighbour{Failed: true, Inputs: []inputs.Input{"dir:/app"}}, sharer, true},
 	} {
 		c.victim.File, c.other.File = "victim", "other"
-		if got := choose.MayHaveClashed([]choose.Neighbour{c.victim, c.other}); (len(got) == 1) != c.want {
-			t.Errorf("%s: %v", name, got)
+		if rerun, _ := choose.MayHaveClashed([]choose.Neighbour{c.victim, c.other}); (len(rerun) == 1) != c.want {
+			t.Errorf("%s: %v", name, rerun)
+		}
+		c.victim.Altered = true
+		rerun, undecidable := choose.MayHaveClashed([]choose.Neighbour{c.victim, c.other})
+		if rerun != nil || (len(undecidable) == 1) != c.want {
+			t.Errorf("%s, and what it found is altered: %v and %v", name, rerun, undecidable)
 		}
 	}
 }

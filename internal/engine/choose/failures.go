@@ -62,20 +62,27 @@ type Neighbour struct {
 	Shares  bool
 	Inputs  []inputs.Input
 	Written []string
+	// Altered is set if the run has left something other than this test file found it, so that it might pass now for
+	// that reason alone.
+	Altered bool
 }
 
-// MayHaveClashed returns the failed test files that another could have disturbed by running at the same time.
-func MayHaveClashed(run []Neighbour) []testrun.Spec {
-	var specs []testrun.Spec
+// MayHaveClashed returns the failed test files that another could have disturbed by running at the same time: those
+// of which a second run would tell, and those of which it would not.
+func MayHaveClashed(run []Neighbour) (rerun, undecidable []testrun.Spec) {
 	for _, victim := range run {
 		disturbs := func(other Neighbour) bool {
 			return other.Spec != victim.Spec && other.Shares && (victim.Shares || readsAny(victim.Inputs, other.Written))
 		}
-		if victim.Failed && slices.ContainsFunc(run, disturbs) {
-			specs = append(specs, victim.Spec)
+		switch {
+		case !victim.Failed || !slices.ContainsFunc(run, disturbs):
+		case victim.Altered:
+			undecidable = append(undecidable, victim.Spec)
+		default:
+			rerun = append(rerun, victim.Spec)
 		}
 	}
-	return specs
+	return rerun, undecidable
 }
 
 func readsAny(list []inputs.Input, written []string) bool {

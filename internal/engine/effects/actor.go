@@ -106,6 +106,8 @@ func (a *actor) unseenBy(e Effect) string {
 		return "looks up the host " + e.Target
 	case e.Kind == Watch && !a.isPrivate(e.Target):
 		return "watches " + fspath.Relative(a.Root, e.Target)
+	case e.Kind == Missed:
+		return "has Node import a file that is not there"
 	case e.Kind == Glob:
 		return "searches with fs.glob"
 	default:
@@ -126,14 +128,12 @@ var readKinds = map[Kind]inputs.Kind{
 // inputsOf returns the inputs of an effect that reads.
 func (a *actor) inputsOf(e Effect) []inputs.Input {
 	switch kind, readsPath := readKinds[e.Kind]; {
-	case (readsPath || e.Kind == Require) && a.isPrivate(e.Target):
+	case readsPath && a.isPrivate(e.Target):
 		return nil
 	case readsPath:
 		return []inputs.Input{kind.Of(e.Target)}
 	}
 	switch e.Kind {
-	case Require:
-		return stemsOf(e.Target, "")
 	case Resolve:
 		return a.lookupInputs(e)
 	case Env:

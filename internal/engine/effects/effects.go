@@ -18,8 +18,7 @@ const (
 	Mode     Kind = "mode"     // the permissions or the owner in a file's stat
 	Times    Kind = "times"    // a time in a file's stat
 	Load     Kind = "load"     // Node ran the file
-	Require  Kind = "require"  // require looked for the path
-	Resolve  Kind = "resolve"  // Vite looked for the specifier
+	Resolve  Kind = "resolve"  // Vite or require looked for the specifier
 	Declare  Kind = "declare"  // a plugin says that it read the file
 	Mock     Kind = "mock"     // Vitest would take the file in the place of a mocked module
 	Env      Kind = "env"      // the variable of that name
@@ -48,6 +47,7 @@ const (
 	Listen  Kind = "listen"  // has been given an address
 	Connect Kind = "connect" // connects to an address
 	Lookup  Kind = "lookup"  // looks up a host's name
+	Missed  Kind = "missed"  // has Node import a path where there is no file; which path is not known
 )
 
 // The entries of [Effect.By] that are not packages.
@@ -75,10 +75,14 @@ func (e Effect) caller() string {
 	return e.By[0]
 }
 
+func (e Effect) writes() bool { return e.Kind == Write || e.Kind == Create || e.Kind == MkdTemp }
+
 // Verdict is what a list of effects comes to.
 type Verdict struct {
 	// Inputs are those of the test file, the transform or the search. SetupInputs are those of the whole set-up.
 	Inputs, SetupInputs []inputs.Input
+	// Found are those of a test file's Inputs that tell what it found in place, and not what it had written itself.
+	Found []inputs.Input
 	// Written are the paths that it wrote, other than its own temporary ones. A directory stands for all in it.
 	Written []string
 	// Unseen says where it went that no probe follows, as in "starts the program git". It may have written there too.

@@ -62,7 +62,6 @@ func TestWhatATestFileDoes(t *testing.T) {
 		{effects: "check ~/node_modules/p/i.js; load ~/node_modules/p/i.js", inputs: "file:~/node_modules/p/i.js"},
 		{effects: "check ~/fixture/node_modules/p", inputs: "exists:~/fixture/node_modules/p"},
 		{effects: "load ~/lib/a.cjs", inputs: "file:~/lib/a.cjs scope:~/lib"},
-		{effects: "require ~/a.js", inputs: "stem:~/a stem:~/a.js stem:~/a.js/index"},
 		{effects: "env HOME", inputs: "env:HOME yield:the set-up's value for HOME"},
 		{effects: "envnames", inputs: "envnames: yield:which variables the set-up sets"},
 		{effects: "inject port", inputs: "yield:the provided value port"},
@@ -101,6 +100,7 @@ func TestWhatATestFileDoes(t *testing.T) {
 		{effects: "addon ~/node_modules/sharp/s.node", unrepeatable: "loads the native module sharp", shares: true},
 		{effects: "addon node:sqlite", unrepeatable: "loads the native module node:sqlite", shares: true},
 		{effects: "watch ~/src", unrepeatable: "watches src", shares: true},
+		{effects: "missed", unrepeatable: "has Node import a file that is not there", shares: true},
 		{effects: "glob ~/*", unrepeatable: "searches with fs.glob", shares: true},
 	} {
 		v := judgeTest(&facts.Config{}, effects.TestRun{Effects: parse(c.effects)})
@@ -130,19 +130,13 @@ func TestWhatStandsInForEffectsThatNoProbeSees(t *testing.T) {
 		},
 	} {
 		c.module.File = "/lib/a.ts"
-		if v := judgeTest(
-			&c.config,
-			effects.TestRun{Modules: []*facts.Module{&c.module}, LateLookups: late},
-		); words(
-			v.Inputs,
-		) != c.inputs {
+		v := judgeTest(&c.config, effects.TestRun{Modules: []*facts.Module{&c.module}, LateLookups: late})
+		if words(v.Inputs) != c.inputs {
 			t.Errorf("%s: %q, want %q", name, words(v.Inputs), c.inputs)
 		}
 	}
-	if v := judgeTest(
-		&facts.Config{},
-		effects.TestRun{Environment: "nuxt"},
-	); v.Unrepeatable != "runs in a custom environment" {
+	v := judgeTest(&facts.Config{}, effects.TestRun{Environment: "nuxt"})
+	if v.Unrepeatable != "runs in a custom environment" {
 		t.Errorf("a custom environment: %q", v.Unrepeatable)
 	}
 }
@@ -156,7 +150,9 @@ func TestWhatTheSetupDoes(t *testing.T) {
 			effects: "list ~ by vitest; list ~/packages by fdir,vitest; list ~/src by tsconfck",
 			inputs:  "dir:~/packages configs:~/src",
 		},
-		{effects: "read ~/node_modules/.vite/deps by .; read /proc/cpuinfo by ."},
+		{effects: "read ~/node_modules/.cache/a by jiti,.; read /proc/cpuinfo by ."},
+		{effects: "read ~/node_modules/.cache/a by .", inputs: "file:~/node_modules/.cache/a"},
+		{effects: "read ~/.postcssrc.json by vite", inputs: "file:~/.postcssrc.json"},
 		{effects: "mkdtemp /tmp/db-a by .; read /tmp/db-a/f by ."},
 		{effects: "clock by vite; clock by .", inputs: "clock:"},
 		{effects: "process node by tinypool,vitest; process esbuild by esbuild,@vitejs/plugin-vue; process ldd by @swc/core"},
@@ -173,6 +169,33 @@ func TestWhatTheSetupDoes(t *testing.T) {
 		if words(v.SetupInputs) != c.inputs || v.Unseen != c.unseen {
 			t.Errorf("%s:\n got %q, %q\nwant %q, %q", c.effects, words(v.SetupInputs), v.Unseen, c.inputs, c.unseen)
 		}
+	}
+}
+
+func TestWhatATestFileFoundInPlace(t *testing.T) {
+	for list, want := range map[string]string{
+		"read ~/api; write ~/api":              "file:~/api",
+		"write ~/api; read ~/api":              "",
+		"check ~/out; write ~/out; list ~/out": "",
+		"check ~/built; list ~/pages":          "exists:~/built dir:~/pages",
+	} {
+		if got := words(judgeTest(&facts.Config{}, effects.TestRun{Effects: parse(list)}).Found); got != want {
+			t.Errorf("%s: %q, want %q", list, got, want)
+		}
+	}
+}
+
+func TestAllThatAStartLooksAtInTheProjectCounts(t *testing.T) {
+	list := parse("read ~/routes.js by vite; check ~/setup.js by vitest; read ~/node_modules/p/a by vite; list ~ by vite")
+	if got := words(effects.NewMainProcess(place).Start(list).SetupInputs); got != "file:~/routes.js exists:~/setup.js" {
+		t.Error(got)
+	}
+}
+
+func TestWhatAGlobalSetupLeavesInACacheIsWritten(t *testing.T) {
+	list := parse("create ~/node_modules/.cache/db by fs-extra,.; create ~/node_modules/.vite/a by vite,.")
+	if got := effects.NewMainProcess(place).GlobalSetup(list).Unrepeatable; !strings.Contains(got, ".cache/db") {
+		t.Error(got)
 	}
 }
 
@@ -195,7 +218,8 @@ func TestWhatDecidesAnImport(t *testing.T) {
 		{"./a", "~/src/a.ts", "scope:~/src stem:~/src/a"},
 		{"./a.js", "~/src/a.ts", "scope:~/src stem:~/src/a stem:~/src/a.js"},
 		{"./a", "~/src/a/index.ts", "scope:~/src/a stem:~/src/a stem:~/src/a/index"},
-		{"./gone", "", "stem:~/src/gone stem:~/src/gone/index"},
+		{"./gone", "", "manifest:~/src/gone/package.json stem:~/src/gone stem:~/src/gone/index"},
+		{"absent", "", "scope:~/src"},
 		{"/@fs~/lib/b.ts", "~/lib/b.ts", "scope:~/lib stem:~/lib/b"},
 		{"file://~/l%20b/b.ts", "~/l b/b.ts", "scope:~/l b stem:~/l b/b"},
 		{"zod", "~/node_modules/zod/index.js", "manifest:~/node_modules/zod/package.json"},

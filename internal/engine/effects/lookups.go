@@ -52,6 +52,9 @@ func stemsOf(place, resolved string) []inputs.Input {
 // lookupInputs returns the inputs that decide what a specifier resolves to. Vite may resolve in native code, so they
 // are worked out from the question and its answer.
 func (a *actor) lookupInputs(e Effect) []inputs.Input {
+	if a.isPrivate(e.Resolved) {
+		return nil
+	}
 	if dir, name := inputs.PackageOf(e.Resolved); dir != "" && !strings.HasPrefix(name, ".") {
 		return []inputs.Input{inputs.Manifest.Of(dir + "/package.json")}
 	}
@@ -77,8 +80,11 @@ func (a *actor) lookupInputs(e Effect) []inputs.Input {
 		list = append(list, a.nameInputs(specifier, from, found)...)
 	}
 	for _, place := range places {
-		if !a.isScratch(place) {
-			list = append(list, stemsOf(place, e.Resolved)...)
+		if a.isScratch(place) {
+			continue
+		}
+		if list = append(list, stemsOf(place, e.Resolved)...); e.Resolved == "" {
+			list = append(list, inputs.Manifest.Of(place+"/package.json"))
 		}
 	}
 	return list
@@ -100,6 +106,8 @@ func (a *actor) nameInputs(specifier, from string, found bool) []inputs.Input {
 		return append(list, inputs.Package.Of(dir))
 	case a.TSConfigPaths || strings.HasPrefix(specifier, "#"):
 		return append(list, inputs.Links.Of(a.Root))
+	case !found && !a.isScratch(from): // A package may come to be installed there.
+		return append(list, inputs.Scope.Of(from))
 	}
 	return list
 }

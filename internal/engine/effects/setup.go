@@ -28,8 +28,42 @@ func (a *actor) isScratch(file string) bool {
 	return within([]string{"/proc", "/sys"}, file) || a.isPrivate(file) || (mayMatch && scratch().MatchString(file))
 }
 
-// Setup judges what the config, its plugins or a global set-up did, outside any transform.
+// withoutScratch drops the effects on scratch files, but for those in node_modules of a caller who means them.
+func (a *actor) withoutScratch(list []Effect, meansIt func(caller string) bool) []Effect {
+	return sets.Filter(list, func(e Effect) bool {
+		isMeant := meansIt(e.caller()) && strings.Contains(e.Target, "/node_modules/.")
+		return e.Kind == Resolve || isMeant || !a.isScratch(e.Target)
+	})
+}
+
+func isProject(caller string) bool { return caller == project }
+
+// Start judges what happened while Vitest started. All that was looked at in the project then went into the config.
+func (m *MainProcess) Start(list []Effect) Verdict {
+	v := m.Setup(list)
+	for _, e := range list {
+		if (e.Kind == Read || e.Kind == Check) && !m.isScratch(e.Target) &&
+			!strings.Contains(e.Target+"/", "/node_modules/") &&
+			!isDotenv(e.Target) {
+			v.SetupInputs = append(v.SetupInputs, m.inputsOf(e)...)
+		}
+	}
+	return v
+}
+
+func isDotenv(file string) bool { return strings.HasPrefix(path.Base(file)+".", ".env.") }
+
+// Setup judges what the config and its plugins did later, outside any transform.
 func (m *MainProcess) Setup(list []Effect) Verdict {
+	return m.judgeSetup(m.withoutScratch(list, isProject))
+}
+
+// GlobalSetup judges what a global set-up did. What it leaves in a cache directory, it may leave there for the tests.
+func (m *MainProcess) GlobalSetup(list []Effect) Verdict {
+	return m.judgeSetup(m.withoutScratch(list, func(caller string) bool { return caller != "" && !toolchain.has(caller) }))
+}
+
+func (m *MainProcess) judgeSetup(list []Effect) Verdict {
 	v := m.judge(list, false)
 	v.Inputs, v.SetupInputs = nil, append(v.SetupInputs, v.Inputs...)
 	return v
@@ -37,7 +71,7 @@ func (m *MainProcess) Setup(list []Effect) Verdict {
 
 // Transform judges what happened while a file was loaded and transformed, and its imports were resolved.
 func (m *MainProcess) Transform(file string, list []Effect) Verdict {
-	v := m.judge(list, true)
+	v := m.judge(m.withoutScratch(list, isProject), true)
 	if isAbsolute(file) && !m.isScratch(file) {
 		v.Inputs = append(v.Inputs, inputs.File.Of(file), inputs.Scope.Of(path.Dir(file)))
 	}
@@ -59,10 +93,7 @@ func (m *MainProcess) Search(list []Effect) []inputs.Input {
 
 func (m *MainProcess) judge(list []Effect, inTransform bool) Verdict {
 	var v Verdict
-	list = sets.Filter(list, func(e Effect) bool {
-		isWrite := e.Kind == Write || e.Kind == Create || e.Kind == MkdTemp
-		return (e.Kind == Resolve || !m.isScratch(e.Target)) && (!isWrite || !e.isToolchains())
-	})
+	list = sets.Filter(list, func(e Effect) bool { return !e.writes() || !e.isToolchains() })
 	m.judgeOutputs(list, &v)
 	for _, e := range list {
 		if words := m.unseenBy(e); words != "" && !servesTransforms(e) {
@@ -124,7 +155,7 @@ func whose(e Effect, inTransform bool) owner {
 		return ofSetupIf(caller == project || (!inTransform && !toolchain.has(caller)))
 	case caller == loader:
 		return ofSetupIf(e.Kind == Read)
-	case strings.HasPrefix(path.Base(e.Target)+".", ".env."):
+	case isDotenv(e.Target), e.Kind == Read && strings.HasPrefix(path.Base(e.Target), ".postcssrc"):
 		return ofSetup
 	case !toolchain.has(caller) && (!inTransform || !globbers.has(caller)):
 		return ofSetup

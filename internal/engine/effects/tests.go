@@ -66,10 +66,26 @@ func JudgeTest(place Place, config *facts.Config, run TestRun) Verdict {
 	if !slices.Contains([]string{"node", "jsdom", "happy-dom", "edge-runtime"}, run.Environment) {
 		v.Unrepeatable = cmp.Or(v.Unrepeatable, "runs in a custom environment")
 	}
+	v.Found = a.found(run.Effects, v.Written)
 	v.Inputs = slices.Concat(v.Inputs, givenInputs(config, run), unseenInputs(config, run))
 	slices.Sort(v.Inputs)
 	v.Inputs = slices.Compact(v.Inputs)
 	return v
+}
+
+// found leaves out a file that was read after the test had written it, and a look for one that it goes on to write.
+func (a *actor) found(list []Effect, written []string) []inputs.Input {
+	var found []inputs.Input
+	var soFar []string
+	for _, e := range list {
+		switch {
+		case e.writes():
+			soFar = append(soFar, e.Target)
+		case e.Kind == Read && !within(soFar, e.Target), (e.Kind == Check || e.Kind == List) && !within(written, e.Target):
+			found = append(found, a.inputsOf(e)...)
+		}
+	}
+	return found
 }
 
 func (a *actor) testInputsOf(e Effect, project string) []inputs.Input {
@@ -105,7 +121,7 @@ func lateLookupsOf(run TestRun) []Effect {
 func givenInputs(config *facts.Config, run TestRun) []inputs.Input {
 	list := []inputs.Input{
 		inputs.File.Of(run.File), inputs.Scope.Of(path.Dir(run.File)), inputs.Stamp.Of(config.NodePath),
-		inputs.File.Of("/etc/localtime"), inputs.ResolvedConfig(run.Project), inputs.AmbientVariables,
+		inputs.File.Of("/etc/localtime"), inputs.ResolvedConfig(run.Project), inputs.AmbientVariables, inputs.AlteredProcess,
 	}
 	for _, vite := range config.Vites {
 		if vite.Root == config.Root || vite.Root == config.Project(run.Project).Root {

@@ -67,7 +67,9 @@ type Project struct {
 type Reporters struct {
 	Attached int `json:"attached"`
 	// SeeWholeRun is set if an attached one has a hook that is given all test files at once.
-	SeeWholeRun bool     `json:"seeWholeRun"`
+	SeeWholeRun bool `json:"seeWholeRun"`
+	// SeeCoverage is set if one is given the coverage.
+	SeeCoverage bool     `json:"seeCoverage"`
 	LeftOff     []string `json:"leftOff"`
 }
 
@@ -140,4 +142,6 @@ type Yields struct {
 	Provided map[string]map[string]string `json:"provided"`
 	// Variables holds the variables that the set-up has changed. One that it deleted is nil.
 	Variables map[string]*string `json:"variables"`
+	// Altered describes the config and the working directory, if a global set-up has changed one of them.
+	Altered string `json:"altered"`
 }

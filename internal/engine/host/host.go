@@ -51,6 +51,8 @@ type process struct {
 	ranTests    bool
 	// needsRestart is set once it has done something that leaves it unfit for another question.
 	needsRestart bool
+	// hasClosingCode is as in [vitest.News].
+	hasClosingCode bool
 }
 
 // Need is what a question brings to each request.
@@ -106,7 +108,7 @@ func (h *Host) Connect(ctx context.Context, need Need) error {
 
 // measuresBySelection is false where the recorder takes all of V8's ranges, whatever the target.
 func measuresBySelection(config *facts.Config) bool {
-	return config.Instruments() ||
+	return config.Instruments() || config.Reporters.SeeCoverage ||
 		slices.ContainsFunc(config.Projects, func(p facts.Project) bool { return effects.WhyNotRecorded(config, p) != "" })
 }
 
@@ -207,8 +209,18 @@ func (h *Host) absorb(need Need) (reply Reply) {
 	reply = Reply{view: need.View, after: need.View, memory: h.process.memory}
 	for _, news := range h.process.TakeNews() {
 		reply = h.process.memory.absorb(news, need.View, need.Setup, &h.trace)
+		h.process.hasClosingCode = news.HasClosingCode
+		h.failOutsideTests(need, news.Failures)
 	}
 	return reply
+}
+
+// failOutsideTests takes in failures that no record or global set-up stands for. Only a new start shows them again.
+func (h *Host) failOutsideTests(need Need, failures []testrun.Error) {
+	if len(failures) > 0 {
+		h.failures = append(h.failures, failures...)
+		h.process.memory.distrust(need.Setup, "failed the run")
+	}
 }
 
 // Run runs specs. The global set-ups that they need must be up.
@@ -224,6 +236,8 @@ func (h *Host) Run(
 		inBrowser := slices.ContainsFunc(run.Specs, func(s testrun.Spec) bool { return p.Config.Project(s.Project).Browser })
 		p.runs, p.ranTests = p.runs+1, true
 		ran, err := driver.Run(ctx, run, onFile)
+		// A reporter of the project's may be written for one run.
+		p.needsRestart = p.needsRestart || p.Config.Reporters.Attached > 0
 		p.needsRestart = p.needsRestart || inBrowser || run.Types || p.runs >= mostRuns || ran == nil || ran.NeedsRestart
 		if ran != nil && ran.Yields != nil {
 			p.setups.yields = ran.Yields

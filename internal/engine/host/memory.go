@@ -99,6 +99,12 @@ func (m *memory) addSetup(setup *ledger.Setup, list []inputs.Seen) {
 	}
 }
 
+// distrust makes the set-up serve this question alone.
+func (m *memory) distrust(setup *ledger.Setup, cause string) {
+	m.opaque = cmp.Or(m.opaque, cause)
+	m.copyCausesTo(setup)
+}
+
 func (m *memory) copyTo(setup *ledger.Setup) {
 	maps.Copy(setup.Inputs, m.setup)
 	m.copyCausesTo(setup)
@@ -121,9 +127,13 @@ func (m *memory) absorb(news *vitest.News, view *inputs.View, setup *ledger.Setu
 		trace.Add(v)
 		return v
 	}
-	m.opaque = cmp.Or(m.opaque, take(m.judge.Setup(news.Config)).Unseen)
+	judgeConfig := m.judge.Setup
+	if news.OfStart {
+		judgeConfig = m.judge.Start
+	}
+	m.opaque = cmp.Or(m.opaque, take(judgeConfig(news.Config)).Unseen)
 	for owner, list := range news.GlobalSetups {
-		m.unrepeatable[owner] = cmp.Or(m.unrepeatable[owner], take(m.judge.Setup(list)).Unrepeatable)
+		m.unrepeatable[owner] = cmp.Or(m.unrepeatable[owner], take(m.judge.GlobalSetup(list)).Unrepeatable)
 	}
 	for file, list := range news.Files {
 		v := take(m.judge.Transform(file, list))

@@ -16,6 +16,8 @@ var (
 	ThisSetup = Yield.Of("the set-up")
 	// AmbientVariables are the set-up's changes to the variables that every test depends on.
 	AmbientVariables = Yield.Of("a variable that the set-up sets for Node")
+	// AlteredProcess is a global set-up's change to the config or to the working directory.
+	AlteredProcess = Yield.Of("what the global set-up makes of the config")
 	// VariableNames are the names of the variables that the set-up sets or deletes.
 	VariableNames = Yield.Of("which variables the set-up sets")
 )
@@ -45,8 +47,13 @@ func (y Yields) SetConfigs(env *Environment, configs map[string]string) {
 	}
 }
 
-// SetValues replaces the provided values and the variables, and reports whether that changed any.
-func (y Yields) SetValues(env *Environment, provided map[string]map[string]string, variables map[string]*string) bool {
+// SetValues replaces all that a global set-up can yield, and reports whether that changed any.
+func (y Yields) SetValues(
+	env *Environment,
+	provided map[string]map[string]string,
+	variables map[string]*string,
+	altered string,
+) bool {
 	before := maps.Clone(y)
 	maps.DeleteFunc(y, func(in Input, _ Digest) bool {
 		return in != ThisSetup && !strings.HasPrefix(string(in), string(Yield.Of(configYield)))
@@ -66,6 +73,9 @@ func (y Yields) SetValues(env *Environment, provided map[string]map[string]strin
 		if isAmbient(name) {
 			y[AmbientVariables] = y[AmbientVariables].And(digest)
 		}
+	}
+	if altered != "" {
+		y[AlteredProcess] = env.secret(altered)
 	}
 	return !maps.Equal(before, y)
 }

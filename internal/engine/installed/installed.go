@@ -58,6 +58,9 @@ var (
 	}
 )
 
+// WebWorkers is the one package of Vitest's that loads a project's files by a name which a test gives it.
+const WebWorkers = "@vitest/web-worker"
+
 // isRunner reports whether a file is of Vitest's API for tests or of a DOM environment, which do not count.
 func isRunner(file, name string) bool {
 	return name == "jsdom" || name == "happy-dom" || strings.HasPrefix(name, "@vitest/") ||
@@ -89,6 +92,9 @@ func (s *scan) visit(file string) {
 	switch {
 	case name == "":
 		s.Loads = "a package imports " + file
+		return
+	case name == WebWorkers:
+		s.Loads = name + " loads the files of workers"
 		return
 	case isRunner(file, name):
 		return

@@ -14,7 +14,7 @@ type History struct {
 	Millis   map[testrun.Spec]float64
 	// Unrepeatable says why a test file's last run could not be kept, whatever its result.
 	Unrepeatable map[testrun.Spec]string
-	// Clashes is set once a test file has failed beside the worker that we add, and passed without it.
+	// Clashes is set once a test file has failed beside the worker that we add, and may have failed because of it.
 	Clashes bool
 }
 

@@ -38,8 +38,9 @@ type Record struct {
 	Result []byte // a testrun.FileResult as JSON
 	Loads  []inputs.Digest
 	Groups []inputs.Digest
-	// Began is the time of the run, in Unix nanoseconds.
-	Began int64
+	// Began is the time of the run, in Unix nanoseconds, and RunSize its number of test files.
+	Began   int64
+	RunSize int
 	// Unrepeatable says why the result cannot be reused. Such a record tells only what the test file loads.
 	Unrepeatable string
 }

@@ -132,7 +132,7 @@ func (s *Setup) AddModule(m *Module) {
 // SetValues takes in the provided values and the variables as they are while the given global set-ups are up. If that
 // changes any, it may have wiped out what the others yield, and so they must run again.
 func (s *Setup) SetValues(env *inputs.Environment, yields *facts.Yields, up []string) {
-	if !s.Yields.SetValues(env, yields.Provided, yields.Variables) {
+	if !s.Yields.SetValues(env, yields.Provided, yields.Variables, yields.Altered) {
 		return
 	}
 	for owner, known := range s.GlobalSetups {

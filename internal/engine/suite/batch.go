@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
@@ -87,6 +89,7 @@ func (b *batch) record(t *turn.Turn, spec testrun.Spec) (*ledger.Record, string)
 		Loads:        rec.loads,
 		Groups:       rec.groups,
 		Began:        b.began.UnixNano(),
+		RunSize:      len(b.run.Specs),
 		Unrepeatable: rec.Unrepeatable,
 	}
 	stored := *b.Files[spec]
@@ -131,7 +134,7 @@ func (b *batch) failed() []testrun.Spec {
 	return specs
 }
 
-func (b *batch) mayHaveClashed() []testrun.Spec {
+func (b *batch) mayHaveClashed(t *turn.Turn) (rerun, undecidable []testrun.Spec) {
 	var neighbours []choose.Neighbour
 	for _, spec := range b.run.Specs {
 		if b.Files[spec] == nil {
@@ -140,10 +143,21 @@ func (b *batch) mayHaveClashed() []testrun.Spec {
 		neighbour := choose.Neighbour{Spec: spec, Failed: b.hasFailed(spec), Shares: true}
 		if rec := b.recorded[spec]; rec != nil {
 			neighbour.Shares, neighbour.Inputs, neighbour.Written = rec.Shares, rec.Inputs, rec.Written
+			neighbour.Altered = neighbour.Failed && b.altered(rec.Found, t.Written())
 		}
 		neighbours = append(neighbours, neighbour)
 	}
 	return choose.MayHaveClashed(neighbours)
+}
+
+// altered reports whether the run has left a file in the place of one of the inputs, or in a directory among them.
+func (b *batch) altered(found []inputs.Input, written []string) bool {
+	left := sets.Filter(written, fspath.Exists)
+	return slices.ContainsFunc(b.reply.Settle(found), func(seen inputs.Seen) bool {
+		kind, file := seen.Input.Split()
+		concerns := func(each string) bool { return seen.Input.Concerns(each, true) }
+		return seen.Digest == 0 && ((kind == inputs.File && fspath.Exists(file)) || slices.ContainsFunc(left, concerns))
+	})
 }
 
 // drop removes test files that have run again.

@@ -23,7 +23,12 @@ func (r *Results) execute(t *turn.Turn, request Request, specs []testrun.Spec) e
 		return err
 	}
 	batches := []*batch{first}
-	if suspects := first.mayHaveClashed(); err == nil && run.AllCores && len(suspects) > 0 {
+	var suspects, undecidable []testrun.Spec
+	if err == nil && run.AllCores {
+		suspects, undecidable = first.mayHaveClashed(t)
+		t.Ledger.History.Clashes = len(undecidable) > 0
+	}
+	if len(suspects) > 0 {
 		t.Log.Debug("running again with Vitest's own number of workers", "tests", len(suspects))
 		run.Specs, run.AllCores = suspects, false
 		var second *batch
@@ -31,7 +36,7 @@ func (r *Results) execute(t *turn.Turn, request Request, specs []testrun.Spec) e
 			second = &batch{Ran: &vitest.Ran{}}
 		}
 		first.drop(slices.Collect(maps.Keys(second.Files)))
-		t.Ledger.History.Clashes = len(second.failed()) < len(second.Files)
+		t.Ledger.History.Clashes = len(undecidable) > 0 || len(second.failed()) < len(second.Files)
 		batches = append(batches, second)
 	}
 	var loaded []facts.Key
@@ -49,8 +54,9 @@ func (r *Results) describeRun(t *turn.Turn, request Request, specs []testrun.Spe
 	config := t.Config()
 	inDoubt := slices.ContainsFunc(r.Candidates, func(c choose.Candidate) bool { return c.Doubt != "" })
 	run := vitest.Run{RunOptions: request.Options, Specs: specs, Hits: !request.RunAlways || inDoubt}
+	run.WholeSuite = r.AsVitest
 	for _, p := range config.Projects {
-		if effects.WhyNotRecorded(config, p) == "" && !run.Types {
+		if effects.WhyNotRecorded(config, p) == "" && !run.Types && !r.AsVitest {
 			run.Recorded = append(run.Recorded, p.Name)
 		}
 	}

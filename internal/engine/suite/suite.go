@@ -40,8 +40,12 @@ type Choice struct {
 	Target choose.Target
 	// NeedsCounters is as in [ledger.Present].
 	NeedsCounters func(file string) bool
-	// AllOrNone runs every candidate if any must run.
+	// AllOrNone runs every candidate, unless their records are those of one whole run.
 	AllOrNone bool
+	// AsVitest runs every candidate as `vitest run --coverage` does, with the provider in the workers and no record.
+	AsVitest bool
+	// Suite is all the test files, if the question stands for a run of them all. Their global set-ups then run for any.
+	Suite []testrun.Spec
 }
 
 // Result is one test file's.
@@ -81,7 +85,7 @@ func Complete(t *turn.Turn, request Request) (*Results, error) {
 		if err != nil {
 			return nil, err
 		}
-		setUp, err := t.SetUp(setupsDue(t, results.Candidates, pending))
+		setUp, err := t.SetUp(setupsDue(t, results.Choice, pending))
 		if err != nil {
 			return nil, err
 		}
@@ -121,7 +125,7 @@ func (r *Results) plan(t *turn.Turn, request Request) (pending []testrun.Spec, e
 	if err != nil {
 		return nil, err
 	}
-	if r.AllOrNone && len(reused) < len(open) {
+	if r.AsVitest || (r.AllOrNone && !isOneWholeRun(reused, len(open))) {
 		clear(reused)
 	}
 	for _, c := range open {
@@ -140,14 +144,29 @@ func (r *Results) plan(t *turn.Turn, request Request) (pending []testrun.Spec, e
 	return pending, t.StartDriver()
 }
 
+func isOneWholeRun(reused map[testrun.Spec]*Result, size int) bool {
+	runs := map[int64]bool{}
+	for _, result := range reused {
+		if runs[result.Record.Began] = true; result.Record.RunSize != size {
+			return false
+		}
+	}
+	return len(reused) == size && len(runs) == 1
+}
+
 // setupsDue returns the owners of the global set-ups that a test needs, or that cannot be trusted to do as before. As
 // in Vitest, the root's comes last.
-func setupsDue(t *turn.Turn, candidates []choose.Candidate, pending []testrun.Spec) []string {
+func setupsDue(t *turn.Turn, choice Choice, pending []testrun.Spec) []string {
 	var owners []string
-	mustRun := sets.Of(pending)
-	for _, c := range candidates {
-		for _, owner := range t.Config().Project(c.Project).GlobalSetups {
-			if (mustRun[c.Spec] || !t.Ledger.Setup.GlobalSetups[owner].Trusted()) && !slices.Contains(owners, owner) {
+	specs, mustRun := choose.Specs(choice.Candidates), sets.Of(pending)
+	if len(specs) > 0 && choice.Suite != nil {
+		if specs = choice.Suite; len(pending) > 0 {
+			mustRun = sets.Of(specs)
+		}
+	}
+	for _, spec := range specs {
+		for _, owner := range t.Config().Project(spec.Project).GlobalSetups {
+			if (mustRun[spec] || !t.Ledger.Setup.GlobalSetups[owner].Trusted()) && !slices.Contains(owners, owner) {
 				owners = append(owners, owner)
 			}
 		}

@@ -90,6 +90,8 @@ type Footprint struct {
 	Written []string
 	// WritesUnseen is set if one of them did something that no probe follows, and so may have written others.
 	WritesUnseen bool
+	// Perishable is set if a result rests on what Holds cannot check: the date, or where no probe follows.
+	Perishable bool
 	// Holds reports whether all that the answer rests on is as it was, but for the date, and no test has been seen to
 	// fail since. It needs no turn.
 	Holds func() bool
@@ -108,16 +110,18 @@ func (t *Turn) Footprint() Footprint {
 	if t.Disturbed() {
 		view = view.Later()
 	}
-	seen := map[inputs.Input]inputs.Digest{}
+	seen, perishable := map[inputs.Input]inputs.Digest{}, t.changes.WritesUnseen
 	for _, in := range slices.AppendSeq(t.changes.observed, t.view.Observed()) {
-		if in != inputs.Clock.Of("") {
+		if in == inputs.Clock.Of("") {
+			perishable = true
+		} else {
 			seen[in] = view.Digest(in)
 		}
 	}
 	stamps, failedAt := maps.Clone(t.Ledger.Stamps), t.Failures.Read()
 	root, env, failures := t.Root, view.Env(), t.Failures
 	var usingStamps sync.Mutex
-	return Footprint{t.changes.Written, t.changes.WritesUnseen, func() bool {
+	return Footprint{t.changes.Written, t.changes.WritesUnseen, perishable, func() bool {
 		usingStamps.Lock()
 		defer usingStamps.Unlock()
 		return !overtaken && maps.Equal(failedAt, failures.Read()) &&

@@ -8,6 +8,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
@@ -51,8 +52,8 @@ func (t *Turn) runSetups(owners []string) error {
 		return err
 	}
 	t.Report("running the global set-up", 0, 0)
-	files := sets.Map(slices.Collect(maps.Keys(modules)), facts.Key.File)
-	passed, err := t.host.SetUp(t.ctx, t.need(), owners, files)
+	described := sets.Map(slices.Collect(maps.Values(modules)), func(m *ledger.Module) *facts.Module { return &m.Module })
+	passed, err := t.host.SetUp(t.ctx, t.need(), owners, described)
 	t.runs.setupFailed = !passed
 	return err
 }

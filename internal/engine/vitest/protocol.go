@@ -31,6 +31,8 @@ type Started struct {
 type News struct {
 	// Began is when that began, in Unix milliseconds.
 	Began int64 `json:"began"`
+	// OfStart is set in the reply to a start.
+	OfStart bool `json:"ofStart"`
 	// Files holds all the effects of the transform of each file that was worked on.
 	Files map[string][]effects.Effect `json:"files"`
 	// Config holds the new effects of the config and its plugins, and GlobalSetups those of each owner's set-up.
@@ -39,6 +41,10 @@ type News struct {
 	// RanInMain are the files that Vite has transformed for the main process, such as a global set-up.
 	RanInMain []string       `json:"ranInMain"`
 	Modules   []facts.Module `json:"modules"`
+	// Failures holds an exit code that was set outside any run or global set-up, as by a plugin.
+	Failures []testrun.Error `json:"failures"`
+	// HasClosingCode is set if the project has code of its own that runs when Vitest closes.
+	HasClosingCode bool `json:"hasClosingCode"`
 }
 
 // Specs are the test files of the config, and the effects of the search.
@@ -137,6 +143,11 @@ type TornDown struct {
 // TearDown runs the teardown of every global set-up that is up.
 func (d *Driver) TearDown(ctx context.Context) (*TornDown, error) {
 	return call[TornDown](ctx, d, "tearDown", nil)
+}
+
+// CloseVitest runs the project's closing code. No request may follow.
+func (d *Driver) CloseVitest(ctx context.Context) (*TornDown, error) {
+	return call[TornDown](ctx, d, "close", nil)
 }
 
 // Job asks for the coverage of one file. Without parts, it is a file that no test loaded.

@@ -18,6 +18,13 @@ import (
 // rerunWait is how long a question waits for the run that a save started, which spares most callers a second one.
 const rerunWait = 2 * time.Second
 
+// shelfLife is how long perishable results are given out. A question that comes later has those tests run again.
+const shelfLife = time.Minute
+
+func isFresh(footprint analysis.Footprint, age time.Duration) bool {
+	return (!footprint.Perishable || age < shelfLife) && holds(footprint)
+}
+
 // A Runner is [engine.Engine.Suite].
 type Runner func(context.Context, analysis.SuiteRequest) (*testrun.Outcome, error)
 
@@ -161,7 +168,7 @@ func (s *Suite) Current(ctx context.Context) report.Suite {
 		return unknown
 	}
 	// No watch covers the installed packages, or a failure that another question has seen.
-	if saves != nil && done && saves.Generation() == generation && !holds(footprint) {
+	if saves != nil && done && saves.Generation() == generation && !isFresh(footprint, time.Since(unknown.Updated)) {
 		saves.watcher.Touch()
 	}
 	for {

@@ -98,6 +98,8 @@ export function configThatTestsSee({ serializedConfig, config, vite }) {
     workers: { ...serializedConfig, coverage: coverage.provider, sequence: { ...serializedConfig.sequence, seed: 0 } },
     main: [config.server, config.execArgv, config.environment, config.environmentMatchGlobs, config.testTransformMode],
     root: [dangerouslyIgnoreUnhandledErrors, env],
+    // Vitest refuses to run some projects together.
+    groups: allProjects().map(({ config: each }) => [each.maxWorkers, each.fileParallelism, each.sequence.groupOrder]),
     vite: [resolve, ssr, plugins.map((/** @type {Internal} */ { name }) => name)],
   }
 }
@@ -135,6 +137,9 @@ export const teardownErrorsFail = () =>
 
 /** What has been registered through onTestsRerun. @returns {Function[]} */
 export const rerunCallbacks = () => state.vitest._onUserTestsRerun
+
+/** What has been registered through onClose. @returns {Function[]} */
+export const closeCallbacks = () => state.vitest._onClose
 
 /** Returns a function that puts the provided values back as they are now. */
 export function snapshotProvided() {

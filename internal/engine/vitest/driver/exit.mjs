@@ -42,8 +42,8 @@ export function thrownBy(work) {
   })
 }
 
-/** Clears the exit code, and returns an error if it was one of failure. @param {string} culprit */
-export function takeExitCode(culprit) {
+/** Clears the exit code, and returns an error if it was one of failure. */
+export function takeExitCode(culprit = 'A reporter, a plugin or a hook in the config') {
   const code = Number(process.exitCode ?? 0)
   process.exitCode = undefined
   if (!code) return []

@@ -9,6 +9,17 @@ const skip = async () => {}
 if (!writeSnapshots)
   Object.assign(worker.config.snapshotOptions.snapshotEnvironment, { saveSnapshotFile: skip, removeSnapshotFile: skip })
 
+// After vi.setSystemTime, Vitest puts back the Date that it found when it was loaded, in the place of the probe's.
+const { vi } = /** @type {any} */ (globalThis).__vitest_index__ ?? {}
+if (vi && Symbol.for('vitest-mcp.recorder') in globalThis) {
+  const [{ useRealTimers }, watched] = [vi, Date]
+  vi.useRealTimers = () => {
+    const result = useRealTimers()
+    if (Date.prototype === watched.prototype && Date.now === watched.now) globalThis.Date = watched
+    return result
+  }
+}
+
 // A test that blocks its thread never reports that it began, so each one leaves its name on disk first.
 const fs = globalThis.process?.getBuiltinModule?.('node:fs')
 if (fs) {
@@ -19,12 +30,14 @@ if (fs) {
   let current
   /** @param {any} task @returns {string[]} */
   const namesOf = (task) => (task && task !== task.file ? [...namesOf(task.suite), task.name] : [])
-  const mark = () =>
-    writeSync(
-      marker,
-      `${stringify({ project: worker.config.name, file: worker.filepath, names: namesOf(current) })}\n`,
-      0,
-    )
+  const mark = () => {
+    const line = stringify({ project: worker.config.name, file: worker.filepath, names: namesOf(current) })
+    try {
+      writeSync(marker, `${line}\n`, 0)
+    } catch {
+      // The test has mocked the file system below `fs`, as mock-fs does.
+    }
+  }
   Object.defineProperty(worker, 'current', {
     configurable: true,
     enumerable: true,

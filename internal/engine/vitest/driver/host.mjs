@@ -3,12 +3,14 @@
 import { readFileSync, rmSync } from 'node:fs'
 import { connect, Socket } from 'node:net'
 import { createInterface } from 'node:readline'
+import { close, hasClosingCode, watchExitListeners } from './closing.mjs'
 import { admit, convert, listSources, measure } from './coverage.mjs'
-import { exitProcess, interceptExit } from './exit.mjs'
+import { exitProcess, interceptExit, takeExitCode } from './exit.mjs'
 import { start } from './instance.mjs'
 import { captureOutput } from './logs.mjs'
 import { describeModules, invalidate, outlineModules, takeNewModules } from './modules.mjs'
 import { hasObservations, observeMainProcess, takeObservations } from './observer.mjs'
+import { describeError } from './results.mjs'
 import { cancel, listSpecs, run } from './runs.mjs'
 import { setUp, tearDown } from './setups.mjs'
 import { prepareSpares } from './spares.mjs'
@@ -27,6 +29,7 @@ const methods = {
   setUp,
   run,
   tearDown,
+  close,
   convert,
 }
 /** Notices get no reply, and may arrive during a request. @type {Record<string, () => unknown>} */
@@ -43,10 +46,17 @@ let lastReply = now()
 state.temp = temp.replaceAll('\\', '/')
 state.send = (message) => channel.write(`${JSON.stringify(message)}\n`)
 observeMainProcess()
+watchExitListeners()
 captureOutput()
 
 /** See News in protocol.go. @param {number} began */
-const takeNews = (began) => ({ began, ...takeObservations(), modules: takeNewModules() })
+const takeNews = (began) => ({
+  began,
+  ...takeObservations(),
+  modules: takeNewModules(),
+  failures: takeExitCode().map(describeError),
+  hasClosingCode: hasClosingCode(),
+})
 
 /** @param {string} line */
 async function answer(line) {
@@ -61,7 +71,7 @@ async function answer(line) {
       (error) => ({ error: explain(error) }),
     )
   if (method === 'start') interceptExit()
-  state.send({ reply: { ...reply, ...takeNews(began) } })
+  state.send({ reply: { ...reply, ...takeNews(began), ofStart: method === 'start' } })
   lastReply = now()
 }
 

@@ -1,11 +1,12 @@
 // Facts about modules as the project's own plugins transform them: what they import, and a digest of their code.
 import { existsSync, readFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { isBuiltin } from 'node:module'
+import { createRequire, isBuiltin } from 'node:module'
 import { isAbsolute, posix } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { Script } from 'node:vm'
 import * as adapter from './adapter-modules.mjs'
+import { allProjects } from './adapter.mjs'
 import { counterMarks, countersOf, isCounted } from './counters.mjs'
 import { addEffect, forgetFile, observeFile } from './observer.mjs'
 import { fileOf, getOrMake, messageOf, slash, state } from './state.mjs'
@@ -118,7 +119,7 @@ async function describeRun(project, _, file) {
   const imports = adapter
     .viteEnvironmentsOf(project, environment)
     .flatMap((name) => inWorker.map((id) => keyOf(project, name, id)))
-  imports.push(...[...new Set([project, state.vitest.getRootProject()])].flatMap(globalSetupKeys))
+  imports.push(...allProjects().flatMap(globalSetupKeys))
   return { imports, computed: !adapter.isBuiltInEnvironment(environment) }
 }
 
@@ -130,14 +131,18 @@ async function describe(project, environment, id) {
   const text = (result?.code ?? '').replace(SOURCE_MAP, '').trimEnd()
   const hidden = hiddenLoads(text)
   const resolve = async (/** @type {string} */ specifier) => (await pluginContainer.resolveId(specifier, id))?.id
-  const [loaded, mocked] = await Promise.all(
-    [hidden.loaded, hidden.mocked].map((list) => Promise.all(list.map(resolve))),
-  )
+  const [late, mocked] = await Promise.all([hidden.loaded, hidden.mocked].map((list) => Promise.all(list.map(resolve))))
+  // A plugin may have `require` go through Vite.
+  const required = await Promise.all(hidden.required.map(async (name) => resolveAsNode(name, file) ?? resolve(name)))
+  const [asked, loaded] = [
+    [...hidden.loaded, ...hidden.required],
+    [...late, ...required],
+  ]
   // Vite has a module that is a file's text import that file, though nothing runs it.
   const nodes = /[?&]raw\b/.test(id) ? [] : [...(moduleGraph.getModuleById(id)?.importedModules ?? [])]
   const mocks = [...mocked, ...mockFiles(project, hidden.mocked, mocked)]
   const named = Array.from(text.matchAll(IMPORT), (match) => match[1] ?? match[2])
-  const notFound = hidden.loaded.filter((_, at) => !loaded[at])
+  const notFound = asked.filter((_, at) => !loaded[at])
   const ids = [...nodes.map((node) => node.id ?? node.file), ...loaded, ...mocks, ...notFound].filter(Boolean)
   // Vite's graph lacks what it leaves to Node by name.
   const bare = named.filter(
@@ -145,11 +150,7 @@ async function describe(project, environment, id) {
       isBuiltin(name) || (!nodes.some(({ url }) => name.endsWith(url.replace(/^\0/, ''))) && !/^[/.]/.test(name)),
   )
   const found = await Promise.all(bare.map(async (name) => (isBuiltin(name) ? name : ((await resolve(name)) ?? name))))
-  const imported = await sortImports(project, [
-    ...ids,
-    ...found,
-    ...[...hidden.loaded, ...hidden.mocked].filter(isBuiltin),
-  ])
+  const imported = await sortImports(project, [...ids, ...found, ...[...asked, ...hidden.mocked].filter(isBuiltin)])
   const counters = countersOf(pluginContainer, id)
   // The code that istanbul is given does not yet say what its imports resolve to, and no code says which Node loads.
   const salt = JSON.stringify([isCounted(file), mocks, loaded, imported])
@@ -169,6 +170,15 @@ async function describe(project, environment, id) {
     loadsLate: loaded.length > 0,
     outsideCall: state.outsideCall.exec(text)?.slice(1).join(''),
     passesMeta: adapter.unwatchedMeta().test(text),
+  }
+}
+
+/** `require` knows nothing of Vite's aliases, and takes other exports. @param {string} name @param {string} file */
+function resolveAsNode(name, file) {
+  try {
+    return slash(createRequire(file).resolve(name))
+  } catch {
+    return undefined
   }
 }
 
@@ -236,10 +246,11 @@ function mockFiles(project, specifiers, ids) {
     .flatMap((specifier, at) => {
       const id = fileOf(ids[at] ?? '')
       const inProject = isAbsolute(id) && !id.includes('/node_modules/')
-      if (inProject) return [posix.join(posix.dirname(id), '__mocks__', posix.basename(id))]
-      return extensions.map((extension) =>
-        posix.join(project.config.root, '__mocks__', specifier.replace(/^node:/, '') + extension),
-      )
+      const beside = inProject ? [posix.join(posix.dirname(id), '__mocks__', posix.basename(id))] : []
+      if (inProject && specifier.startsWith('.')) return beside
+      // With deps.moduleDirectories, a package of the workspace counts as an installed one.
+      const atRoot = posix.join(project.config.root, '__mocks__', specifier.replace(/^node:/, ''))
+      return [...beside, ...extensions.map((extension) => atRoot + extension)]
     })
     .filter((file) => {
       addEffect({ kind: 'mock', target: file })

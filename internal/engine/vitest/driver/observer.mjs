@@ -64,12 +64,12 @@ export function addEffect(effect) {
 }
 
 /** @type {Report} */
-function report(kind, given, by) {
+function report(kind, given, by, lookup) {
   const target = slash(given)
   const isOurs = [state.temp, ...state.vitestTemps].some((dir) => target.startsWith(dir))
   if (isOurs || ((kind === 'read' || kind === 'declare') && target === purpose.getStore()?.file)) return
   by ??= packagesOf(callSites(STACK_DEPTH))
-  addEffect({ kind, target, by })
+  addEffect({ kind, target, by, ...lookup })
   if (kind === 'env' && beginsViteBuild(target)) addEffect({ kind: 'build', target: 'Vite', by })
 }
 

@@ -50,6 +50,5 @@ export function probeClock(report) {
   // oxlint-disable-next-line no-extend-native -- A date's constructor must stay equal to the global.
   RealDate.prototype.constructor = globalThis.Date = watched
   probeFormats(report, read)
-  // After vi.setSystemTime, Vitest puts back the Date that it found when it was loaded.
   return () => void (globalThis.Date === RealDate && report('clock', '', [PROJECT]))
 }

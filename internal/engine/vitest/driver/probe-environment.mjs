@@ -1,5 +1,6 @@
 // Reports what is read of the environment's variables and of the machine.
 import os from 'node:os'
+import { resolve } from 'node:path'
 import v8 from 'node:v8'
 import workerThreads from 'node:worker_threads'
 import { spy, wrap } from './spy.mjs'
@@ -21,13 +22,15 @@ const PASSING_FACTS = ['networkInterfaces', 'totalmem', 'freemem', 'loadavg', 'u
  */
 export function watchVariables(real, report) {
   const read = (/** @type {string | symbol} */ name) => typeof name === 'string' && report('env', name)
-  return new Proxy(real, {
+  /** @type {Record<string, any>} */
+  const watched = new Proxy(real, {
     get: (_, name) => (read(name), Reflect.get(real, name)),
     has: (_, name) => (read(name), name in real),
-    set: (_, name, value) => Reflect.set(real, name, value),
+    set: (_, name, value, receiver) => Reflect.set(real, name, value, receiver === watched ? real : receiver),
     ownKeys: () => (report('envnames', ''), Reflect.ownKeys(real)),
     getOwnPropertyDescriptor: (_, name) => (report('envnames', ''), Reflect.getOwnPropertyDescriptor(real, name)),
   })
+  return watched
 }
 
 /**
@@ -82,6 +85,7 @@ export function probeEnvironment(report) {
   for (const [name, names] of Object.entries(NATIVE_READS)) {
     spy(os, name, () => names.forEach((each) => report('env', each)))
   }
+  spy(process, 'chdir', ([dir]) => typeof dir === 'string' && report('check', resolve(dir)))
   for (const name of MACHINE_FACTS) spy(os, name, () => report('machine', name))
   for (const name of ['getuid', 'geteuid', 'getgid', 'getegid']) spy(process, name, () => report('machine', name))
   for (const name of PASSING_FACTS) spy(os, name, () => report('clock', name))

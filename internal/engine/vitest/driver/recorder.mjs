@@ -2,8 +2,7 @@
 // would, and writes it to disk with the file's effects.
 import { existsSync, renameSync, writeFileSync } from 'node:fs'
 import { Session } from 'node:inspector'
-import Module from 'node:module'
-import { dirname, isAbsolute, resolve } from 'node:path'
+import { isAbsolute } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { watchVariables } from './probe-environment.mjs'
 import { installProbes } from './probes.mjs'
@@ -37,11 +36,11 @@ class Recording {
   preloaded = new Set(requiredFiles())
 
   /** @type {Report} */
-  report = (kind, target, by) => {
-    const key = `${kind}\0${target}\0${by ?? ''}`
+  report = (kind, target, by, lookup) => {
+    const key = `${kind}\0${target}\0${by ?? ''}\0${lookup?.importer ?? ''}`
     if (this.effects.has(key)) return
     by ??= TRACED.has(kind) ? packagesOf(callSites(STACK_DEPTH)) : undefined
-    this.effects.set(key, { kind, target: slash(target), by })
+    this.effects.set(key, { kind, target: slash(target), by, ...lookup })
   }
 
   constructor() {
@@ -49,7 +48,6 @@ class Recording {
     this.checkProbes = installProbes(this.report)
     if (!this.settings.hits) return
     this.watchWorkerState()
-    this.watchRequire()
     this.watchCodeAsText()
     this.session.connect()
     ask(this.session, 'Profiler.enable')

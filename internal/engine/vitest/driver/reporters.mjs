@@ -1,14 +1,15 @@
 // The config's reporters. Those that the project or its plugins define stay attached, since they may fail the run.
 // Vitest's own, and those from a package, could write or upload the results of a partial run, and stay off.
 import { isAbsolute } from 'node:path'
-import { scriptsOf } from './scripts.mjs'
+import { isProjectScript, scriptsOf } from './scripts.mjs'
+import { wrap } from './spy.mjs'
 import { state } from './state.mjs'
 
 /** @import { Internal } from './state.mjs' */
 
 /** The built-in reporters that print what tests log, and so ask the config's onConsoleLog first. */
 const PRINTING = ['default', 'basic', 'verbose', 'dot', 'tree', 'agent', 'minimal']
-const WHOLE_RUN_HOOKS = ['onTestRunStart', 'onTestRunEnd', 'onFinished', 'onCoverage']
+const WHOLE_RUN_HOOKS = ['onTestRunStart', 'onTestRunEnd', 'onFinished']
 
 /** @type {string[]} */
 const leftOff = []
@@ -29,7 +30,7 @@ function isFromPackage(reporter) {
     methods.push(...Object.values(Object.getOwnPropertyDescriptors(owner)).map(({ value }) => value))
   }
   const scripts = scriptsOf(methods.filter((each) => typeof each === 'function')).filter(Boolean)
-  return scripts.length > 0 && scripts.every((url) => /\/node_modules\/(?!\.vite-temp\/)/.test(url))
+  return scripts.length > 0 && !scripts.some(isProjectScript)
 }
 
 /** @param {Internal} entry */
@@ -53,8 +54,12 @@ export const reporterPlugin = (ours) => ({
   },
 })
 
-/** Takes off those that a plugin has added by name. Ours goes first. @param {object} ours */
-export function attachReporters(ours) {
+/**
+ * Takes off those that a plugin has added by name. Ours goes first.
+ * @param {object} ours
+ * @param {() => boolean} isWholeSuite whether the run's coverage is that of `vitest run --coverage`
+ */
+export function attachReporters(ours, isWholeSuite) {
   const { vitest } = state
   /** @type {Internal[]} */
   const entries = vitest.config.reporters
@@ -62,6 +67,7 @@ export function attachReporters(ours) {
     made !== ours && (nameOf(entries[at]) === undefined || stays(entries[at]))
   attached = vitest.reporters.filter(isAttached)
   vitest.reporters = [ours, ...attached]
+  for (const each of attached) wrap(each, 'onCoverage', (call, args) => isWholeSuite() && call(args))
 }
 
 /** Calls the config's onConsoleLog, as the reporter that was taken off would have. @param {Internal} log */
@@ -76,5 +82,6 @@ export function consultConfig({ content, type, taskId }) {
 export const reporterFacts = () => ({
   attached: attached.length,
   seeWholeRun: attached.some((reporter) => WHOLE_RUN_HOOKS.some((hook) => reporter[hook])),
+  seeCoverage: attached.some((reporter) => reporter.onCoverage),
   leftOff: [...new Set(leftOff)].filter((name) => !PRINTING.includes(name)),
 })

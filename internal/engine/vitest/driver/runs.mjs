@@ -27,6 +27,7 @@ import { changedVariables, currentYields } from './yields.mjs'
  * @property {string[]} rerunFor
  * @property {boolean} [allCores]
  * @property {boolean} [coverage]
+ * @property {boolean} [wholeSuite]
  * @property {boolean} [writeSnapshots]
  * @property {boolean} [logs]
  * @property {string} [nameFilter]
@@ -46,6 +47,8 @@ const CANCEL_LIMIT_MS = 300
  */
 /** @type {(RunParams & Progress) | undefined} */
 let current
+
+export const isWholeSuite = () => Boolean(current?.wholeSuite)
 
 export async function listSpecs() {
   adapter.forgetTestFiles()
@@ -98,8 +101,13 @@ export const reporter = {
     sendResult(module.task)
     readRecords().catch(() => {})
   },
-  /** Ours is the first reporter, so the code is Vitest's own, for tests that failed. */
-  onTestRunEnd: () => void (process.exitCode = undefined),
+  /**
+   * Ours is the first reporter, so the code of a run that failed is Vitest's own.
+   * @param {unknown} _ @param {unknown[]} errors @param {string} outcome
+   */
+  onTestRunEnd(_, errors, outcome) {
+    if (outcome !== 'passed' || errors.length) process.exitCode = undefined
+  },
   /** A browser has a server of its own, which must serve the guard. @param {Internal} project */
   onBrowserInit: (project) => void project.browser.vite.config.server.fs.allow.push(state.temp),
   /** @param {Internal} log */
@@ -140,8 +148,6 @@ function namePattern({ nameFilter, names }) {
   }
 }
 
-const CULPRIT = 'A reporter, a plugin or a hook in the config'
-
 /**
  * Runs specs, and returns what failed the run outside any of them.
  * @param {Internal[]} specs
@@ -153,15 +159,15 @@ async function runSpecs(specs, { rerunFor, allCores }) {
   const errors = []
   adapter.onRunEnding(() => {
     // Vitest has just set the code itself if there are unhandled errors.
-    if (!unhandledErrors().length) errors.push(...takeExitCode(CULPRIT))
+    if (!unhandledErrors().length) errors.push(...takeExitCode())
   })
   const thrown = await thrownBy(async () => {
     await adapter.initReporters()
     await announceRerun(rerunFor, specs)
     await adapter.preparePool(Boolean(allCores), changedVariables())
-    await vitest.runTestSpecifications(specs, false)
+    await vitest.runTestSpecifications(specs, isWholeSuite())
   })
-  return [...thrown, ...errors, ...takeExitCode(CULPRIT)]
+  return [...thrown, ...errors, ...takeExitCode()]
 }
 
 /** @returns {Internal[]} */

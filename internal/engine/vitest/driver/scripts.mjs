@@ -38,6 +38,9 @@ export function loadedFiles() {
   return [...requiredFiles(), ...urls.map((url) => fileURLToPath(url))]
 }
 
+/** Vite runs a config from node_modules/.vite-temp. @param {string} url */
+export const isProjectScript = (url) => url !== '' && !/\/node_modules\/(?!\.vite-temp\/)/.test(url)
+
 /** The URLs of the scripts that define functions. @param {Function[]} functions @returns {string[]} */
 export function scriptsOf(functions) {
   const key = Symbol.for('vitest-mcp.function')

@@ -6,7 +6,7 @@ import { forgetGlobalSetup, observeGlobalSetup, reportLoadedScripts } from './ob
 import { variables } from './probe-environment.mjs'
 import { describeError } from './results.mjs'
 import { state } from './state.mjs'
-import { currentYields } from './yields.mjs'
+import { currentYields, noteAlterations } from './yields.mjs'
 
 /** @import { Internal } from './state.mjs' */
 
@@ -46,6 +46,7 @@ export async function setUp({ owners, listScripts }) {
   forgetOutput()
   await adapter.initReporters()
   const errors = []
+  const compare = noteAlterations()
   for (const owner of owners) {
     const callbacks = adapter.rerunCallbacks()
     const registered = callbacks.length
@@ -57,6 +58,7 @@ export async function setUp({ owners, listScripts }) {
     if (exited && !errors.length) errors.push(describeError(new Error('The global set-up ended the process.')))
     if (errors.length) break
   }
+  compare()
   if (listScripts) reportLoadedScripts()
   return { errors, yields: currentYields(), wantsReruns: [...up.values()].every((callbacks) => callbacks.length) }
 }

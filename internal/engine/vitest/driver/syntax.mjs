@@ -6,8 +6,9 @@ import { getOrMake, state } from './state.mjs'
 
 /** Code without a match cannot load a module that Vite's graph lacks, and need not be parsed. */
 const MAY_LOAD =
-  /__vite_ssr_dynamic_import__\((?!"[^"]*"\))|\brequire\b|createRequire|\b(mock|doMock|import(Actual|Mock)?)\s*\(/
-const MOCKERS = ['mock', 'doMock', 'importActual', 'importMock']
+  /__vite_ssr_dynamic_import__\((?!"[^"]*"\))|\brequire\b|createRequire|\b(mock|import)\s*\(|\b(doMock|importActual|importMock)\b/
+/** The methods of `vi` that load a module, other than `mock`, whose name is too common to tell by. */
+const LOADERS = new Set(['doMock', 'importActual', 'importMock'])
 const FUNCTIONS = new Set(['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'])
 
 /** @param {string} text */
@@ -32,23 +33,30 @@ function constantText(node) {
 }
 
 /**
- * Whether a callee is a method of `vi`, which may be global, imported, or a property of an import.
+ * Whether a callee is a method of `vi`, which may be global, imported, a property of an import, or go by another name.
  * @param {Internal} callee
  */
 const isMocker = ({ object, property }) =>
-  MOCKERS.includes(property?.name) && ['vi', 'vitest'].includes(object.name ?? object.property?.name)
+  LOADERS.has(property?.name) ||
+  (property?.name === 'mock' && ['vi', 'vitest', 'jest'].includes(object.name ?? object.property?.name))
 
 /**
  * The modules that code asks for by other means than `import`. `computed` is set if a name is not a constant.
  * @param {string} code
  */
 export function hiddenLoads(code) {
-  const found = { loaded: /** @type {string[]} */ ([]), mocked: /** @type {string[]} */ ([]), computed: false }
+  const found = {
+    loaded: /** @type {string[]} */ ([]),
+    required: /** @type {string[]} */ ([]),
+    mocked: /** @type {string[]} */ ([]),
+    computed: false,
+  }
   if (!MAY_LOAD.test(code)) return found
   /** @type {{ argument: Internal, list: string[] }[]} */
   const calls = []
   /** @type {Map<string, { uses: number, text: string | undefined }>} */
   const names = new Map()
+  const callees = new Set()
   const named = (/** @type {string} */ name) => getOrMake(names, name, () => ({ uses: 0, text: undefined }))
   walk(state.api.parseAst(code), (node) => {
     if (node.name === 'createRequire' || node.type === 'ImportExpression') found.computed = true
@@ -56,18 +64,17 @@ export function hiddenLoads(code) {
     const value = node.init ?? node.right ?? node.value
     if (value?.name === 'require' || node.arguments?.some((/** @type {Internal} */ each) => each.name === 'require'))
       found.computed = true
+    if (LOADERS.has((node.property ?? node.key)?.name) && !callees.has(node)) found.computed = true
     if (node.type === 'Identifier') named(node.name).uses++
     if (node.type === 'VariableDeclarator' && node.id.name) named(node.id.name).text = constantText(node.init)
     if (node.type !== 'CallExpression') return
     const callee = unwrap(node.callee)
     const [argument] = node.arguments
+    callees.add(callee)
     if (isMocker(callee)) calls.push({ argument, list: found.mocked })
+    else if ((callee.name ?? callee.property?.name) === 'require') calls.push({ argument, list: found.required })
     // Vite's graph has the constant imports.
-    else if (
-      callee.name === 'require' ||
-      callee.property?.name === 'require' ||
-      (callee.name === '__vite_ssr_dynamic_import__' && argument?.type !== 'Literal')
-    )
+    else if (callee.name === '__vite_ssr_dynamic_import__' && argument?.type !== 'Literal')
       calls.push({ argument, list: found.loaded })
   })
   for (const { argument, list } of calls) {

@@ -10,13 +10,9 @@ const inherited = { ...variables }
 
 /** All of a value, with the names of this process's temp directories taken out. @param {unknown} value */
 function textOf(value) {
-  const text = inspect(value, {
-    depth: null,
-    maxArrayLength: null,
-    maxStringLength: null,
-    sorted: true,
-    breakLength: Infinity,
-  })
+  const whole = { depth: null, maxArrayLength: null, maxStringLength: null, sorted: true, breakLength: Infinity }
+  // A Buffer's own inspector shows only its start, and only a URL's own shows anything.
+  const text = [true, false].map((customInspect) => inspect(value, { ...whole, customInspect })).join()
   return [state.temp, ...state.vitestTemps].reduce((rest, dir) => rest.replaceAll(dir, ''), text)
 }
 
@@ -30,7 +26,20 @@ export function changedVariables() {
 const byProject = (describe) =>
   Object.fromEntries(state.vitest.projects.map((/** @type {Internal} */ project) => [project.name, describe(project)]))
 
+let altered = ''
+
+/** Returns a function that notes what has changed in the meantime of all else that workers get from this process. */
+export function noteAlterations() {
+  const describe = () => JSON.stringify([process.cwd(), process.umask(), configYields()])
+  const before = describe()
+  return () => {
+    const after = describe()
+    if (after !== before) altered = after
+  }
+}
+
 export const currentYields = () => ({
+  altered,
   variables: changedVariables(),
   provided: byProject((project) =>
     Object.fromEntries(Object.entries(project.getProvidedContext()).map(([key, value]) => [key, textOf(value)])),

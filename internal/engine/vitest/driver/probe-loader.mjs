@@ -1,0 +1,38 @@
+// Reports what Node's own loader looks for, which it does in native code.
+import Module, { isBuiltin } from 'node:module'
+import { isAbsolute, join, sep } from 'node:path'
+import { callSites, wrap } from './spy.mjs'
+
+/** @import { Report } from './probes.mjs' */
+
+const IN_PACKAGE = /[\\/]node_modules[\\/](?!\.)/
+
+const slash = (/** @type {string} */ path) => path.replaceAll(sep, '/')
+
+/** @param {Report} report */
+export function probeLoader(report) {
+  wrap(Module, '_resolveFilename', (call, args) => {
+    const [request, parent, , options] = args
+    const from = parent?.filename
+    // What a package finds by its own names stands as long as the install does.
+    if (!from || isBuiltin(request) || (IN_PACKAGE.test(from) && !isAbsolute(request) && !options?.paths)) {
+      return call(args)
+    }
+    let resolved = ''
+    try {
+      return (resolved = call(args))
+    } finally {
+      const importers = options?.paths?.map((/** @type {string} */ dir) => join(dir, 'index.js')) ?? [from]
+      for (const importer of importers)
+        report('resolve', request, [], { importer: slash(importer), resolved: slash(resolved) })
+    }
+  })
+}
+
+/**
+ * Whether a read of a variable is the loader's, just after `import` has found no file at a path. It asks whether to
+ * tell `node --watch`, and that is the only trace of the search.
+ * @param {string} name
+ */
+export const followsMissedImport = (name) =>
+  name === 'WATCH_REPORT_DEPENDENCIES' && callSites(5)[0]?.getFunctionName() === 'finalizeResolution'
