@@ -163,6 +163,7 @@ func TestWhatTheSetupDoes(t *testing.T) {
 		{effects: "build esbuild by tsup,.", unseen: "builds with esbuild (through tsup)"},
 		{effects: "thread by piscina,.", unseen: "starts a worker thread (through piscina)"},
 		{effects: "addon node:sqlite", unseen: "loads the native module node:sqlite"},
+		{effects: "missed by node:loader", unseen: "has Node import a file that is not there"},
 		{effects: "connect db:5432", unseen: "connects to db:5432"},
 	} {
 		v := effects.NewMainProcess(place).Setup(parse(c.effects))

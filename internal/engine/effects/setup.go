@@ -126,6 +126,8 @@ func servesTransforms(e Effect) bool {
 		return compilers.has(addon)
 	case Process: // The loaders of add-ons ask ldd which C library there is.
 		return e.isToolchains() || e.caller() == "esbuild" || path.Base(e.Target) == "ldd"
+	case Missed: // No stack tells who imports.
+		return false
 	case Thread:
 		return e.isToolchains() || slices.Contains([]string{"vite", "rolldown-vite", "esbuild"}, e.caller())
 	default:
