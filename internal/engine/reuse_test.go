@@ -101,12 +101,8 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 					c.runs = "called line shown" // Its ranges cannot be moved.
 				}
 				c.apply(editor)
-				if ran, failed := suiteOf(
-					t,
-					engine,
-					root,
-				); strings.Join(ran, " ") != c.runs ||
-					strings.Join(failed, " ") != c.fails {
+				ran, failed := suiteOf(t, engine, root)
+				if strings.Join(ran, " ") != c.runs || strings.Join(failed, " ") != c.fails {
 					t.Errorf("after an edit to %s, %q ran and %q failed; want %q and %q", c.file, ran, failed, c.runs, c.fails)
 				}
 				editor.revertTo(0)

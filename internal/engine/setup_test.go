@@ -111,11 +111,8 @@ func TestAFailureThatAnotherProcessSawVoidsThePass(t *testing.T) {
 	if ran, _ := suiteOf(t, server, root); ran != nil {
 		t.Fatal("the test was not reused, so nothing is shown")
 	}
-	if outcome, err := terminal.Run(
-		t.Context(),
-		analysis.RunRequest{Project: analysis.Project{Root: root}},
-	); err != nil ||
-		!outcome.Failed() {
+	outcome, err := terminal.Run(t.Context(), analysis.RunRequest{Project: analysis.Project{Root: root}})
+	if err != nil || !outcome.Failed() {
 		t.Fatalf("%+v, %v", outcome, err)
 	}
 	if _, failed := suiteOf(t, server, root); failed == nil {

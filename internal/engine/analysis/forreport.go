@@ -130,11 +130,8 @@ func (m *Measured) command(t *turn.Turn, project Project) string {
 
 func shellWord(word string) string {
 	flag := ""
-	if name, value, ok := strings.Cut(
-		word,
-		"=",
-	); ok && strings.HasPrefix(word, "--") &&
-		!strings.ContainsAny(name, " '\"$`;&|") {
+	name, value, ok := strings.Cut(word, "=")
+	if ok && strings.HasPrefix(word, "--") && !strings.ContainsAny(name, " '\"$`;&|") {
 		flag, word = name+"=", value
 	}
 	quoted, _ := syntax.Quote(word, syntax.LangBash) // It fails only for a NUL, which no path holds.

@@ -151,18 +151,8 @@ func TestADotenvFileDependsOnTheVariablesThatItNames(t *testing.T) {
 	testenv.WriteFiles(t, root, map[string]string{".env": "\uFEFFFIRST=1\r\nexport URL=${HOST}/x"})
 	in := inputs.Dotenv.Of(root + "/.env")
 	for variable, changes := range map[string]bool{"FIRST=2": true, "URL=2": true, "HOST=2": true, "OTHER=2": false} {
-		if changed := newView(
-			root,
-			inputs.Stamps{},
-		).Digest(
-			in,
-		) != newView(
-			root,
-			inputs.Stamps{},
-			variable,
-		).Digest(
-			in,
-		); changed != changes {
+		changed := newView(root, inputs.Stamps{}).Digest(in) != newView(root, inputs.Stamps{}, variable).Digest(in)
+		if changed != changes {
 			t.Errorf("%s changes it: %t", variable, changed)
 		}
 	}
@@ -188,13 +178,8 @@ func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
 
 func TestSettleKnowsOnlyWhatWasAtRest(t *testing.T) {
 	root := project(t)
-	quiet, undone, late := inputs.File.Of(
-		root+"/tsconfig.json",
-	), inputs.File.Of(
-		root+"/src/cart.ts",
-	), inputs.File.Of(
-		root+"/late.txt",
-	)
+	quiet, undone := inputs.File.Of(root+"/tsconfig.json"), inputs.File.Of(root+"/src/cart.ts")
+	late := inputs.File.Of(root + "/late.txt")
 	view := newView(root, inputs.Stamps{})
 	view.Digest(quiet)
 	view.Digest(undone)
@@ -224,17 +209,8 @@ func TestEnvironmentDigests(t *testing.T) {
 		{"envnames:", "NEW=1", true},
 		{"envnames:", "OLDPWD=/", false},
 	} {
-		if changed := newView(
-			"",
-			nil,
-			base...).Digest(
-			c.input,
-		) != newView(
-			"",
-			nil,
-			append(base[:3:3], c.added)...).Digest(
-			c.input,
-		); changed != c.changes {
+		before, after := newView("", nil, base...), newView("", nil, append(base[:3:3], c.added)...)
+		if changed := before.Digest(c.input) != after.Digest(c.input); changed != c.changes {
 			t.Errorf("%s changes %s: %t", c.added, c.input, changed)
 		}
 	}

@@ -51,10 +51,8 @@ func TestWhatAPackageCouldReach(t *testing.T) {
 		files := maps.Clone(others)
 		files["p/index.js"] = code
 		testenv.WriteFiles(t, modules, files)
-		if reach, read := installed.Scan(
-			modules + "/p/index.js",
-		); [2]string{reach.Outside, reach.Loads} != want ||
-			len(read) == 0 {
+		reach, read := installed.Scan(modules + "/p/index.js")
+		if [2]string{reach.Outside, reach.Loads} != want || len(read) == 0 {
 			t.Errorf("%s: %+v, want %q", code, reach, want)
 		}
 	}

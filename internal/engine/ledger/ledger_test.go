@@ -158,12 +158,8 @@ func TestASetupMustRunAgainIfItsValuesMayBeGone(t *testing.T) {
 	if setup.SetValues(env, withPort, []string{"web"}); !setup.GlobalSetups["api"].Trusted() {
 		t.Error("the same values cost a set-up its trust")
 	}
-	if setup.SetValues(
-		env,
-		&facts.Yields{},
-		[]string{"web"},
-	); setup.GlobalSetups["api"].Trusted() ||
-		!setup.GlobalSetups["web"].Trusted() {
+	setup.SetValues(env, &facts.Yields{}, []string{"web"})
+	if setup.GlobalSetups["api"].Trusted() || !setup.GlobalSetups["web"].Trusted() {
 		t.Errorf("after the variable was dropped: %+v", setup.GlobalSetups)
 	}
 }

@@ -28,10 +28,9 @@ func (t *Turn) RefreshModules(keys []facts.Key) error {
 	if len(stale) == 0 {
 		return nil
 	}
-	_, _, err := Ask(
-		t,
-		func(ctx context.Context, d *vitest.Driver) (*vitest.Done, error) { return d.Describe(ctx, stale) },
-	)
+	_, _, err := Ask(t, func(ctx context.Context, d *vitest.Driver) (*vitest.Done, error) {
+		return d.Describe(ctx, stale)
+	})
 	return err
 }
 

@@ -29,10 +29,8 @@ func (t *Turn) SetUp(owners []string) (ranAny bool, err error) {
 	if err := t.StartDriver(); err != nil {
 		return false, err
 	}
-	if owners = sets.Filter(
-		owners,
-		func(owner string) bool { return !slices.Contains(t.host.Up(), owner) },
-	); owners == nil {
+	owners = sets.Filter(owners, func(owner string) bool { return !slices.Contains(t.host.Up(), owner) })
+	if owners == nil {
 		return false, nil
 	}
 	if err := t.runSetups(owners); err != nil {

@@ -149,10 +149,9 @@ func (t *Turn) ListTests() (*ledger.Listing, error) {
 	if known := t.Ledger.Setup.Listing; known != nil && t.view.FirstChange(known.Seen) == "" {
 		return known, nil
 	}
-	found, reply, err := Ask(
-		t,
-		func(ctx context.Context, d *vitest.Driver) (*vitest.Specs, error) { return d.ListSpecs(ctx) },
-	)
+	found, reply, err := Ask(t, func(ctx context.Context, d *vitest.Driver) (*vitest.Specs, error) {
+		return d.ListSpecs(ctx)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -179,12 +179,8 @@ func TestWhatIsTakenForTheTestsOwnOutput(t *testing.T) {
 			},
 		)
 		started <- suite
-		if state := await(
-			t,
-			suite,
-			done,
-		); state.Err != nil || runs != c.runs ||
-			strings.TrimPrefix(filepath.Base(state.Written), ".") != c.named {
+		state := await(t, suite, done)
+		if state.Err != nil || runs != c.runs || strings.TrimPrefix(filepath.Base(state.Written), ".") != c.named {
 			t.Errorf("%s: %d runs, and %+v", name, runs, state)
 		}
 	}
