@@ -187,7 +187,7 @@ func TestWhatATestFileFoundInPlace(t *testing.T) {
 }
 
 func TestAllThatAStartLooksAtInTheProjectCounts(t *testing.T) {
-	list := parse("read ~/routes.js by vite; check ~/setup.js by vitest; read ~/node_modules/p/a by vite; list ~ by vite")
+	list := parse("read ~/routes.js by vite; check ~/setup.js by vitest; read ~/node_modules/p/a by vite; check ~ by vite")
 	if got := words(effects.NewMainProcess(place).Start(list).SetupInputs); got != "file:~/routes.js exists:~/setup.js" {
 		t.Error(got)
 	}

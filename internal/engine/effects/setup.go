@@ -42,9 +42,10 @@ func isProject(caller string) bool { return caller == project }
 func (m *MainProcess) Start(list []Effect) Verdict {
 	v := m.Setup(list)
 	for _, e := range list {
-		if (e.Kind == Read || e.Kind == Check) && !m.isScratch(e.Target) &&
-			!strings.Contains(e.Target+"/", "/node_modules/") &&
-			!isDotenv(e.Target) {
+		isInstalled := strings.Contains(e.Target+"/", "/node_modules/")
+		// The root, and all above it, are there whatever changes.
+		mayDiffer := e.Kind == Read || (e.Kind == Check && !inputs.Within(e.Target, m.Root))
+		if mayDiffer && !isInstalled && !m.isScratch(e.Target) && !isDotenv(e.Target) {
 			v.SetupInputs = append(v.SetupInputs, m.inputsOf(e)...)
 		}
 	}
