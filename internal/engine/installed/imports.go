@@ -72,12 +72,19 @@ func importsOf(code []byte) (specifiers []string, computed bool) {
 			case word == "from" && isCall, len(argument) == 0:
 			case isConstant && (!isCall || (len(after) > 0 && (after[0] == ')' || after[0] == ','))):
 				specifiers = append(specifiers, text)
-			case isCall && isKeyword && argument[0] != ')':
+			case isCall && isKeyword && argument[0] != ')' && !definesFunction(argument):
 				computed = true
 			}
 		}
 	}
 	return specifiers, computed || callsMadeRequire(code)
+}
+
+// definesFunction reports whether code starts with plain parameters and a body, as that of a method named import does.
+func definesFunction(code []byte) bool {
+	const longest = 200
+	parameters, rest, _ := bytes.Cut(code[:min(len(code), longest)], []byte(")"))
+	return !bytes.ContainsAny(parameters, "('\"`/") && bytes.HasPrefix(bytes.TrimLeft(rest, " "), []byte("{"))
 }
 
 // callsMadeRequire reports whether code makes a require function of its own, which may go by any name.

@@ -29,6 +29,7 @@ func TestWhatAPackageCouldReach(t *testing.T) {
 	for code, want := range map[string][2]string{
 		"import a from './pure.js'; import 'node:util/types'; require('dep'); Array.from('fs')": {},
 		"require('jsdom'); require('not-installed'); app.fetch(request); loader.import(name)":   {},
+		"class Printer{import(t){return t}}; function require (id, from) {}":                    {},
 		"/**\n * import(name) and require('fs')\n */\n// fetch(url)\n__webpack_require__(id)":   {},
 
 		"/*! licence */ import{a}from\"fs/promises\"": {"p imports node:fs/promises"},
@@ -42,6 +43,7 @@ func TestWhatAPackageCouldReach(t *testing.T) {
 		"const r = await globalThis.fetch(url)":       {"p uses fetch"},
 		"new WebSocket(url)":                          {"p uses WebSocket"},
 
+		"if (import(path)) {}":                        {computed, computed},
 		"import(path)":                                {computed, computed},
 		"require('./locale/' + name)":                 {computed, computed},
 		"require(`./${name}`)":                        {computed, computed},

@@ -21,7 +21,7 @@ const isOwnHook = new Map()
 export function watchExitListeners() {
   for (const name of ['on', 'once', 'addListener', 'prependListener']) {
     spy(process, name, ([event, listener]) => {
-      if (EVENTS.includes(event) && packagesOf(callSites(4))[0] === PROJECT) ownListeners.add(listener)
+      if (EVENTS.includes(event) && packagesOf(callSites(8))[0] === PROJECT) ownListeners.add(listener)
     })
   }
 }

@@ -35,4 +35,4 @@ export function probeLoader(report) {
  * @param {string} name
  */
 export const followsMissedImport = (name) =>
-  name === 'WATCH_REPORT_DEPENDENCIES' && callSites(5)[0]?.getFunctionName() === 'finalizeResolution'
+  name === 'WATCH_REPORT_DEPENDENCIES' && callSites(8)[0]?.getFunctionName() === 'finalizeResolution'
