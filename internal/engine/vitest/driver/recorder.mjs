@@ -79,15 +79,6 @@ class Recording {
     })
   }
 
-  watchRequire() {
-    spy(Module, '_resolveFilename', ([request, parent]) => {
-      const from = parent?.filename
-      if (from && (isAbsolute(request) || (request.startsWith('.') && !slash(from).includes('/node_modules/')))) {
-        this.report('require', resolve(dirname(from), request))
-      }
-    })
-  }
-
   /** A test depends on code that it never runs if it reads a function's text, or line numbers from a stack. */
   watchCodeAsText() {
     const seen = new WeakSet()
