@@ -26,7 +26,7 @@ const HOOKS = ['onConsoleLog', 'onUnhandledError', 'resolveSnapshotPath']
  * @param {string} params.outsideCall
  */
 export async function start({ install, major, config, projects, listScripts, outsideCall }) {
-  Object.assign(state, { install, major, outsideCall: new RegExp(outsideCall) })
+  Object.assign(state, { install, major, outsideCall: new RegExp(outsideCall, 'dg') })
   Object.assign(variables, { TEST: 'true', VITEST: 'true', NODE_ENV: variables.NODE_ENV ?? 'test' })
   const flags = [...(config ? [`--config=${config}`] : []), ...(projects ?? []).map((name) => `--project=${name}`)]
   process.argv.splice(1, Infinity, `${install}/vitest.mjs`, 'run', '--coverage', ...flags)

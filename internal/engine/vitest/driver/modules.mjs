@@ -10,7 +10,7 @@ import { allProjects } from './adapter.mjs'
 import { counterMarks, countersOf, isCounted } from './counters.mjs'
 import { addEffect, forgetFile, observeFile } from './observer.mjs'
 import { fileOf, getOrMake, messageOf, slash, state } from './state.mjs'
-import { digest, hiddenLoads, outline } from './syntax.mjs'
+import { digest, hiddenLoads, outline, outsideCall } from './syntax.mjs'
 
 /** @import { Internal } from './state.mjs' */
 /**
@@ -168,7 +168,7 @@ async function describe(project, environment, id) {
     sources: otherSources(file, result?.map),
     computed: hidden.computed,
     loadsLate: loaded.length > 0,
-    outsideCall: state.outsideCall.exec(text)?.slice(1).join(''),
+    outsideCall: outsideCall(text),
     passesMeta: adapter.unwatchedMeta().test(text),
   }
 }

@@ -24,7 +24,7 @@ export const state = {
   /** Set once a global set-up or a browser has started, which a kill would leave half done. */
   needsTeardown: false,
   /** Matches a call of a global that reaches beyond the process. Go has the pattern. */
-  outsideCall: /$^/,
+  outsideCall: /$^/dg,
 }
 
 /** @param {string} path */

@@ -90,6 +90,22 @@ export function hiddenLoads(code) {
 }
 
 /**
+ * The first name that the pattern of outside calls finds in code, other than in a comment, a string or a method's head.
+ * @param {string} code
+ */
+export function outsideCall(code) {
+  const matches = Array.from(code.matchAll(state.outsideCall), ({ indices }) => indices?.slice(1).find(Boolean) ?? [])
+  if (!matches.length) return undefined
+  const [names, heads] = [new Set(), new Set()]
+  walk(state.api.parseAst(code), (node) => {
+    if (node.type === 'Identifier') names.add(node.start)
+    if (node.key && FUNCTIONS.has(node.value?.type)) heads.add(node.key.start)
+  })
+  const call = matches.find(([start]) => names.has(start) && !heads.has(start))
+  return call && code.slice(...call)
+}
+
+/**
  * A module's top level or a function's body, as the carry package reads it.
  * @typedef {object} Region
  * @property {number} start
