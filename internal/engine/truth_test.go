@@ -77,6 +77,9 @@ func runVitest(t *testing.T, root string, flags ...string) (passed bool, output 
 		t.Fatal(err)
 	}
 	args := append([]string{filepath.Join(install.Dir, "vitest.mjs"), "run"}, flags...)
+	if install.Major >= 5 { // Its cache of modules is on, and misses a link that is pointed elsewhere.
+		args = append(args, "--fsModuleCache=false")
+	}
 	cmd := exec.CommandContext(t.Context(), install.Node, args...)
 	// As under npx, the type checker is found among the installed programs.
 	path := os.Getenv("PATH")
