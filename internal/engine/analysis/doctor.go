@@ -103,7 +103,7 @@ func describeRecords(l *ledger.Ledger) string {
 	for _, spec := range specs {
 		if cause := l.History.Unrepeatable[spec]; cause != "" {
 			causes[cause]++
-		} else if len(l.Records[spec]) > 0 {
+		} else if records := l.Records[spec]; len(records) > 0 && records[0].Unrepeatable == "" {
 			kept++
 		}
 	}

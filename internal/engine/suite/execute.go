@@ -10,6 +10,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
@@ -120,6 +121,9 @@ func (r *Results) take(t *turn.Turn, b *batch, cutShort bool) (loaded []facts.Ke
 		t.Ledger.History.Unrepeatable[spec] = result.Record.Unrepeatable
 		switch {
 		case file.Failed():
+			if reason == "" && len(file.Tests) == 0 && !cutShort {
+				keepLoads(t, spec, *result.Record)
+			}
 			reason = "it failed"
 		case isVoid[spec] || unjudged:
 			reason = "an error went unhandled, or the run failed outside any test"
@@ -137,6 +141,16 @@ func (r *Results) take(t *turn.Turn, b *batch, cutShort bool) (loaded []facts.Ke
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(loaded)))
+}
+
+// keepLoads keeps the record of a test file that failed to load, which shows only what it had loaded by then. Its error
+// stays out of the cache.
+func keepLoads(t *turn.Turn, spec testrun.Spec, record ledger.Record) {
+	const cause = "failed to load"
+	record.Unrepeatable, record.Began = cause, t.FailedAt()[spec]+1
+	if record.SetResult(&testrun.FileResult{Spec: spec, Errors: []testrun.Error{{Message: cause}}}) == nil {
+		t.Ledger.Keep(spec, &record)
+	}
 }
 
 func modulesWithHits(t *turn.Turn, spec testrun.Spec, result *Result) []facts.Key {
