@@ -138,8 +138,9 @@ export const teardownErrorsFail = () =>
 /** What has been registered through onTestsRerun. @returns {Function[]} */
 export const rerunCallbacks = () => state.vitest._onUserTestsRerun
 
-/** What has been registered through onClose. @returns {Function[]} */
-export const closeCallbacks = () => state.vitest._onClose
+/** What has been registered through onClose, after the two by which Vitest's logger takes its listeners off. */
+export const closeCallbacks = () =>
+  /** @type {Function[]} */ (state.vitest._onClose).filter((each, at) => at > 1 || !`${each}`.includes('process.off('))
 
 /** Returns a function that puts the provided values back as they are now. */
 export function snapshotProvided() {
