@@ -106,8 +106,14 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 					t.Errorf("after an edit to %s, %q ran and %q failed; want %q and %q", c.file, ran, failed, c.runs, c.fails)
 				}
 				editor.revertTo(0)
-				if _, failed := suiteOf(t, engine, root); failed != nil {
-					t.Errorf("after %s was put back, %q failed", c.file, failed)
+				// No pass is kept that began within a moment of the write.
+				for range 3 {
+					if ran, failed = suiteOf(t, engine, root); failed != nil {
+						t.Errorf("after %s was put back, %q failed", c.file, failed)
+					}
+					if ran == nil {
+						break
+					}
 				}
 			}
 		})

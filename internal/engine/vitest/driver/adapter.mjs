@@ -131,6 +131,9 @@ export async function runGlobalTeardown(project) {
   }
 }
 
+/** Vitest 3 ignores what onConsoleLog throws. */
+export const logErrorsFail = () => state.major > 3
+
 /** Vitest 4 only logs what a teardown throws. */
 export const teardownErrorsFail = () =>
   state.major !== 4 && !(state.major >= 5 && state.vitest.config.dangerouslyIgnoreUnhandledErrors)

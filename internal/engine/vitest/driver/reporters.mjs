@@ -1,6 +1,7 @@
 // The config's reporters. Those that the project or its plugins define stay attached, since they may fail the run.
 // Vitest's own, and those from a package, could write or upload the results of a partial run, and stay off.
 import { isAbsolute } from 'node:path'
+import { logErrorsFail } from './adapter.mjs'
 import { isProjectScript, scriptsOf } from './scripts.mjs'
 import { wrap } from './spy.mjs'
 import { state } from './state.mjs'
@@ -75,7 +76,12 @@ export function consultConfig({ content, type, taskId }) {
   const { config, state: results } = state.vitest
   if (!config.onConsoleLog || config.silent || (configured && !leftOff.some((name) => PRINTING.includes(name)))) return
   const task = results.idMap.get(taskId)
-  config.onConsoleLog(content, type, task && results.getReportedEntity(task))
+  try {
+    config.onConsoleLog(content, type, task && results.getReportedEntity(task))
+  } catch (error) {
+    // Vitest sends it back to the worker, which may have ended by then.
+    if (logErrorsFail()) results.catchError(error, 'Unhandled Error')
+  }
 }
 
 /** See Reporters in the facts package. */
