@@ -106,17 +106,23 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 					t.Errorf("after an edit to %s, %q ran and %q failed; want %q and %q", c.file, ran, failed, c.runs, c.fails)
 				}
 				editor.revertTo(0)
-				// No pass is kept that began within a moment of the write.
-				for range 3 {
-					if ran, failed = suiteOf(t, engine, root); failed != nil {
-						t.Errorf("after %s was put back, %q failed", c.file, failed)
-					}
-					if ran == nil {
-						break
-					}
-				}
+				passUntilKept(t, engine, root, c.file)
 			}
 		})
+	}
+}
+
+// passUntilKept asks more than once, since no pass is kept that began within a moment of a write.
+func passUntilKept(t *testing.T, warm *engine.Engine, root, restored string) {
+	t.Helper()
+	for range 3 {
+		ran, failed := suiteOf(t, warm, root)
+		if failed != nil {
+			t.Errorf("after %s was put back, %q failed", restored, failed)
+		}
+		if ran == nil {
+			return
+		}
 	}
 }
 
