@@ -9,6 +9,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
 
 // ownConfig is the config that goes ahead of the project's normal one.
@@ -75,6 +76,11 @@ func (p Project) Resolved() (Project, error) {
 	}
 	if p.Config != "" && !fspath.Exists(p.Config) {
 		return p, fmt.Errorf("the Vitest config %s does not exist: check --vitest-config", p.Config)
+	}
+	if p.Config == "" {
+		if err := vitest.RefuseAngularCLI(root, configIn(root, facts.ConfigStems...)); err != nil {
+			return p, err
+		}
 	}
 	p.Root, p.Config = filepath.ToSlash(root), filepath.ToSlash(p.Config)
 	return p, nil

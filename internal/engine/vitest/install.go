@@ -1,6 +1,7 @@
 package vitest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,7 +38,7 @@ func Find(root string) (*Install, error) {
 	if err != nil {
 		return nil, errNoNode
 	}
-	dir, version, err := findPackage(root, "vitest")
+	dir, version, err := findVitest(root)
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +55,33 @@ func Find(root string) (*Install, error) {
 		)
 	}
 	return install, nil
+}
+
+// IsInstalled reports whether a project has a Vitest, in whatever state.
+func IsInstalled(root string) bool {
+	dir, _, err := findVitest(root)
+	return dir != "" || err != nil
+}
+
+// findVitest also finds the Vitest that Vite+ brings. Under pnpm that lies beside Vite+ in the store, where the project
+// cannot resolve it.
+func findVitest(root string) (dir, version string, err error) {
+	const vitePlus = "vite-plus"
+	from := root
+	// A Vitest that is installed at least as near as Vite+ is the project's own choice.
+	if len(installedIn(root, vitePlus)) > len(installedIn(root, "vitest")) {
+		if dir, _, err = findPackage(root, vitePlus); err != nil {
+			return "", "", err
+		}
+		from = cmp.Or(dir, root)
+	}
+	return findPackage(from, "vitest")
+}
+
+// installedIn returns the nearest node_modules, at or above from, that holds a package, or "".
+func installedIn(from, name string) string {
+	manifest := filepath.Join(name, "package.json")
+	return strings.TrimSuffix(above(from, filepath.Join("node_modules", manifest)), manifest)
 }
 
 func missingVitest(root string) error {

@@ -1,6 +1,7 @@
 package vitest
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -40,5 +41,28 @@ func TestAFaultyInstallIsNamedWithItsFix(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	if _, err := Find(t.TempDir()); err == nil || !regexp.MustCompile("no node.*install Node").MatchString(err.Error()) {
 		t.Errorf("without Node: %v", err)
+	}
+}
+
+func TestVitePlusBringsItsVitest(t *testing.T) {
+	testenv.Must(t, testenv.Node)
+	const store = "app/node_modules/.pnpm/vite-plus@1/node_modules/"
+	for name, c := range map[string]struct{ other, want string }{
+		"as the only one":          {"unrelated", "5.1.2"},
+		"ahead of one further up":  {"node_modules/vitest/package.json", "5.1.2"},
+		"not of the project's own": {"app/node_modules/vitest/package.json", "4.0.0"},
+	} {
+		dir := t.TempDir()
+		testenv.WriteFiles(t, dir, map[string]string{
+			store + "vite-plus/package.json": `{"version": "1.0.0"}`, store + "vitest/package.json": `{"version": "5.1.2"}`,
+			c.other: `{"version": "4.0.0"}`,
+		})
+		link := filepath.Join(dir, "app", "node_modules", "vite-plus")
+		if err := os.Symlink(filepath.Join(dir, store, "vite-plus"), link); err != nil {
+			t.Fatal(err)
+		}
+		if install, err := Find(filepath.Join(dir, "app")); err != nil || install.Version != c.want {
+			t.Errorf("%s: got %+v, %v; want Vitest %s", name, install, err, c.want)
+		}
 	}
 }
