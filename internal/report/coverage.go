@@ -87,7 +87,7 @@ func NewCoverage(m Measurement) (*Coverage, error) {
 	if m.Earlier != nil {
 		c.Baseline = newBaseline(m.Earlier, files, m.hasSource)
 	}
-	c.Notes = slices.Concat(patchNotes(c.Patch), baselineNotes(c.Baseline), measurementNotes(&m, files))
+	c.Notes = slices.Concat(patchNotes(&m, c.Patch), baselineNotes(c.Baseline), measurementNotes(&m, files))
 	c.ThresholdViolations = c.missedThresholds()
 	c.MeetsThreshold = len(c.ThresholdViolations) == 0
 	c.Success = c.Verdict() == gate.Passed

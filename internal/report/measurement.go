@@ -45,8 +45,10 @@ type Measurement struct {
 	DefaultExcluded []string
 	// Change is set for a question about the changed lines.
 	Change *gitdiff.Change
-	// Unmeasured are changed source files that Files lacks, sorted. The engine measures all, and so has none.
+	// Unmeasured are changed source files that nothing has tried to measure, sorted.
 	Unmeasured []string
+	// Untransformed are sound files that Vitest leaves out, since the config cannot transform them.
+	Untransformed []string
 	// Earlier is the coverage to compare with, if any.
 	Earlier *Earlier
 	// PatchLimits are the thresholds for changed lines.

@@ -32,6 +32,9 @@ func measurementNotes(m *Measurement, files []*File) []string {
 	if paths := pathsOf(files, func(f *File) bool { return f.Unreached }); len(paths) > 0 && !noneReached(files) {
 		notes = append(notes, "No test reaches "+someOf(paths)+".")
 	}
+	if len(m.Untransformed) > 0 {
+		notes = append(notes, untransformedNote(m))
+	}
 	judgesTotals := func(rule thresholds.Rule) bool { return !rule.PerFile && len(rule.Limits) > 0 }
 	if len(m.Targets) > 0 && slices.ContainsFunc(m.Rules, judgesTotals) {
 		notes = append(notes, "Thresholds were judged on the target's files, not the whole project.")
@@ -47,6 +50,15 @@ func measurementNotes(m *Measurement, files []*File) []string {
 			": the source is missing, or is not the one that was measured.")
 	}
 	return notes
+}
+
+func untransformedNote(m *Measurement) string {
+	fate := "Left out, as Vitest leaves out"
+	if m.Change != nil {
+		fate = "Changed, and not covered, like all"
+	}
+	return fate + " code that the config cannot transform: " + someOf(m.Untransformed) +
+		". Add the plugin or the JSX setting that it needs, or list it in coverage.exclude."
 }
 
 func defaultExcludesNote(m *Measurement) string {
@@ -71,7 +83,7 @@ func typeTestsNote(count int) string {
 		english.Plural(count, "type test file"), was, them)
 }
 
-func patchNotes(p *Patch) []string {
+func patchNotes(m *Measurement, p *Patch) []string {
 	if p == nil {
 		return nil
 	}
@@ -83,7 +95,7 @@ func patchNotes(p *Patch) []string {
 		if file.misnumbered {
 			misnumbered = append(misnumbered, file.Path)
 		}
-		if file.Unmeasured {
+		if file.Unmeasured && !slices.Contains(m.Untransformed, file.Path) {
 			unmeasured = append(unmeasured, file.Path)
 		}
 	}

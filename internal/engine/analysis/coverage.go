@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
@@ -44,11 +45,12 @@ type Question struct {
 // Measured is the answer to a [Question], before it is put into words.
 type Measured struct {
 	subject
-	scope    *scope.Scope
-	files    map[string]*istanbul.File
-	loaders  map[string][]*measure.Loader
-	outcome  *testrun.Outcome
-	doubtful []*testrun.FileResult
+	scope         *scope.Scope
+	files         map[string]*istanbul.File
+	untransformed []string
+	loaders       map[string][]*measure.Loader
+	outcome       *testrun.Outcome
+	doubtful      []*testrun.FileResult
 }
 
 // subject is what a question is about.
@@ -91,7 +93,12 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 	}
 	m := &Measured{subject: sub, scope: sel.scope}
 	m.outcome, m.doubtful = results.Outcome(t.Ledger.Ledger)
-	if m.files, err = measure.Files(t, sel.scope, results, sel.NeedsCounters); err != nil {
+	coverage, err := measure.Files(t, sel.scope, results, sel.NeedsCounters)
+	if err != nil {
+		return nil, err
+	}
+	m.files, m.untransformed = coverage.Files, coverage.Untransformed
+	if err := m.checkMeasured(t); err != nil {
 		return nil, err
 	}
 	m.loaders = measure.Loaders(t.Ledger.Ledger, m.files, results, sel.graph)
@@ -173,6 +180,22 @@ func selectTests(t *turn.Turn, q Question, sub subject, sel selection) (_ select
 	}
 	sel.NeedsCounters, err = measure.Scripts(t, sel.scope, sel.graph)
 	return sel, err
+}
+
+// checkMeasured refuses a target of which Vitest leaves out every file, since its report would pass on nothing.
+func (m *Measured) checkMeasured(t *turn.Turn) error {
+	if m.diff != nil || m.outcome.Failed() {
+		return nil
+	}
+	measured := slices.Collect(maps.Keys(m.files))
+	for _, target := range m.targets {
+		within := func(file string) bool { return inputs.Within(target, file) }
+		if at := slices.IndexFunc(m.untransformed, within); at >= 0 && !slices.ContainsFunc(measured, within) {
+			return fmt.Errorf("%s %w: %s cannot transform %s, so no test could load it; add the plugin or the JSX "+
+				"setting that it needs", t.Relative(target), scope.ErrNoSource, t.ConfigName(), t.Relative(m.untransformed[at]))
+		}
+	}
+	return nil
 }
 
 // CheckAtRest makes sure that the source which the report shows is the source that was measured. It also reports

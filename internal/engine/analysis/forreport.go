@@ -33,6 +33,7 @@ func (m *Measured) ForReport(t *turn.Turn, q Question) (report.Measurement, erro
 		AllTests:        sets.Map(filesOf(m.listing.Specs), t.Relative),
 		Rules:           rules,
 		DefaultExcluded: sets.Map(m.scope.DefaultExcluded, t.Relative),
+		Untransformed:   sets.Map(m.untransformed, t.Relative),
 		Change:          m.diff,
 		PatchLimits:     q.PatchThresholds,
 		WithoutGaps:     q.WithoutGaps && len(m.files) > 1,

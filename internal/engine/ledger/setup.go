@@ -90,6 +90,8 @@ type Conversion struct {
 	Files []byte // a list of istanbul.File as JSON
 	Fault string
 	Seen  []inputs.Seen
+	// With a Fault, Parses is set if the file is sound as it is written, and Fatal if the provider threw.
+	Parses, Fatal bool
 }
 
 func newSetup() *Setup {

@@ -38,8 +38,15 @@ func (h hits) key() inputs.Digest {
 	return key
 }
 
-// convert returns the coverage that each set of hits comes to. The provider is asked only for what the ledger lacks.
-func convert(t *turn.Turn, all []hits) ([][]*istanbul.File, error) {
+// converted is the coverage that the hits in one file come to.
+type converted struct {
+	files []*istanbul.File
+	// untransformed is set for sound code that the provider leaves out, since the config cannot transform it.
+	untransformed bool
+}
+
+// convert asks the provider only for what the ledger lacks.
+func convert(t *turn.Turn, all []hits) ([]converted, error) {
 	conversions := make([]*ledger.Conversion, len(all))
 	var missing []int
 	for i, h := range all {
@@ -61,32 +68,49 @@ func convert(t *turn.Turn, all []hits) ([][]*istanbul.File, error) {
 		}
 		keep(t, all, conversions)
 	}
-	lists := make([][]*istanbul.File, len(all))
+	results := make([]converted, len(all))
 	for i, c := range conversions {
-		// Vitest drops a file that does not parse, and passes. Only for data and prose is that right.
-		if c.Fault != "" && filekind.IsCode(all[i].file) {
-			return nil, fmt.Errorf("%s cannot be measured, since it does not parse: mend it, or leave it out with "+
-				"coverage.exclude\n%s", t.Relative(all[i].file), strings.TrimSpace(termtext.StripColour(c.Fault)))
+		if reason := whyRefused(all[i].file, c); reason != "" {
+			return nil, fmt.Errorf("%s cannot be measured, since %s, or leave it out with coverage.exclude\n%s",
+				t.Relative(all[i].file), reason, strings.TrimSpace(termtext.StripColour(c.Fault)))
 		}
-		if err := json.Unmarshal(c.Files, &lists[i], jsontext.AllowInvalidUTF8(true)); err != nil {
+		if err := json.Unmarshal(c.Files, &results[i].files, jsontext.AllowInvalidUTF8(true)); err != nil {
 			return nil, fmt.Errorf("the coverage of %s is not understood: %w", t.Relative(all[i].file), err)
 		}
+		results[i].untransformed = c.Parses && len(results[i].files) == 0
 	}
-	return lists, nil
+	return results, nil
+}
+
+// whyRefused says why a file leaves a question without an answer, if it does. With v8, Vitest drops whatever it cannot
+// read, and passes. That is right for data, prose and sound code, and would hide a file that is broken.
+func whyRefused(file string, c *ledger.Conversion) string {
+	switch {
+	case c.Fault == "" || !filekind.IsCode(file):
+		return ""
+	case !c.Parses:
+		return "it does not parse: mend it"
+	case c.Fatal:
+		return "the config cannot transform it, which fails Vitest too: add the plugin that it needs"
+	}
+	return ""
 }
 
 func askProvider(t *turn.Turn, all []hits) ([]*ledger.Conversion, error) {
 	t.Report("mapping coverage to the source", 0, 0)
 	jobs := sets.Map(all, func(h hits) vitest.Job { return jobFor(t, h) })
-	converted, reply, err := turn.Ask(t, func(ctx context.Context, d *vitest.Driver) (*[]vitest.Converted, error) {
+	answers, reply, err := turn.Ask(t, func(ctx context.Context, d *vitest.Driver) (*[]vitest.Converted, error) {
 		return d.Convert(ctx, jobs)
 	})
 	if err != nil {
 		return nil, err
 	}
 	made := make([]*ledger.Conversion, len(all))
-	for i, c := range *converted {
-		made[i] = &ledger.Conversion{Key: all[i].key(), Files: c.Files, Fault: c.Fault, Seen: reply.InputsOf(all[i].file)}
+	for i, c := range *answers {
+		made[i] = &ledger.Conversion{
+			Key: all[i].key(), Files: c.Files, Seen: reply.InputsOf(all[i].file),
+			Fault: c.Fault, Parses: c.Parses, Fatal: c.Fatal,
+		}
 	}
 	return made, nil
 }

@@ -85,15 +85,15 @@ func AddOwnCoverage(t *turn.Turn, loaders map[string][]*Loader) error {
 			}
 		}
 	}
-	converted, err := convert(t, distinct)
+	own, err := convert(t, distinct)
 	if err != nil {
 		return err
 	}
 	for file, list := range loaders {
 		for _, loader := range list {
 			if i, ok := indexes[loader.hits.key()]; ok {
-				if at := slices.IndexFunc(converted[i], func(f *istanbul.File) bool { return f.Path == file }); at >= 0 {
-					loader.Coverage = converted[i][at]
+				if at := slices.IndexFunc(own[i].files, func(f *istanbul.File) bool { return f.Path == file }); at >= 0 {
+					loader.Coverage = own[i].files[at]
 				}
 			}
 		}

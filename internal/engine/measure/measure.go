@@ -50,19 +50,21 @@ func askAboutLoaded(t *turn.Turn, sc *scope.Scope) error {
 	return sc.Ask(slices.Collect(maps.Keys(files)))
 }
 
-// Files returns the coverage of the scope, by absolute path. isScript is what [Scripts] returned.
-func Files(
-	t *turn.Turn,
-	sc *scope.Scope,
-	results *suite.Results,
-	isScript func(string) bool,
-) (map[string]*istanbul.File, error) {
+// Coverage is that of a scope. Its paths are absolute.
+type Coverage struct {
+	Files map[string]*istanbul.File
+	// Untransformed are sound files that no test loads and the config cannot transform, which Vitest leaves out.
+	Untransformed []string
+}
+
+// Files returns the coverage of the scope. isScript is what [Scripts] returned.
+func Files(t *turn.Turn, sc *scope.Scope, results *suite.Results, isScript func(string) bool) (*Coverage, error) {
 	if sc.Whole {
 		if err := askAboutLoaded(t, sc); err != nil {
 			return nil, err
 		}
 	}
-	m := merged{files: map[string]*istanbul.File{}, mappedTo: map[string]bool{}, merge: istanbul.Merge}
+	m := &merged{files: map[string]*istanbul.File{}, mappedTo: map[string]bool{}, merge: istanbul.Merge}
 	if t.Config().Abilities.MergesAligned {
 		m.merge = istanbul.MergeAligned
 	}
@@ -84,7 +86,7 @@ func Files(
 		// As in Vitest, what a source map leads to is reported unless the config says otherwise.
 		return !sc.Admits(file) && (!m.mappedTo[file] || t.Config().Coverage.ExcludeAfterRemap)
 	})
-	return m.files, nil
+	return &Coverage{m.files, m.untransformed}, nil
 }
 
 func hitsByFile(t *turn.Turn, results *suite.Results, isScript func(string) bool) []hits {
@@ -110,11 +112,12 @@ func hitsByFile(t *turn.Turn, results *suite.Results, isScript func(string) bool
 type merged struct {
 	files map[string]*istanbul.File
 	// mappedTo are the files that the source maps of other files have led to.
-	mappedTo map[string]bool
-	merge    func(a, b *istanbul.File) *istanbul.File
+	mappedTo      map[string]bool
+	untransformed []string
+	merge         func(a, b *istanbul.File) *istanbul.File
 }
 
-func (m merged) add(list []*istanbul.File) {
+func (m *merged) add(list []*istanbul.File) {
 	for _, file := range list {
 		if known := m.files[file.Path]; known != nil {
 			file = m.merge(known, file)
@@ -123,11 +126,14 @@ func (m merged) add(list []*istanbul.File) {
 	}
 }
 
-func (m merged) addHits(t *turn.Turn, all []hits) error {
-	lists, err := convert(t, all)
-	for i, list := range lists {
-		m.add(list)
-		for _, file := range list {
+func (m *merged) addHits(t *turn.Turn, all []hits) error {
+	results, err := convert(t, all)
+	for i, result := range results {
+		m.add(result.files)
+		if result.untransformed {
+			m.untransformed = append(m.untransformed, all[i].file)
+		}
+		for _, file := range result.files {
 			m.mappedTo[file.Path] = m.mappedTo[file.Path] || file.Path != all[i].file
 		}
 	}

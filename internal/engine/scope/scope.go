@@ -3,6 +3,7 @@ package scope
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,6 +16,9 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
+
+// ErrNoSource is said of a target, and follows its name.
+var ErrNoSource = errors.New("holds no source to measure")
 
 // Request names the files of a question. With neither targets nor a change, it is about the whole project.
 type Request struct {
@@ -121,7 +125,7 @@ func (s *Scope) takeTargets(targets []string) error {
 		under := sets.Filter(files, func(file string) bool { return inputs.Within(target, file) })
 		if !slices.ContainsFunc(under, func(file string) bool { return s.Files[file] }) {
 			reason := s.whyNoSource(target, sets.Filter(under, filekind.IsCode))
-			return fmt.Errorf("%s holds no source to measure: %s", s.turn.Relative(target), reason)
+			return fmt.Errorf("%s %w: %s", s.turn.Relative(target), ErrNoSource, reason)
 		}
 	}
 	return nil

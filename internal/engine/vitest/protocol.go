@@ -169,6 +169,9 @@ type Converted struct {
 	// Files is a list of istanbul.File: the job's, or those that its source map leads to.
 	Files jsontext.Value `json:"files"`
 	Fault string         `json:"fault"`
+	// With a Fault, Parses is set if the file is sound as it is written, and Fatal if the provider threw.
+	Parses bool `json:"parses"`
+	Fatal  bool `json:"fatal"`
 }
 
 // Convert has the provider merge hits and map them to the source, as it does at the end of a run.

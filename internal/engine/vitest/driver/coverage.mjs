@@ -5,6 +5,7 @@ import { captureCounters, countersOf, dataOf } from './counters.mjs'
 import { invalidate, moduleOf } from './modules.mjs'
 import { observeSearch } from './observer.mjs'
 import { fileOf, getOrMake, messageOf, resolveFromVitest, slash, state } from './state.mjs'
+import { parsesAsWritten } from './syntax.mjs'
 
 /** @import { Internal } from './state.mjs' */
 /** @import { Unit } from './counters.mjs' */
@@ -211,11 +212,18 @@ async function mapUntested(provider, file) {
   const made = await generate(provider, async () => {}, [file]).catch((error) => ({
     files: [],
     fault: messageOf(error),
+    fatal: true,
   }))
   if (!made.fault && adapter.providerParses()) return made
   // The transform's own error names the position in the source.
-  const fault = await provider
+  const refusal = await provider
     .createUncoveredFileTransformer(state.vitest)(file)
-    .then(() => made.fault, messageOf)
-  return { files: fault ? [] : made.files, fault }
+    .then(
+      () => undefined,
+      (/** @type {Internal} */ error) => error,
+    )
+  const fault = refusal ? messageOf(refusal) : made.fault
+  if (!fault) return made
+  const parses = await parsesAsWritten(file, refusal?.plugin)
+  return { ...made, files: parses ? made.files : [], fault, parses }
 }

@@ -1,6 +1,8 @@
-// Questions about a transformed module that need its syntax tree, which Vite's parser gives.
+// Questions about a module that need its syntax tree, which Vite's parser gives.
 import { createHash } from 'node:crypto'
-import { getOrMake, state } from './state.mjs'
+import { readFileSync } from 'node:fs'
+import { extname } from 'node:path'
+import { getOrMake, resolveFromVitest, state } from './state.mjs'
 
 /** @import { Internal } from './state.mjs' */
 
@@ -10,6 +12,9 @@ const MAY_LOAD =
 /** The methods of `vi` that load a module, other than `mock`, whose name is too common to tell by. */
 const LOADERS = new Set(['doMock', 'importActual', 'importMock'])
 const FUNCTIONS = new Set(['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'])
+const COMPONENTS = new Set(['.vue', '.svelte', '.astro', '.marko'])
+/** The plugins that meet a component's markup only if no compiler has taken it. */
+const PLAIN_PLUGINS = /^(vite:import-analysis|vitest:)/
 
 /** @param {string} text */
 export const digest = (text) => createHash('sha256').update(text).digest('hex').slice(0, 16)
@@ -161,4 +166,43 @@ function region(root, markOf, shape) {
   }
   visit(root)
   return { start: root.start, end: root.end, shape: digest(shape), anchors, bodies }
+}
+
+/**
+ * Whether a file is sound in the language that its extension names, whatever the config makes of it.
+ * @param {string} file
+ * @param {string} [refusedBy] the plugin whose transform threw, which alone can judge a component's markup
+ */
+export async function parsesAsWritten(file, refusedBy) {
+  const extension = extname(file)
+  const isComponent = COMPONENTS.has(extension)
+  if (isComponent ? refusedBy && !PLAIN_PLUGINS.test(refusedBy) : !/^\.[cm]?[jt]sx?$/.test(extension)) return false
+  const vite = await import(resolveFromVitest('vite'))
+  const text = readFileSync(file, 'utf8')
+  try {
+    for (const { code, lang } of isComponent ? scriptsOf(text) : [{ code: text, lang: languageOf(extension) }]) {
+      if (vite.rolldownVersion) vite.parseAst(code, { lang })
+      else await vite.transformWithEsbuild(code, `script.${lang}`, { tsconfigRaw: '{}' })
+    }
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** JSX is at home in any JavaScript, as Next.js and Babel have it. @param {string} extension */
+const languageOf = (extension) => (extension.endsWith('tsx') ? 'tsx' : extension.endsWith('ts') ? 'ts' : 'jsx')
+
+/** The scripts of a component, with Astro's front matter. @param {string} text */
+function scriptsOf(text) {
+  const [fenced = '', frontMatter = ''] = /^\s*---(.*?\n)---/s.exec(text) ?? []
+  // Front matter may return from its top level. `throw` takes the same operands, and a module may do that.
+  const code = frontMatter.replace(/\breturn\b(?=[ \t]*([;}\r\n])?)/g, (_, end) => (end ? 'throw 0' : 'throw'))
+  const scripts = [{ code, lang: 'ts' }]
+  const elements = /<!--.*?-->|<script\b((?:"[^"]*"|'[^']*'|[^"'>])*)(?<!\/)>(.*?)<\/script>/gs
+  for (const [, attributes, content] of text.replace(fenced, '').matchAll(elements)) {
+    if (content === undefined || /\btype=(?!["']?module)/.test(attributes)) continue
+    scripts.push({ code: content, lang: /\blang=["']?[jt]sx/.test(attributes) ? 'tsx' : 'ts' })
+  }
+  return scripts
 }
