@@ -28,6 +28,7 @@ type reportFlags struct {
 	checkout                    shards.Checkout
 	cwd, format, base, baseline string
 	changed, failOnDecrease     bool
+	noDefaultExcludes           bool
 	thresholds, patchThresholds []string
 }
 
@@ -62,7 +63,7 @@ Exit code: 0 all is well, 2 no answer, 3 a threshold is missed.`,
 	flags.BoolVar(&f.failOnDecrease, "fail-on-decrease", false, "gate each total at the baseline's")
 	flags.StringArrayVar(&f.checkout.Exclude, "exclude", nil,
 		"leave out the files that match this `GLOB`; may be repeated")
-	flags.BoolVar(&f.checkout.NoDefaultExcludes, "no-default-excludes", false,
+	flags.BoolVar(&f.noDefaultExcludes, "no-default-excludes", false,
 		"also count changes to stories, mocks, test helpers and the like")
 	flags.StringArrayVar(&f.checkout.WrittenIn, "written-in", nil,
 		"the project's `DIR` where the files were written, if their paths do not tell; may be repeated")
@@ -170,7 +171,7 @@ func (f *reportFlags) measure(ctx context.Context, m *report.Measurement, dir st
 	}
 	if f.changed {
 		m.Change = change
-		m.Unmeasured, m.DefaultExcluded = f.checkout.ClassifyChange(change, m.Files)
+		m.ClassifyUnmeasured(change.Files, report.Excludes{Globs: f.checkout.Exclude, NoDefaults: f.noDefaultExcludes})
 	}
 	if f.baseline != "" {
 		m.Earlier = &report.Earlier{Change: change, FailOnDecrease: f.failOnDecrease}

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// mostWarm bounds the projects that are kept in memory, each with its driver.
+	// mostWarm bounds the drivers, and the projects that are kept in memory. A monorepo counts as one project.
 	mostWarm = 3
 	// idleLimit is how long an unused driver is kept.
 	idleLimit = 10 * time.Minute
@@ -89,6 +89,9 @@ func (e *Engine) takeTurn(
 	how asking,
 	work func(*turn.Turn, analysis.Project) error,
 ) error {
+	if project.Part != nil {
+		e.options.Log.Debug("asking", "package", project.Part.Path)
+	}
 	w := e.acquire(project)
 	defer e.release(w)
 	turnCtx, done, err := w.turns.take(ctx, how.background)
@@ -105,7 +108,10 @@ func (e *Engine) takeTurn(
 		}
 		return err
 	}
-	defer t.End()
+	defer func() {
+		t.End()
+		w.hasDriver.Store(w.host.Running())
+	}()
 	err = work(t, project)
 	if how.onFootprint != nil {
 		_, _ = t.Finish() // Work that succeeded has called it, and has its result.
@@ -125,7 +131,7 @@ func (e *Engine) acquire(project analysis.Project) *workspace {
 		w = newWorkspace(project, e.store, e.options.Log)
 	}
 	e.workspaces = append(e.workspaces, w)
-	w.users++
+	w.users, w.group = w.users+1, groupOf(project)
 	return w
 }
 
@@ -158,13 +164,23 @@ func (e *Engine) whenIdle(w *workspace, idle time.Duration, work func()) {
 	}
 }
 
+// evict keeps the most recently used projects and drivers, and any that is in use.
 func (e *Engine) evict() {
-	for len(e.workspaces) > mostWarm {
-		at := slices.IndexFunc(e.workspaces, func(w *workspace) bool { return w.users == 0 })
-		if at < 0 {
-			return
+	groups, drivers := map[string]bool{}, 0
+	for at, w := range slices.Backward(slices.Clone(e.workspaces)) {
+		if len(groups) < mostWarm {
+			groups[w.group] = true
 		}
-		e.retire(at)
+		if w.hasDriver.Load() {
+			drivers++
+		}
+		switch {
+		case w.users > 0:
+		case !groups[w.group]:
+			e.retire(at)
+		case drivers > mostWarm && w.hasDriver.Swap(false):
+			e.closing.Go(w.stopDriver)
+		}
 	}
 }
 

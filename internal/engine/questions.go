@@ -24,6 +24,12 @@ const mostAttempts = 3
 // Coverage answers a question about coverage.
 func (e *Engine) Coverage(ctx context.Context, q analysis.Question) (coverage *report.Coverage, err error) {
 	start := time.Now()
+	switch ps, err := e.packagesOf(q.Project); {
+	case err != nil:
+		return nil, err
+	case ps != nil:
+		return ps.coverage(ctx, q)
+	}
 	err = e.measure(ctx, q, func(t *turn.Turn, q analysis.Question, m *analysis.Measured) error {
 		measurement, err := m.ForReport(t, q)
 		if err != nil {
@@ -34,6 +40,15 @@ func (e *Engine) Coverage(ctx context.Context, q analysis.Question) (coverage *r
 		return err
 	})
 	return coverage, err
+}
+
+// measurement answers a package's part of a question.
+func (e *Engine) measurement(ctx context.Context, q analysis.Question) (part report.Measurement, err error) {
+	err = e.measure(ctx, q, func(t *turn.Turn, q analysis.Question, m *analysis.Measured) (err error) {
+		part, err = m.ForReport(t, q)
+		return err
+	})
+	return part, err
 }
 
 // measure runs the pipeline and hands its result to use. It begins again if a file was saved meanwhile.
@@ -64,35 +79,73 @@ func (e *Engine) measure(
 }
 
 // Run runs tests, whatever the cache holds.
-func (e *Engine) Run(ctx context.Context, request analysis.RunRequest) (outcome *testrun.Outcome, err error) {
-	err = e.ask(
-		ctx,
-		request.Project,
-		asking{onProgress: request.OnProgress},
-		func(t *turn.Turn, _ analysis.Project) (err error) {
-			outcome, err = analysis.Run(t, request)
-			return err
-		},
-	)
-	return outcome, err
+func (e *Engine) Run(ctx context.Context, request analysis.RunRequest) (*testrun.Outcome, error) {
+	ps, err := e.packagesOf(request.Project)
+	if err != nil {
+		return nil, err
+	}
+	run := e.run
+	if ps != nil {
+		run = ps.run
+	}
+	ran, err := run(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return ran.Outcome, request.CheckMatched(ran.Outcome)
+}
+
+func (e *Engine) run(ctx context.Context, request analysis.RunRequest) (ran *analysis.Ran, err error) {
+	how := asking{onProgress: request.OnProgress}
+	err = e.ask(ctx, request.Project, how, func(t *turn.Turn, _ analysis.Project) (err error) {
+		ran, err = analysis.Run(t, request)
+		return err
+	})
+	return ran, err
 }
 
 // Suite runs what the cache cannot answer for. It is background work: it pauses for any other question.
-func (e *Engine) Suite(ctx context.Context, request analysis.SuiteRequest) (outcome *testrun.Outcome, err error) {
+func (e *Engine) Suite(ctx context.Context, request analysis.SuiteRequest) (*testrun.Outcome, error) {
+	ps, err := e.packagesOf(request.Project)
+	if err != nil {
+		return nil, err
+	}
+	suite := e.suite
+	if ps != nil {
+		suite = ps.suite
+	}
+	ran, err := suite(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return ran.Outcome, nil
+}
+
+func (e *Engine) suite(ctx context.Context, request analysis.SuiteRequest) (ran *analysis.Ran, err error) {
 	how := asking{background: true, onFootprint: request.OnFootprint}
 	for {
 		err = e.ask(ctx, request.Project, how, func(t *turn.Turn, _ analysis.Project) (err error) {
-			outcome, err = analysis.Suite(t, request)
+			ran, err = analysis.Suite(t, request)
 			return err
 		})
 		if !errors.Is(err, errYielded) {
-			return outcome, err
+			return ran, err
 		}
 	}
 }
 
 // List returns the test files that the config includes, or those that execute a file or a line.
-func (e *Engine) List(ctx context.Context, request analysis.ListRequest) (listing *analysis.Listing, err error) {
+func (e *Engine) List(ctx context.Context, request analysis.ListRequest) (*analysis.Listing, error) {
+	switch ps, err := e.packagesOf(request.Project); {
+	case err != nil:
+		return nil, err
+	case ps != nil:
+		return ps.list(ctx, request)
+	}
+	return e.list(ctx, request)
+}
+
+func (e *Engine) list(ctx context.Context, request analysis.ListRequest) (listing *analysis.Listing, err error) {
 	if request.Covers == "" {
 		err = e.ask(ctx, request.Project, asking{}, func(t *turn.Turn, _ analysis.Project) (err error) {
 			listing, err = analysis.List(t, request)
@@ -103,7 +156,7 @@ func (e *Engine) List(ctx context.Context, request analysis.ListRequest) (listin
 	file, line := fspath.SplitLine(request.Covers)
 	question := analysis.Question{Project: request.Project, Targets: []string{file}, PerTest: true}
 	err = e.measure(ctx, question, func(t *turn.Turn, _ analysis.Question, m *analysis.Measured) (err error) {
-		listing, err = m.Covering(t, line, request.Path)
+		listing, err = m.Covering(t, line, request)
 		return err
 	})
 	return listing, err
@@ -116,7 +169,7 @@ func (e *Engine) Doctor(ctx context.Context, project analysis.Project) []analysi
 	checks := []analysis.Check{{Name: "Node", Fault: err}}
 	if err == nil {
 		checks[0].Detail = version + " at " + node
-		checks = append(checks, e.checkVitest(ctx, project, version)...)
+		checks = append(checks, e.checkProject(ctx, project, version)...)
 	}
 	storage := analysis.Check{Name: "Cache", Detail: e.store.Dir()}
 	if err := e.store.Check(); err != nil {
@@ -124,6 +177,16 @@ func (e *Engine) Doctor(ctx context.Context, project analysis.Project) []analysi
 			"that you can write to", err, cache.DirVariable)
 	}
 	return append(checks, storage)
+}
+
+func (e *Engine) checkProject(ctx context.Context, project analysis.Project, nodeVersion string) []analysis.Check {
+	switch ps, err := e.packagesOf(project); {
+	case err != nil:
+		return []analysis.Check{{Name: "Config", Fault: err}}
+	case ps != nil:
+		return ps.check(ctx, nodeVersion)
+	}
+	return e.checkVitest(ctx, project, nodeVersion)
 }
 
 func (e *Engine) checkVitest(ctx context.Context, project analysis.Project, nodeVersion string) []analysis.Check {

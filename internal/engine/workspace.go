@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/buildinfo"
@@ -38,10 +39,13 @@ var thisBuild = sync.OnceValue(func() string {
 // workspace is one project under one config: its ledger, and its driver while that is warm.
 type workspace struct {
 	id, root string
-	store    *cache.Store
-	log      *slog.Logger
+	// hasDriver is as the latest turn left it.
+	hasDriver atomic.Bool
+	store     *cache.Store
+	log       *slog.Logger
 
 	// These belong to the Engine.
+	group    string
 	users    int
 	lastUsed time.Time
 	idle     *time.Timer
@@ -55,6 +59,14 @@ type workspace struct {
 
 func idOf(p analysis.Project) string {
 	return strings.Join(append([]string{p.Root, p.Config}, slices.Sorted(slices.Values(p.Names))...), "\x00")
+}
+
+// groupOf is the same for the packages of one monorepo, which are kept in memory together.
+func groupOf(p analysis.Project) string {
+	if p.Part != nil {
+		return p.Part.Top
+	}
+	return idOf(p)
 }
 
 func newWorkspace(p analysis.Project, store *cache.Store, log *slog.Logger) *workspace {
@@ -93,6 +105,13 @@ func (w *workspace) inTurn(background bool, work func()) {
 }
 
 func (w *workspace) saveInTurn() { w.inTurn(true, func() { w.ledger.Save() }) }
+
+func (w *workspace) stopDriver() {
+	w.inTurn(false, func() {
+		w.host.Stop()
+		w.hasDriver.Store(false)
+	})
+}
 
 func (w *workspace) close() {
 	w.inTurn(false, func() {

@@ -24,6 +24,8 @@ type Coverage struct {
 	// Patch is set for a question about a change, and Baseline for a comparison with an earlier report.
 	Patch    *Patch    `json:"patch,omitempty"`
 	Baseline *Baseline `json:"baseline,omitempty"`
+	// Packages is set for a question that was asked at the top of a monorepo.
+	Packages []Package `json:"packages,omitempty"`
 	// Files are sorted by path.
 	Files               []*File                `json:"files"`
 	MeetsThreshold      bool                   `json:"meetsThreshold"`
@@ -66,6 +68,7 @@ func NewCoverage(m Measurement) (*Coverage, error) {
 	}
 	c := &Coverage{
 		Files:           files,
+		Packages:        m.Packages,
 		Totals:          totalsOf(files),
 		DefaultExcluded: len(m.DefaultExcluded),
 		Config:          m.Config,
@@ -108,7 +111,11 @@ func (c *Coverage) missedThresholds() []thresholds.Violation {
 	for _, file := range c.Files {
 		summaries[file.Path] = file.summary()
 	}
-	return append(missed, thresholds.Check(m.Rules, summaries)...)
+	missed = append(missed, thresholds.Check(m.Rules, summaries)...)
+	for _, p := range m.Packages {
+		missed = append(missed, thresholds.Check(p.rules, p.summaries)...)
+	}
+	return missed
 }
 
 // Verdict says whether the tests passed and the thresholds were met.
@@ -121,7 +128,7 @@ func (c *Coverage) Judged() bool {
 	m := c.Measurement
 	return c.Patch != nil && len(m.PatchLimits) > 0 ||
 		c.Baseline != nil && m.Earlier.FailOnDecrease ||
-		slices.ContainsFunc(m.Rules, func(rule thresholds.Rule) bool { return len(rule.Limits) > 0 })
+		m.anyRule(func(rule thresholds.Rule) bool { return len(rule.Limits) > 0 })
 }
 
 // Unreached reports whether there is code to cover, and no test loads any of it.

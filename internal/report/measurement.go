@@ -41,6 +41,10 @@ type Measurement struct {
 	AllTests []string
 	// Rules are the thresholds that apply to this question.
 	Rules []thresholds.Rule
+	// Packages are those of a monorepo that had a file or a test in the answer, each with its own thresholds.
+	// UntestedPackages are the folders of those that have code and no tests.
+	Packages         []Package
+	UntestedPackages []string
 	// DefaultExcluded are the files under the target that the default excludes left out.
 	DefaultExcluded []string
 	// Change is set for a question about the changed lines.

@@ -8,6 +8,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
 
@@ -32,11 +33,18 @@ func measurementNotes(m *Measurement, files []*File) []string {
 	if paths := pathsOf(files, func(f *File) bool { return f.Unreached }); len(paths) > 0 && !noneReached(files) {
 		notes = append(notes, "No test reaches "+someOf(paths)+".")
 	}
+	if len(m.Packages) > 1 {
+		notes = append(notes, "Each package ran under its own config: "+
+			someOf(sets.Map(m.Packages, func(p Package) string { return p.Path }))+".")
+	}
+	if len(m.UntestedPackages) > 0 {
+		notes = append(notes, "Not measured, for want of Vitest tests: "+someOf(m.UntestedPackages)+".")
+	}
 	if len(m.Untransformed) > 0 {
 		notes = append(notes, untransformedNote(m))
 	}
 	judgesTotals := func(rule thresholds.Rule) bool { return !rule.PerFile && len(rule.Limits) > 0 }
-	if len(m.Targets) > 0 && slices.ContainsFunc(m.Rules, judgesTotals) {
+	if len(m.Targets) > 0 && m.anyRule(judgesTotals) {
 		notes = append(notes, "Thresholds were judged on the target's files, not the whole project.")
 	}
 	if m.TypeTestsLeftOut > 0 {
@@ -100,8 +108,7 @@ func patchNotes(m *Measurement, p *Patch) []string {
 		}
 	}
 	if len(unmeasured) > 0 {
-		notes = append(notes, "Changed, but missing from the coverage, and so not covered: "+someOf(unmeasured)+
-			". Measure it through coverage.include, or leave it out with --exclude.")
+		notes = append(notes, unmeasuredNote(m, unmeasured))
 	}
 	if len(misnumbered) > 0 {
 		notes = append(notes, "Not covered, because the coverage provider cannot count lines that end with CR alone: "+
@@ -112,6 +119,15 @@ func patchNotes(m *Measurement, p *Patch) []string {
 		notes = append(notes, "Ignore hints hide "+hidden+" in "+someOf(ignoring)+".")
 	}
 	return notes
+}
+
+func unmeasuredNote(m *Measurement, paths []string) string {
+	if m.Outcome == nil {
+		return "Changed, but missing from the coverage, and so not covered: " + someOf(paths) +
+			". Measure it through coverage.include, or leave it out with --exclude."
+	}
+	return "Changed where no package has Vitest tests, and so not covered: " + someOf(paths) +
+		". Add a test, or leave the package out with --project '!NAME', in which the root's name is a dot."
 }
 
 func baselineNotes(b *Baseline) []string {

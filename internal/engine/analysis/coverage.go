@@ -76,6 +76,12 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 	if err != nil {
 		return nil, err
 	}
+	if sub.liesElsewhere(t, q) {
+		return testOnly(t, sub)
+	}
+	if err := t.Install.CheckProvider(t.Config().Coverage.Provider); err != nil {
+		return nil, err
+	}
 	// The files are found before any set-up runs, so that a bad target is refused at once.
 	sel, err := selectFiles(t, q, sub)
 	if err != nil {
@@ -111,25 +117,47 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 }
 
 func findSubject(t *turn.Turn, q Question) (sub subject, err error) {
-	if sub.targets, err = scope.ResolveTargets(t.Root, t.View(), q.Targets); err != nil {
+	if sub.targets, err = q.resolveTargets(t, q.Targets); err != nil {
 		return sub, err
 	}
 	if q.Changed {
-		if sub.diff, err = gitdiff.Load(t.Context(), t.Root, q.Base); err != nil {
+		if q.Part != nil {
+			sub.diff = q.Part.Diff
+		} else if sub.diff, err = gitdiff.Load(t.Context(), t.Root, q.Base); err != nil {
 			return sub, err
 		}
-		sub.change = changeWithin(t.Root, sub.diff, sub.targets)
+		sub.change = changeWithin(q.top(), sub.diff, sub.targets)
 	}
-	if sub.listing, err = listTests(t, q.Names); err != nil {
+	if sub.listing, err = q.ownTests(t); err != nil {
 		return sub, err
 	}
-	if err := t.Install.CheckProvider(t.Config().Coverage.Provider); err != nil {
-		return sub, err
-	}
-	if len(sub.targets) > 0 {
+	if len(sub.targets) > 0 || (q.Changed && q.Part != nil) {
 		return sub, nil
 	}
 	return sub, t.CheckHasTests(sub.listing)
+}
+
+// liesElsewhere reports whether the subject is a change of which a package would measure no file.
+func (sub subject) liesElsewhere(t *turn.Turn, q Question) bool {
+	return q.Part != nil && q.Changed && !t.Config().Coverage.AllowExternal &&
+		!slices.ContainsFunc(sub.change.Files, func(f choose.ChangedFile) bool { return q.Part.Owns(f.Path) })
+}
+
+// testOnly gets the results of the tests that a change elsewhere could break. That needs no coverage provider.
+func testOnly(t *turn.Turn, sub subject) (*Measured, error) {
+	m := &Measured{subject: sub, scope: scope.None(), outcome: &testrun.Outcome{}}
+	if len(sub.change.Files) == 0 {
+		return m, nil
+	}
+	results, err := suite.Complete(t, suite.Request{Choose: func() (suite.Choice, error) {
+		g, err := graph.OfRuns(t, sub.listing.Specs)
+		return sub.choice(t, scope.None(), g), err
+	}})
+	if err != nil {
+		return nil, err
+	}
+	m.outcome, _ = results.Outcome(t.Ledger.Ledger)
+	return m, finish(t, m.outcome, sub.typeTests(), suite.Request{})
 }
 
 // typeTests returns those that the question runs. They add no coverage, so a target leaves them out.
@@ -143,6 +171,7 @@ func (sub subject) typeTests() []testrun.Spec {
 func selectFiles(t *turn.Turn, q Question, sub subject) (selection, error) {
 	sc, err := scope.Find(t, scope.Request{
 		Targets: sub.targets, Tests: filesOf(sub.listing.Specs), Exclude: q.Exclude, NoDefaultExcludes: q.NoDefaultExcludes,
+		ExcludeFrom: q.top(), IsForeign: q.isForeign,
 		IsChange: q.Changed, Changed: sets.Map(sub.change.Files, func(f choose.ChangedFile) string { return f.Path }),
 	})
 	if err != nil {
@@ -159,27 +188,33 @@ func selectTests(t *turn.Turn, q Question, sub subject, sel selection) (_ select
 			return sel, err
 		}
 	}
-	specs, config := sub.listing.Specs, t.Config()
 	if !sel.scope.Whole {
-		if sel.graph, err = graph.OfRuns(t, specs); err != nil {
+		if sel.graph, err = graph.OfRuns(t, sub.listing.Specs); err != nil {
 			return sel, err
 		}
 	}
-	switch {
-	case sel.scope.Whole:
-		sel.Candidates, sel.Suite, sel.AsVitest = choose.All(specs), specs, config.Reporters.SeeCoverage
-	case q.Changed:
-		sel.Candidates, sel.Suite = chooseForChange(t, sel.graph, specs, sub.change), specs
-	default:
-		sel.Target = sel.scope.Files
-		sel.Candidates = chooseForTarget(t, sel.graph, specs, sel.Target)
-	}
-	// A reporter that is given the whole run may object to anything in it.
-	if sel.Target == nil && config.Reporters.SeeWholeRun {
-		sel.Candidates, sel.AllOrNone = choose.All(specs), true
-	}
+	sel.Choice = sub.choice(t, sel.scope, sel.graph)
 	sel.NeedsCounters, err = measure.Scripts(t, sel.scope, sel.graph)
 	return sel, err
+}
+
+// choice returns the test files that the subject needs.
+func (sub subject) choice(t *turn.Turn, sc *scope.Scope, g choose.Graph) (c suite.Choice) {
+	specs, config := sub.listing.Specs, t.Config()
+	switch {
+	case sc.Whole:
+		c.Candidates, c.Suite, c.AsVitest = choose.All(specs), specs, config.Reporters.SeeCoverage
+	case sub.diff != nil:
+		c.Candidates, c.Suite = chooseForChange(t, g, specs, sub.change), specs
+	default:
+		c.Target = sc.Files
+		c.Candidates = chooseForTarget(t, g, specs, c.Target)
+	}
+	// A reporter that is given the whole run may object to anything in it.
+	if c.Target == nil && config.Reporters.SeeWholeRun {
+		c.Candidates, c.AllOrNone = choose.All(specs), true
+	}
+	return c
 }
 
 // checkMeasured refuses a target of which Vitest leaves out every file, since its report would pass on nothing.

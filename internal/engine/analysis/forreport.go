@@ -19,21 +19,25 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
 
+// ErrThresholdOnChange refuses a question that has both.
+var ErrThresholdOnChange = errors.New("--threshold judges whole files, which --changed does not: use --patch-threshold")
+
 // ForReport returns the answer as the report package takes it. q must have been resolved.
 func (m *Measured) ForReport(t *turn.Turn, q Question) (report.Measurement, error) {
-	rules, err := m.rules(t, q)
+	name := q.nameOf(t)
+	rules, err := m.rules(q, name)
 	measurement := report.Measurement{
-		Root:            filepath.FromSlash(t.Root),
-		Targets:         sets.Map(m.targets, t.Relative),
+		Root:            filepath.FromSlash(q.top()),
+		Targets:         sets.Map(m.targets, name),
 		Provider:        t.Config().Coverage.Provider,
 		VitestVersion:   t.Install.Version,
 		Outcome:         m.outcome,
 		Doubtful:        m.doubtful,
-		Reaching:        m.reaching(t),
-		AllTests:        sets.Map(filesOf(m.listing.Specs), t.Relative),
+		Reaching:        m.reaching(t, name),
+		AllTests:        sets.Map(filesOf(m.listing.Specs), name),
 		Rules:           rules,
-		DefaultExcluded: sets.Map(m.scope.DefaultExcluded, t.Relative),
-		Untransformed:   sets.Map(m.untransformed, t.Relative),
+		DefaultExcluded: sets.Map(m.scope.DefaultExcluded, name),
+		Untransformed:   sets.Map(m.untransformed, name),
 		Change:          m.diff,
 		PatchLimits:     q.PatchThresholds,
 		WithoutGaps:     q.WithoutGaps && len(m.files) > 1,
@@ -43,50 +47,56 @@ func (m *Measured) ForReport(t *turn.Turn, q Question) (report.Measurement, erro
 		measurement.TypeTestsLeftOut = len(filesOf(m.listing.TypeSpecs))
 	}
 	if t.Config().File != "" {
-		measurement.Config = t.ConfigName()
+		measurement.Config = name(t.Config().File)
 	}
 	for _, file := range m.files {
 		renamed := *file
-		renamed.Path = t.Relative(file.Path)
+		renamed.Path = name(file.Path)
 		measurement.Files = append(measurement.Files, &renamed)
 	}
 	slices.SortFunc(measurement.Files, func(a, b *istanbul.File) int { return strings.Compare(a.Path, b.Path) })
 	return measurement, err
 }
 
-func (m *Measured) reaching(t *turn.Turn) map[string][]report.Reach {
+func (m *Measured) reaching(t *turn.Turn, name func(string) string) map[string][]report.Reach {
 	direct := sets.Memoize(
 		func(spec testrun.Spec) map[string]bool { return sets.Of(graph.DirectImports(t.Ledger.Setup, spec)) },
 	)
 	reaching := make(map[string][]report.Reach, len(m.loaders))
 	for file, loaders := range m.loaders {
-		name := t.Relative(file)
+		path := name(file)
 		for _, loader := range loaders {
-			reach := report.Reach{Test: t.Relative(loader.File), Direct: direct(loader.Spec)[file], Coverage: loader.Coverage}
-			reaching[name] = append(reaching[name], reach)
+			reach := report.Reach{Test: name(loader.File), Direct: direct(loader.Spec)[file], Coverage: loader.Coverage}
+			reaching[path] = append(reaching[path], reach)
 		}
 	}
 	return reaching
 }
 
 // rules returns the thresholds that apply. A change is held to the per-file ones alone, since a sum over a few whole
-// files says nothing of the project or of the change.
-func (m *Measured) rules(t *turn.Turn, q Question) ([]thresholds.Rule, error) {
+// files says nothing of the project or of the change. In a monorepo, the question's thresholds judge the sum of the
+// packages, and so only take the place of each one's own.
+func (m *Measured) rules(q Question, name func(string) string) ([]thresholds.Rule, error) {
 	var rules []thresholds.Rule
-	overridden := len(q.Thresholds) == 0
+	overridden := len(q.Thresholds) == 0 || q.Part != nil
 	for _, given := range m.scope.Rules() {
 		if q.Changed && !given.PerFile {
 			continue
 		}
 		rule := thresholds.Rule{Scope: given.Scope, PerFile: given.PerFile, Limits: maps.Clone(given.Limits)}
-		if rule.Scope != "" {
+		switch {
+		case rule.Scope != "":
 			rule.Files = map[string]bool{}
 			for file := range m.files {
 				if m.scope.InRule(given, file) {
-					rule.Files[t.Relative(file)] = true
+					rule.Files[name(file)] = true
 				}
 			}
-		} else if !overridden {
+		case q.Part != nil:
+			for metric := range q.Thresholds {
+				delete(rule.Limits, metric)
+			}
+		case !overridden:
 			maps.Copy(rule.Limits, q.Thresholds)
 			overridden = true
 		}
@@ -96,7 +106,7 @@ func (m *Measured) rules(t *turn.Turn, q Question) ([]thresholds.Rule, error) {
 	case overridden:
 		return rules, nil
 	case q.Changed:
-		return nil, errors.New("--threshold judges whole files, which --changed does not: use --patch-threshold")
+		return nil, ErrThresholdOnChange
 	default:
 		return append([]thresholds.Rule{{Limits: q.Thresholds}}, rules...), nil
 	}
@@ -126,7 +136,11 @@ func (m *Measured) command(t *turn.Turn, project Project) string {
 	for _, name := range slices.Sorted(slices.Values(project.Names)) {
 		words = append(words, "--project="+name)
 	}
-	return strings.Join(sets.Map(words, shellWord), " ")
+	command := strings.Join(sets.Map(words, shellWord), " ")
+	if project.Part != nil {
+		return "(cd " + shellWord(project.Part.Path) + " && " + command + ")"
+	}
+	return command
 }
 
 func shellWord(word string) string {

@@ -9,7 +9,6 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/measure"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/scope"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 )
@@ -32,19 +31,19 @@ type Listing struct {
 
 // List returns the test files that the config includes.
 func List(t *turn.Turn, request ListRequest) (*Listing, error) {
-	found, err := listTests(t, request.Names)
+	found, err := request.ownTests(t)
 	if err != nil {
 		return nil, err
 	}
 	all := slices.SortedFunc(slices.Values(slices.Concat(found.Specs, found.TypeSpecs)), testrun.Spec.Compare)
-	return narrow(t, Listing{Specs: slices.Compact(all)}, request.Path)
+	return narrow(t, Listing{Specs: slices.Compact(all)}, request)
 }
 
-func narrow(t *turn.Turn, listing Listing, path string) (*Listing, error) {
-	if path == "" {
+func narrow(t *turn.Turn, listing Listing, request ListRequest) (*Listing, error) {
+	if request.Path == "" {
 		return &listing, nil
 	}
-	under, err := scope.ResolveTargets(t.Root, t.View(), []string{path})
+	under, err := request.resolveTargets(t, []string{request.Path})
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +53,7 @@ func narrow(t *turn.Turn, listing Listing, path string) (*Listing, error) {
 
 // Covering returns the test files under a path that execute the one target, or a line of it. The question must have
 // asked for PerTest.
-func (m *Measured) Covering(t *turn.Turn, line int, path string) (*Listing, error) {
+func (m *Measured) Covering(t *turn.Turn, line int, request ListRequest) (*Listing, error) {
 	file := m.targets[0]
 	name := t.Relative(file)
 	if fspath.IsDir(file) {
@@ -75,5 +74,5 @@ func (m *Measured) Covering(t *turn.Turn, line int, path string) (*Listing, erro
 			listing.OnlyImport = append(listing.OnlyImport, loader.Spec)
 		}
 	}
-	return narrow(t, listing, path)
+	return narrow(t, listing, request)
 }

@@ -12,9 +12,6 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
 
-// ownConfig is the config that goes ahead of the project's normal one.
-const ownConfig = "vitest.mcp.config"
-
 // Project says which Vitest project a question is about.
 type Project struct {
 	Root string
@@ -26,6 +23,8 @@ type Project struct {
 	SkipOwnConfig bool
 	// KeepGlobalSetup leaves the global set-up up between the questions of a warm engine.
 	KeepGlobalSetup bool
+	// Part is set by the engine, on a package that it asks on behalf of a monorepo.
+	Part *Part
 }
 
 // Progress tells how far a question has come.
@@ -40,25 +39,14 @@ func FindRoot(dir string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be opened as a project's directory: %w", dir, errors.Unwrap(err))
 	}
-	stems := append([]string{ownConfig}, facts.ConfigStems...)
+	stems := append([]string{vitest.OwnConfig}, facts.ConfigStems...)
 	for dir := range fspath.Upwards(start) {
-		if fspath.Exists(filepath.Join(dir, "package.json")) || configIn(dir, stems...) != "" {
+		if fspath.Exists(filepath.Join(dir, "package.json")) || vitest.ConfigIn(dir, stems...) != "" {
 			return dir, nil
 		}
 	}
 	return "", fmt.Errorf("%s is not in a project: neither it nor a directory above it holds a package.json or a "+
 		"Vitest config; name the project's directory", start)
-}
-
-func configIn(dir string, stems ...string) string {
-	for _, stem := range stems {
-		for _, extension := range []string{".ts", ".mts", ".cts", ".js", ".mjs", ".cjs"} {
-			if path := filepath.Join(dir, stem+extension); fspath.Exists(path) {
-				return path
-			}
-		}
-	}
-	return ""
 }
 
 // Resolved returns the project with its real root, and with the config that goes ahead of Vitest's own search, if any.
@@ -72,13 +60,13 @@ func (p Project) Resolved() (Project, error) {
 	case p.Config != "":
 		p.Config = fspath.From(root, p.Config)
 	case !p.SkipOwnConfig:
-		p.Config = configIn(root, ownConfig)
+		p.Config = vitest.ConfigIn(root, vitest.OwnConfig)
 	}
 	if p.Config != "" && !fspath.Exists(p.Config) {
 		return p, fmt.Errorf("the Vitest config %s does not exist: check --vitest-config", p.Config)
 	}
 	if p.Config == "" {
-		if err := vitest.RefuseAngularCLI(root, configIn(root, facts.ConfigStems...)); err != nil {
+		if err := vitest.RefuseAngularCLI(root, vitest.ConfigIn(root, facts.ConfigStems...)); err != nil {
 			return p, err
 		}
 	}

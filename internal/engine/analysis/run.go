@@ -28,9 +28,12 @@ type RunRequest struct {
 	OnProgress func(Progress)
 }
 
+// ErrNoFailures refuses to run what failed, where nothing has.
+var ErrNoFailures = errors.New("none of these tests failed when it last ran: run them without `failed`")
+
 // Run runs tests. Unlike any other question it writes new snapshots, as Vitest does.
-func Run(t *turn.Turn, request RunRequest) (*testrun.Outcome, error) {
-	wanted, err := findWanted(t, request.Names, request.Targets)
+func Run(t *turn.Turn, request RunRequest) (*Ran, error) {
+	wanted, err := findWanted(t, request.Project, request.Targets)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +57,7 @@ func Run(t *turn.Turn, request RunRequest) (*testrun.Outcome, error) {
 			return nil, err
 		}
 		if len(requests)+len(typeTests) == 0 {
-			return nil, errors.New("none of these tests failed when it last ran: run them without `failed`")
+			return nil, ErrNoFailures
 		}
 	}
 	outcome := &testrun.Outcome{}
@@ -69,10 +72,7 @@ func Run(t *turn.Turn, request RunRequest) (*testrun.Outcome, error) {
 	if err := finish(t, outcome, typeTests, base); err != nil {
 		return nil, err
 	}
-	if err := wanted.checkReached(t, outcome); err != nil {
-		return nil, err
-	}
-	return outcome, checkMatched(outcome, request)
+	return wanted.conclude(t, outcome)
 }
 
 // onlyFailed narrows a request to what failed last time: whole files in one request, and single tests in another. With
@@ -104,8 +104,8 @@ func onlyFailed(base suite.Request, failures map[testrun.Spec][]string) ([]suite
 	return requests, err
 }
 
-// checkMatched refuses a run in which a filter left no test, which Vitest takes for a pass.
-func checkMatched(outcome *testrun.Outcome, request RunRequest) error {
+// CheckMatched refuses a run in which a filter left no test, which Vitest takes for a pass.
+func (request RunRequest) CheckMatched(outcome *testrun.Outcome) error {
 	var names []string
 	for _, file := range outcome.Files {
 		if len(file.Tests) > 0 {

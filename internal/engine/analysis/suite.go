@@ -19,8 +19,8 @@ type SuiteRequest struct {
 }
 
 // Suite runs what the cache cannot answer for.
-func Suite(t *turn.Turn, request SuiteRequest) (*testrun.Outcome, error) {
-	wanted, err := findWanted(t, request.Names, request.Targets)
+func Suite(t *turn.Turn, request SuiteRequest) (*Ran, error) {
+	wanted, err := findWanted(t, request.Project, request.Targets)
 	if err != nil {
 		return nil, err
 	}
@@ -43,5 +43,5 @@ func Suite(t *turn.Turn, request SuiteRequest) (*testrun.Outcome, error) {
 	if err := finish(t, outcome, typeTests, suite.Request{OnFile: request.OnFile}); err != nil {
 		return nil, err
 	}
-	return outcome, wanted.checkReached(t, outcome)
+	return wanted.conclude(t, outcome)
 }

@@ -24,14 +24,27 @@ type wanted struct {
 	listing *ledger.Listing
 	// withTests are the targets that hold test files, and sources the others. With neither, all tests are wanted.
 	withTests, sources []string
+	// reached, in a package of a monorepo, gathers the sources that a test could reach. There, one that none reaches is
+	// no error, since another package's may.
+	reached map[string]bool
 }
 
-func findWanted(t *turn.Turn, names, given []string) (w wanted, err error) {
-	targets, err := scope.ResolveTargets(t.Root, t.View(), given)
+// Ran is the outcome of a run.
+type Ran struct {
+	*testrun.Outcome
+	// Reached are those of [Part.Sources] that a test reached.
+	Reached []string
+}
+
+func findWanted(t *turn.Turn, project Project, given []string) (w wanted, err error) {
+	if project.Part != nil {
+		w.sources, w.reached = slices.Clone(project.Part.Sources), map[string]bool{}
+	}
+	targets, err := project.resolveTargets(t, given)
 	if err != nil {
 		return w, err
 	}
-	if w.listing, err = listTests(t, names); err != nil {
+	if w.listing, err = project.ownTests(t); err != nil {
 		return w, err
 	}
 	if err := t.CheckHasTests(w.listing); err != nil {
@@ -86,7 +99,9 @@ func (w wanted) tests(t *turn.Turn) (suite.Choice, error) {
 			chooseForTarget(t, g, w.listing.Specs, sets.Of(files)),
 			func(c choose.Candidate) bool { return !c.Blocked },
 		)
-		if len(found)+len(typeTests) == 0 {
+		if isReached := len(found)+len(typeTests) > 0; w.reached != nil {
+			w.reached[source] = isReached
+		} else if !isReached {
 			return choice, w.unreached(t, source)
 		}
 		for _, c := range found {
@@ -116,12 +131,15 @@ func (w wanted) typeTests(t *turn.Turn) ([]testrun.Spec, error) {
 	), err
 }
 
-// checkReached refuses a run whose test files were all in doubt, and turned out not to load the target.
-func (w wanted) checkReached(t *turn.Turn, outcome *testrun.Outcome) error {
-	if len(w.sources) == 0 || len(outcome.Files) > 0 || outcome.Failed() {
-		return nil
+// conclude refuses a run whose test files were all in doubt, and turned out not to load the target.
+func (w wanted) conclude(t *turn.Turn, outcome *testrun.Outcome) (*Ran, error) {
+	switch {
+	case len(w.sources) == 0 || len(outcome.Files) > 0 || outcome.Failed():
+		return &Ran{outcome, sets.Filter(w.sources, func(source string) bool { return w.reached[source] })}, nil
+	case w.reached != nil:
+		return &Ran{Outcome: outcome}, nil
 	}
-	return w.unreached(t, w.sources[0])
+	return nil, w.unreached(t, w.sources[0])
 }
 
 func (w wanted) unreached(t *turn.Turn, source string) error {

@@ -270,6 +270,9 @@ func (h *Host) EndQuestion(warm bool) {
 	p.checked, p.ranTests, p.setups.untold = nil, false, p.setups.up
 }
 
+// Running reports whether there is a driver.
+func (h *Host) Running() bool { return h.process != nil }
+
 // Stop ends the driver, if there is one.
 func (h *Host) Stop() {
 	if h.process != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
@@ -25,7 +26,9 @@ type Matcher struct {
 	known *ledger.Sources
 	// globs replace the config's coverage.exclude, if ownExclude is set.
 	globs                   []string
+	globsFrom               string
 	ownExclude, useDefaults bool
+	isForeign               func(file string) bool
 	// tests and support are the config's test files, and its set-up and config files.
 	tests, support map[string]bool
 }
@@ -45,6 +48,7 @@ func NewMatcher(t *turn.Turn, request Request) (*Matcher, error) {
 	return &Matcher{
 		turn: t, known: sources[ownExclude], globs: request.Exclude, ownExclude: ownExclude,
 		useDefaults: !request.NoDefaultExcludes, tests: sets.Of(request.Tests), support: sets.Of(t.Config().Support),
+		globsFrom: request.ExcludeFrom, isForeign: request.IsForeign,
 	}, nil
 }
 
@@ -72,7 +76,7 @@ func (m *Matcher) Ask(files []string) error {
 
 // Admits reports whether a file that has been asked about is source.
 func (m *Matcher) Admits(file string) bool {
-	return m.known.Admissions[file].Admitted && !m.replacedOut(file)
+	return m.known.Admissions[file].Admitted && !m.leftOut(file)
 }
 
 // Rules returns the config's thresholds.
@@ -99,10 +103,15 @@ func (m *Matcher) Search() ([]string, error) {
 	return m.known.Found, nil
 }
 
-// replacedOut applies the question's exclude, and what Vitest adds to any exclude.
-func (m *Matcher) replacedOut(file string) bool {
-	return m.ownExclude &&
-		(filekind.GlobFor(m.globs, m.turn.Relative(file)) != "" || m.support[file] || (m.tests[file] && m.isTest(file)))
+// leftOut applies the question's exclude, what Vitest adds to any exclude, and the bounds of a package.
+func (m *Matcher) leftOut(file string) bool {
+	return (m.isForeign != nil && m.isForeign(file)) ||
+		(m.ownExclude && (m.globFor(file) != "" || m.support[file] || (m.tests[file] && m.isTest(file))))
+}
+
+// globFor returns the first of the question's excludes that matches a file, or "".
+func (m *Matcher) globFor(file string) string {
+	return filekind.GlobFor(m.globs, fspath.Relative(m.globsFrom, file))
 }
 
 // isTest reports whether a file is nothing but tests, as against source with tests inside it.

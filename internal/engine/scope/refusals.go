@@ -24,7 +24,7 @@ func (m *Matcher) whyNoSource(target string, code []string) string {
 	// Of several reasons, that of the file most like source is the most useful.
 	file := code[max(0, slices.IndexFunc(code, func(file string) bool { return !m.isTest(file) }))]
 	name := t.Relative(file)
-	if glob := filekind.GlobFor(m.globs, name); glob != "" {
+	if glob := m.globFor(file); glob != "" {
 		return fmt.Sprintf("the exclude pattern %q leaves out %s; drop or narrow it", glob, name)
 	}
 	if rule := m.defaultFor(file, target); rule != "" {

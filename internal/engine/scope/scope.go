@@ -2,7 +2,6 @@
 package scope
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
@@ -31,6 +31,10 @@ type Request struct {
 	// Exclude, unless nil, replaces the config's coverage.exclude.
 	Exclude           []string
 	NoDefaultExcludes bool
+	// ExcludeFrom is the folder at which the globs of Exclude start.
+	ExcludeFrom string
+	// IsForeign, unless nil, tells the files of other packages, which are never measured.
+	IsForeign func(file string) bool
 }
 
 // Scope is the files that a question reports on.
@@ -62,6 +66,9 @@ func Find(t *turn.Turn, request Request) (*Scope, error) {
 	}
 }
 
+// None returns a scope with no file and no threshold.
+func None() *Scope { return &Scope{Matcher: &Matcher{known: &ledger.Sources{}}} }
+
 // Selection is what the provider must measure: the scope, and the built files that map to it.
 func (s *Scope) Selection(built []string) vitest.Selection {
 	return vitest.Selection{Files: slices.AppendSeq(built, maps.Keys(s.Files)), All: s.Whole, OwnExclude: s.ownExclude}
@@ -74,7 +81,7 @@ func (s *Scope) takeWholeProject() error {
 		if err != nil {
 			return err
 		}
-		s.Untested = sets.Filter(found, func(file string) bool { return !s.replacedOut(file) })
+		s.Untested = sets.Filter(found, func(file string) bool { return !s.leftOut(file) })
 	}
 	return s.Ask(s.Untested)
 }
@@ -99,7 +106,8 @@ func (s *Scope) take(files, targets []string, isNamed func(file string) bool) er
 	for _, file := range files {
 		switch {
 		case !filekind.IsCode(file) && !found[file]:
-		case s.defaultFor(file, cmp.Or(TargetOf(targets, file), s.turn.Root)) != "":
+		// Of two folders above one file, the inner sorts last.
+		case s.defaultFor(file, max(TargetOf(targets, file), s.turn.Root)) != "":
 			s.DefaultExcluded = append(s.DefaultExcluded, file)
 		default:
 			s.Files[file] = true

@@ -4,6 +4,7 @@ package turn
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -165,10 +166,13 @@ func (t *Turn) ListTests() (*ledger.Listing, error) {
 	return t.Ledger.Setup.Listing, nil
 }
 
+// ErrNoTests is said of a config, and follows its name.
+var ErrNoTests = errors.New("finds no test file")
+
 // CheckHasTests refuses a project with no test file, unless its config lets that pass.
 func (t *Turn) CheckHasTests(listing *ledger.Listing) error {
 	if len(listing.Specs)+len(listing.TypeSpecs) > 0 || t.Config().PassWithNoTests {
 		return nil
 	}
-	return fmt.Errorf("%s finds no test file in %s: add one, or check its `include`", t.ConfigName(), t.Root)
+	return fmt.Errorf("%s %w in %s: add one, or check its `include`", t.ConfigName(), ErrNoTests, t.Root)
 }

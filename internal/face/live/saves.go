@@ -19,6 +19,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/watch"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/monorepo"
 )
 
 const (
@@ -51,7 +52,7 @@ type Pass struct {
 // WatchSaves starts to follow changes, except to the ignored files. The caller must call [Saves.Close].
 func WatchSaves(root string, ignored ...string) (*Saves, error) {
 	s := &Saves{ignored: ignored, digests: map[string][sha256.Size]byte{}, changed: map[string]bool{}}
-	watcher, err := watch.New(workspaceOf(root), s.note)
+	watcher, err := watch.New(monorepo.WorkspaceOf(root), s.note)
 	s.watcher = watcher
 	return s, err
 }

@@ -66,6 +66,7 @@ type coverageCut struct {
 func newCoverageCut(c *report.Coverage, limit int) *coverageCut {
 	cut := &coverageCut{base: *c}
 	cut.base.Failures = Failures(c.Failures, limit/2)
+	cut.base.Packages = nil // A reply has no room for them, and its notes name the first.
 	cut.base.Command = budget.Cut(c.Command, limit/24)
 	cut.base.ThresholdViolations = budget.Items(c.ThresholdViolations, limit/8)
 	cut.violationsOmitted = len(c.ThresholdViolations) - len(cut.base.ThresholdViolations)

@@ -30,8 +30,7 @@ type Checkout struct {
 	// A report that lies under none of them is mapped by the files that it names.
 	WrittenIn []string
 	// Exclude holds the globs of files to leave out.
-	Exclude           []string
-	NoDefaultExcludes bool
+	Exclude []string
 }
 
 // Load merges the reports at the given paths: files, globs, or folders to search for coverage-final.json.
