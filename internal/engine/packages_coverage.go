@@ -160,6 +160,9 @@ func (ps *packages) addUnmeasured(q analysis.Question, m *report.Measurement) {
 			(len(q.Targets) == 0 || scope.TargetOf(q.Targets, file) != "")
 	})
 	m.ClassifyUnmeasured(unowned, report.Excludes{Globs: q.Exclude, NoDefaults: q.NoDefaultExcludes})
+	for _, name := range m.Unmeasured {
+		m.UntestedPackages = append(m.UntestedPackages, ps.repo.Holder(path.Join(ps.repo.Root, name)).Path)
+	}
 }
 
 // addUntested names the packages in the question's subject that have code and no Vitest.

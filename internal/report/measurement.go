@@ -42,7 +42,7 @@ type Measurement struct {
 	// Rules are the thresholds that apply to this question.
 	Rules []thresholds.Rule
 	// Packages are those of a monorepo that had a file or a test in the answer, each with its own thresholds.
-	// UntestedPackages are the folders of those that have code and no tests.
+	// UntestedPackages are the folders of those that have code and no tests. For a change, they hold Unmeasured.
 	Packages         []Package
 	UntestedPackages []string
 	// DefaultExcluded are the files under the target that the default excludes left out.

@@ -37,7 +37,7 @@ func measurementNotes(m *Measurement, files []*File) []string {
 		notes = append(notes, "Each package ran under its own config: "+
 			someOf(sets.Map(m.Packages, func(p Package) string { return p.Path }))+".")
 	}
-	if len(m.UntestedPackages) > 0 {
+	if len(m.UntestedPackages) > 0 && m.Change == nil {
 		notes = append(notes, "Not measured, for want of Vitest tests: "+someOf(m.UntestedPackages)+".")
 	}
 	if len(m.Untransformed) > 0 {
@@ -122,12 +122,12 @@ func patchNotes(m *Measurement, p *Patch) []string {
 }
 
 func unmeasuredNote(m *Measurement, paths []string) string {
-	if m.Outcome == nil {
+	if len(m.UntestedPackages) == 0 {
 		return "Changed, but missing from the coverage, and so not covered: " + someOf(paths) +
 			". Measure it through coverage.include, or leave it out with --exclude."
 	}
 	return "Changed where no package has Vitest tests, and so not covered: " + someOf(paths) +
-		". Add a test, or leave the package out with --project '!NAME', in which the root's name is a dot."
+		". Add a test, or leave its package out with --project '!" + budget.Cut(m.UntestedPackages[0], pathBytes) + "'."
 }
 
 func baselineNotes(b *Baseline) []string {
