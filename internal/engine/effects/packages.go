@@ -22,6 +22,7 @@ var (
 		"vitest-mcp", "vitest", "@vitest/*", "vite", "vite-node", "rolldown", "rolldown-vite", "esbuild", "std-env",
 		"tinypool", "tinyrainbow", "tinyexec", "debug", "obug", "picocolors", "supports-color", "istanbul-*",
 		"test-exclude", "v8-to-istanbul", "ast-v8-to-istanbul", "detect-libc", "make-dir", "magicast", loader,
+		"vite-plus", "@voidzero-dev/vite-plus-*",
 	}
 	globbers = names{"fdir", "tinyglobby"}
 	// configFinders list every directory, but only to find tsconfig files.
@@ -29,6 +30,7 @@ var (
 	// compilers are add-ons whose input is the text that they are handed, or that declare what else they read. Their
 	// builds are effects of their own.
 	compilers = names{
+		"@voidzero-dev/vite-plus-*",
 		"rolldown", "@rolldown/*", "rollup", "@rollup/*", "@swc/*", "@oxc-*", "oxc-*", "lightningcss*",
 		"@tailwindcss/oxide*", "fsevents", "@parcel/watcher*",
 	}
