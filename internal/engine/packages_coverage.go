@@ -165,11 +165,13 @@ func (ps *packages) addUnmeasured(q analysis.Question, m *report.Measurement) {
 	}
 }
 
-// addUntested names the packages in the question's subject that have code and no Vitest.
+// addUntested names the packages in the question's subject that have code, and of which no Vitest reports any.
 func (ps *packages) addUntested(q analysis.Question, m *report.Measurement) {
 	for _, p := range ps.chosen {
 		holds := func(target string) bool { return inputs.Within(target, p.Dir) }
-		if p.Untested && (len(q.Targets) == 0 || slices.ContainsFunc(q.Targets, holds)) {
+		inPackage := func(name string) bool { return inputs.Within(p.Path, name) }
+		isSubject := len(q.Targets) == 0 || slices.ContainsFunc(q.Targets, holds)
+		if p.Untested && isSubject && !slices.ContainsFunc(m.Paths(), inPackage) {
 			m.UntestedPackages = append(m.UntestedPackages, p.Path)
 		}
 	}
