@@ -98,3 +98,21 @@ func TestAMonorepoKeepsFewDriversAndAllResults(t *testing.T) {
 		t.Errorf("with nothing changed, Vitest started for %q", got)
 	}
 }
+
+func TestASaveToAnEarlierPackageIsMeasured(t *testing.T) {
+	t.Parallel()
+	root, saved := monorepoOf(t, testenv.DefaultMajor, testenv.DefaultMajor), false
+	question := analysis.Question{Project: analysis.Project{Root: root}, OnProgress: func(p analysis.Progress) {
+		if strings.HasPrefix(p.Phase, "p1: ") && !saved {
+			saved = true
+			testenv.WriteFiles(t, root, map[string]string{"p0/src/idle.js": "export const a = 1\nexport const b = 2\n"})
+		}
+	}}
+	got, err := newEngine(t, engine.Options{}).Coverage(t.Context(), question)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if file := got.Files[1]; file.Path != "p0/src/idle.js" || file.Lines.Total != 2 {
+		t.Errorf("%s has %d lines, want p0/src/idle.js with the two that were saved", file.Path, file.Lines.Total)
+	}
+}
