@@ -1,16 +1,11 @@
 package analysis
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/scope"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 )
@@ -36,7 +31,7 @@ func CheckConfig(t *turn.Turn, project Project) ([]Check, error) {
 	if words := describeReporters(t.Config().Reporters); words != "" {
 		checks = append(checks, Check{Name: "Reporters", Detail: words})
 	}
-	return append(checks, Check{Name: "Reuse", Detail: describeReuse(t.Ledger.Ledger)}), nil
+	return append(checks, Check{Name: "Reuse", Detail: describeReuse(t)}), nil
 }
 
 func checkProvider(t *turn.Turn) Check {
@@ -69,51 +64,4 @@ func describeReporters(reporters facts.Reporters) string {
 		)
 	}
 	return strings.Join(parts, "; ")
-}
-
-func describeReuse(l *ledger.Ledger) string {
-	setup := l.Setup
-	var parts []string
-	for _, p := range setup.Config.Projects {
-		if reason := effects.WhyNotRecorded(setup.Config, p); reason != "" {
-			parts = append(
-				parts,
-				fmt.Sprintf("every test file of %s runs each time, since %s", cmp.Or(p.Name, "the project"), reason),
-			)
-		}
-	}
-	if len(parts) < len(setup.Config.Projects) {
-		parts = append(parts, describeRecords(l))
-	}
-	if setup.Opaque != "" {
-		parts = append(parts, "Vitest starts again for each question, since the config or a plugin "+setup.Opaque)
-	}
-	for _, owner := range slices.Sorted(maps.Keys(setup.GlobalSetups)) {
-		if cause := setup.GlobalSetups[owner].Unrepeatable; cause != "" {
-			parts = append(parts, strings.TrimSpace(owner+" global set-up "+cause+", and so runs for each question"))
-		}
-	}
-	return strings.Join(parts, "\n")
-}
-
-// describeRecords says how many test files were kept when they last ran, and why others cannot be.
-func describeRecords(l *ledger.Ledger) string {
-	const mostCauses = 5
-	specs, kept, causes := l.Setup.Listing.Specs, 0, map[string]int{}
-	for _, spec := range specs {
-		if cause := l.History.Unrepeatable[spec]; cause != "" {
-			causes[cause]++
-		} else if records := l.Records[spec]; len(records) > 0 && records[0].Unrepeatable == "" {
-			kept++
-		}
-	}
-	lines := []string{fmt.Sprintf("%d of %s on record", kept, english.Plural(len(specs), "test file"))}
-	commonest := slices.SortedFunc(
-		maps.Keys(causes),
-		func(a, b string) int { return cmp.Or(causes[b]-causes[a], cmp.Compare(a, b)) },
-	)
-	for _, cause := range commonest[:min(len(commonest), mostCauses)] {
-		lines = append(lines, english.Plural(causes[cause], "test file")+" cannot be kept: "+cause)
-	}
-	return strings.Join(lines, "\n")
 }

@@ -64,7 +64,12 @@ func (m *Measured) Covering(t *turn.Turn, line int, request ListRequest) (*Listi
 	}
 	var listing Listing
 	for _, loader := range m.loaders[file] {
-		switch reason := effects.WhyNotRecorded(t.Config(), t.Config().Project(loader.Project)); {
+		project := t.Config().Project(loader.Project)
+		reason := effects.WhyNotRecorded(t.Config(), project)
+		if !project.Isolated {
+			reason = "it is not isolated"
+		}
+		switch {
 		case reason != "":
 			return nil, fmt.Errorf("what %s covers by itself cannot be told, since %s: ask for the coverage of %s instead",
 				t.Relative(loader.File), reason, name)

@@ -25,6 +25,8 @@ type Project struct {
 	KeepGlobalSetup bool
 	// Part is set by the engine, on a package that it asks on behalf of a monorepo.
 	Part *Part
+	// VouchFor is as in [turn.Options].
+	VouchFor []string
 }
 
 // Progress tells how far a question has come.

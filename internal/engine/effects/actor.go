@@ -1,7 +1,6 @@
 package effects
 
 import (
-	"cmp"
 	"net/netip"
 	"path"
 	"regexp"
@@ -50,6 +49,12 @@ func (a *actor) judgeOutputs(list []Effect, v *Verdict) {
 		switch e.Kind {
 		case Write, Create, MkdTemp:
 			a.judgeWrite(e, v)
+		case Rewrite: // The file is empty for a moment.
+			v.Shares = v.Shares || !a.isPrivate(e.Target)
+		case Database:
+			if e.Target != "" && !a.isPrivate(e.Target) {
+				v.Written = append(v.Written, e.Target)
+			}
 		case Bind:
 			v.Shares = v.Shares || (!strings.HasSuffix(e.Target, ":0") && !a.isPrivate(e.Target))
 		case Listen:
@@ -67,7 +72,7 @@ func (a *actor) judgeWrite(e Effect, v *Verdict) {
 		v.Written = append(v.Written, e.Target)
 		// Vitest writes each snapshot for one test file.
 		v.Shares = v.Shares || (e.Kind != MkdTemp && e.caller() != "vitest" && e.caller() != "@vitest/snapshot")
-		v.Unrepeatable = cmp.Or(v.Unrepeatable, "writes "+fspath.Relative(a.Root, e.Target)+e.through())
+		v.refuse("writes "+fspath.Relative(a.Root, e.Target)+e.through(), cureWrite)
 	case isUnique:
 		a.ownPaths = append(a.ownPaths, e.Target)
 	default:
@@ -88,47 +93,15 @@ func (a *actor) isOwnAddress(address string) bool {
 		(at >= 0 && isThisMachine(address[:at]) && slices.Contains(a.ownAddresses, address[at:]))
 }
 
-// unseenBy words an effect that goes where no probe follows. For any other it returns "".
-func (a *actor) unseenBy(e Effect) string {
-	switch {
-	case e.Kind == Process:
-		return "starts the program " + path.Base(e.Target)
-	case e.Kind == Thread:
-		return "starts a worker thread"
-	case e.Kind == Addon:
-		_, name := inputs.PackageOf(e.Target)
-		return "loads the native module " + cmp.Or(name, path.Base(e.Target))
-	case e.Kind == Build:
-		return "builds with " + e.Target
-	case e.Kind == Connect && !a.isOwnAddress(e.Target):
-		return "connects to " + e.Target
-	case e.Kind == Lookup && !isThisMachine(e.Target):
-		return "looks up the host " + e.Target
-	case e.Kind == Watch && !a.isPrivate(e.Target):
-		return "watches " + fspath.Relative(a.Root, e.Target)
-	case e.Kind == Missed:
-		return "has Node import a file that is not there"
-	case e.Kind == Glob:
-		return "searches with fs.glob"
-	default:
-		return ""
-	}
-}
-
-func (v *Verdict) noteUnseen(e Effect, words string) {
-	v.Unseen = cmp.Or(v.Unseen, words+e.through())
-	v.Unrepeatable, v.Shares = cmp.Or(v.Unrepeatable, v.Unseen), true
-}
-
 var readKinds = map[Kind]inputs.Kind{
-	Read: inputs.File, Load: inputs.File, Declare: inputs.File, Check: inputs.Exists, Mock: inputs.Exists,
-	List: inputs.Dir, Tree: inputs.Tree, Mode: inputs.Mode, Times: inputs.Stamp,
+	Read: inputs.File, Load: inputs.File, Addon: inputs.File, Declare: inputs.File, Check: inputs.Exists, Mock: inputs.Exists,
+	List: inputs.Dir, Tree: inputs.Tree, Mode: inputs.Mode, Times: inputs.Stamp, Rewrite: inputs.File,
 }
 
 // inputsOf returns the inputs of an effect that reads.
 func (a *actor) inputsOf(e Effect) []inputs.Input {
 	switch kind, readsPath := readKinds[e.Kind]; {
-	case readsPath && a.isPrivate(e.Target):
+	case readsPath && (a.isPrivate(e.Target) || !isAbsolute(e.Target)):
 		return nil
 	case readsPath:
 		return []inputs.Input{kind.Of(e.Target)}
@@ -136,10 +109,8 @@ func (a *actor) inputsOf(e Effect) []inputs.Input {
 	switch e.Kind {
 	case Resolve:
 		return a.lookupInputs(e)
-	case Env:
-		return []inputs.Input{inputs.Env.Of(e.Target)}
-	case EnvNames:
-		return []inputs.Input{inputs.EnvNames.Of("")}
+	case Env, EnvNames:
+		return variableInputs(e)
 	case Machine:
 		return []inputs.Input{inputs.Machine.Of("")}
 	case Clock:
@@ -149,4 +120,16 @@ func (a *actor) inputsOf(e Effect) []inputs.Input {
 	default:
 	}
 	return nil
+}
+
+func variableInputs(e Effect) []inputs.Input {
+	switch {
+	case spawners.has(e.caller()):
+		return nil
+	case e.Kind == Env:
+		return []inputs.Input{inputs.Env.Of(e.Target)}
+	case debuggers.has(e.caller()):
+		return []inputs.Input{inputs.EnvPrefix.Of("DEBUG_"), inputs.EnvPrefix.Of("debug_")}
+	}
+	return []inputs.Input{inputs.EnvNames.Of("")}
 }

@@ -16,6 +16,7 @@ const (
 	List     Kind = "list"     // a directory
 	Tree     Kind = "tree"     // all below a directory
 	Mode     Kind = "mode"     // the permissions or the owner in a file's stat
+	Rewrite  Kind = "rewrite"  // a file's content, by writing the same bytes again
 	Times    Kind = "times"    // a time in a file's stat
 	Load     Kind = "load"     // Node ran the file
 	Resolve  Kind = "resolve"  // Vite or require looked for the specifier
@@ -37,23 +38,27 @@ const (
 
 // The effects that leave the thread. An address is HOST:PORT, or the path of a local socket.
 const (
-	Watch   Kind = "watch"   // watches a path
-	Glob    Kind = "glob"    // has Node search for a pattern
-	Process Kind = "process" // starts a program
-	Thread  Kind = "thread"  // starts a worker thread
-	Addon   Kind = "addon"   // loads native code
-	Build   Kind = "build"   // has a bundler build
-	Bind    Kind = "bind"    // asks for an address, in which port 0 is any
-	Listen  Kind = "listen"  // has been given an address
-	Connect Kind = "connect" // connects to an address
-	Lookup  Kind = "lookup"  // looks up a host's name
-	Missed  Kind = "missed"  // has Node import a path where there is no file; which path is not known
+	Watch    Kind = "watch"    // watches a path
+	Glob     Kind = "glob"     // has Node search for a pattern
+	Process  Kind = "process"  // starts a program that no probe follows
+	Command  Kind = "command"  // the same, and waits for its end
+	Thread   Kind = "thread"   // starts a worker thread that no probe follows
+	Database Kind = "database" // lets SQLite read and write a file; without a target, which one is not known
+	Addon    Kind = "addon"    // loads native code
+	Build    Kind = "build"    // has a bundler build
+	Bind     Kind = "bind"     // asks for an address, in which port 0 is any
+	Listen   Kind = "listen"   // has been given an address
+	Connect  Kind = "connect"  // connects to an address
+	Lookup   Kind = "lookup"   // looks up a host's name
+	Missed   Kind = "missed"   // has Node import a path where there is no file; which path is not known
 )
 
 // The entries of [Effect.By] that are not packages.
 const (
 	project = "."
 	loader  = "node:loader"
+	// spawner is Node's own copying of the variables, for a process that it starts.
+	spawner = "node:child_process"
 )
 
 // Effect is one thing that the probes saw.
@@ -66,6 +71,8 @@ type Effect struct {
 	// Importer and Resolved belong to a [Resolve]. Resolved is empty if nothing was found.
 	Importer string `json:"importer"`
 	Resolved string `json:"resolved"`
+	// Early is set if Vitest was still getting the worker ready.
+	Early bool `json:"early"`
 }
 
 func (e Effect) caller() string {
@@ -77,6 +84,17 @@ func (e Effect) caller() string {
 
 func (e Effect) writes() bool { return e.Kind == Write || e.Kind == Create || e.Kind == MkdTemp }
 
+// Rewritten returns the files that were written with the content that they had.
+func Rewritten(list []Effect) []string {
+	var files []string
+	for _, e := range list {
+		if e.Kind == Rewrite {
+			files = append(files, e.Target)
+		}
+	}
+	return files
+}
+
 // Verdict is what a list of effects comes to.
 type Verdict struct {
 	// Inputs are those of the test file, the transform or the search. SetupInputs are those of the whole set-up.
@@ -87,9 +105,11 @@ type Verdict struct {
 	Written []string
 	// Unseen says where it went that no probe follows, as in "starts the program git". It may have written there too.
 	Unseen string
+	// BeyondCommands is set if not all of that was a [Command].
+	BeyondCommands bool
 	// Unrepeatable says why the same inputs might not give the same result, as in "writes out.txt". It is set whenever
-	// Unseen is.
-	Unrepeatable string
+	// Unseen is, unless the user vouches for that. Cure says what would change it.
+	Unrepeatable, Cure string
 	// Shares is set if it used something that another test file could be using: a path, a port or a server.
 	Shares bool
 }

@@ -34,6 +34,18 @@ var (
 		"rolldown", "@rolldown/*", "rollup", "@rollup/*", "@swc/*", "@oxc-*", "oxc-*", "lightningcss*",
 		"@tailwindcss/oxide*", "fsevents", "@parcel/watcher*",
 	}
+	// calculators are add-ons that reach no file, process or socket, and do not read the date.
+	calculators = names{
+		"bcrypt", "argon2", "@node-rs/bcrypt*", "@node-rs/argon2*", "@node-rs/xxhash*", "@node-rs/crc32*", "keccak",
+		"secp256k1", "sodium-native", "bufferutil", "utf-8-validate", "re2", "@msgpackr-extract/*", "@cbor-extract/*",
+		"@napi-rs/snappy*", "@mongodb-js/zstd", "@rollup/rollup-*", "@oxc-parser/*",
+	}
+	// spawners copy the variables only to hand them to a process, whose own reads then count.
+	spawners = names{spawner, "execa", "npm-run-path", "cross-spawn", "nano-spawn", "tinyexec"}
+	// debuggers list the variables only to find those that start with DEBUG_.
+	debuggers = names{"debug", "obug"}
+	// browserDrivers serve a project in browser mode, of which nothing is reused.
+	browserDrivers = names{"playwright", "playwright-core", "webdriverio", "webdriver", "@wdio/*", "@puppeteer/*"}
 	// timekeepers read the date to stamp or to time their own work, and hand it to no test: Vitest, DOM environments,
 	// UI frameworks and loggers.
 	timekeepers = names{
@@ -41,6 +53,7 @@ var (
 		"jsdom", "happy-dom", "@edge-runtime/*", "@asamuzakjp/*", "nwsapi", "@testing-library/*",
 		"react", "react-dom", "scheduler", "preact", "vue", "@vue/*", "svelte", "solid-js", "@angular/core", "zone.js",
 		"debug", "obug", "pino", "pino-*", "winston", "logform", "bunyan", "consola", "morgan", "loglevel",
+		"thread-stream", "sonic-boom", "execa",
 	}
 )
 

@@ -98,7 +98,7 @@ func (m *MainProcess) judge(list []Effect, inTransform bool) Verdict {
 	m.judgeOutputs(list, &v)
 	for _, e := range list {
 		if words := m.unseenBy(e); words != "" && !servesTransforms(e) {
-			v.noteUnseen(e, words)
+			v.noteUnseen(e, words, false)
 		}
 		switch whose(e, inTransform) {
 		case ofFile:
@@ -125,8 +125,8 @@ func servesTransforms(e Effect) bool {
 	switch e.Kind {
 	case Addon:
 		return compilers.has(addon)
-	case Process: // The loaders of add-ons ask ldd which C library there is.
-		return e.isToolchains() || e.caller() == "esbuild" || path.Base(e.Target) == "ldd"
+	case Process, Command: // The loaders of add-ons ask ldd which C library there is.
+		return e.isToolchains() || e.caller() == "esbuild" || path.Base(e.Target) == "ldd" || e.startsSassForVite()
 	case Missed: // No stack tells who imports.
 		return false
 	case Thread:
@@ -134,6 +134,11 @@ func servesTransforms(e Effect) bool {
 	default:
 		return e.isToolchains()
 	}
+}
+
+// startsSassForVite reports whether Vite starts the Sass compiler. It then declares each file that the compiler reads.
+func (e Effect) startsSassForVite() bool {
+	return len(e.By) > 1 && e.By[0] == "sass-embedded" && (e.By[1] == "vite" || e.By[1] == "rolldown-vite")
 }
 
 // owner says whose input a read in the main process is.

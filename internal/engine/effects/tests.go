@@ -1,7 +1,6 @@
 package effects
 
 import (
-	"cmp"
 	"path"
 	"slices"
 
@@ -14,9 +13,13 @@ import (
 // TestRun is what is known of one run of a test file.
 type TestRun struct {
 	testrun.Spec
-	// Environment is the test environment's name, such as "jsdom".
-	Environment string
-	Effects     []Effect
+	// Environment is the test environment's name, such as "jsdom". SawEnvironment is set if the probes were there
+	// before it was loaded.
+	Environment    string
+	SawEnvironment bool
+	// Vouched is set if the user vouches for the outside world of this test file.
+	Vouched bool
+	Effects []Effect
 	// Modules are those that Vite loaded for it. Their code is compared apart from the inputs.
 	Modules []*facts.Module
 	// LateLookups are the imports that were resolved while any test ran, by importer; "" where that is unknown.
@@ -28,10 +31,10 @@ func WhyNotRecorded(config *facts.Config, p facts.Project) string {
 	switch {
 	case p.Browser:
 		return "it runs in a browser"
-	case p.Pool != "forks" && p.Pool != "threads":
+	case p.HasOwnPool():
 		return "it runs in the pool " + p.Pool
-	case !p.Isolated:
-		return "it is not isolated"
+	case p.UsesVM() && !config.Abilities.Preloading:
+		return "it runs in the pool " + p.Pool + ", which this Node cannot follow"
 	case p.Preloads():
 		return "Node preloads a module or a file of variables for it"
 	case p.NativeImports:
@@ -48,6 +51,7 @@ func WhyNotRecorded(config *facts.Config, p facts.Project) string {
 func JudgeTest(place Place, config *facts.Config, run TestRun) Verdict {
 	var v Verdict
 	a := &actor{Place: place, ownsFixedNames: true}
+	run.Effects = sets.Filter(run.Effects, func(e Effect) bool { return !e.isVitestsOwnStart() })
 	list := slices.Concat(run.Effects, lateLookupsOf(run))
 	a.judgeOutputs(list, &v)
 	loaded := map[string]bool{}
@@ -56,21 +60,26 @@ func JudgeTest(place Place, config *facts.Config, run TestRun) Verdict {
 	}
 	for _, e := range list {
 		if words := a.unseenBy(e); words != "" {
-			v.noteUnseen(e, words)
+			v.noteUnseen(e, words, run.Vouched)
 		}
 		// Node looks for the real path of every file that it loads.
 		if e.Kind != Check || !loaded[e.Target] {
 			v.Inputs = append(v.Inputs, a.testInputsOf(e, run.Project)...)
 		}
 	}
-	if !slices.Contains([]string{"node", "jsdom", "happy-dom", "edge-runtime"}, run.Environment) {
-		v.Unrepeatable = cmp.Or(v.Unrepeatable, "runs in a custom environment")
+	if !run.SawEnvironment && !slices.Contains([]string{"node", "jsdom", "happy-dom", "edge-runtime"}, run.Environment) {
+		v.refuse("runs in a custom environment, which this Node cannot follow", cureNode)
 	}
 	v.Found = a.found(run.Effects, v.Written)
 	v.Inputs = slices.Concat(v.Inputs, givenInputs(config, run), unseenInputs(config, run))
 	slices.Sort(v.Inputs)
 	v.Inputs = slices.Compact(v.Inputs)
 	return v
+}
+
+// isVitestsOwnStart leaves reads in, since the loader's are those of the environment's files.
+func (e Effect) isVitestsOwnStart() bool {
+	return e.Early && e.Kind != Read && (len(e.By) == 0 || e.isToolchains())
 }
 
 // found leaves out a file that was read after the test had written it, and a look for one that it goes on to write.
@@ -91,13 +100,15 @@ func (a *actor) found(list []Effect, written []string) []inputs.Input {
 func (a *actor) testInputsOf(e Effect, project string) []inputs.Input {
 	list := a.inputsOf(e)
 	switch dir, _ := inputs.PackageOf(e.Target); {
+	case list == nil && e.Kind != Inject:
+		return nil
 	case e.Kind == Env:
 		return append(list, inputs.Variable(e.Target))
 	case e.Kind == EnvNames:
 		return append(list, inputs.VariableNames)
 	case e.Kind == Inject:
 		return append(list, inputs.Provided(project, e.Target))
-	case e.Kind == Load && dir == "" && list != nil:
+	case e.Kind == Load && dir == "":
 		return append(list, inputs.Scope.Of(path.Dir(e.Target)))
 	}
 	return list

@@ -91,6 +91,8 @@ type Abilities struct {
 	// Graphs is set if imports can be followed, and Recording if test files can be recorded.
 	Graphs    bool `json:"graphs"`
 	Recording bool `json:"recording"`
+	// Preloading is set if the probes can be set ahead of all other code in a process or a thread.
+	Preloading bool `json:"preloading"`
 	// IdleCore is set if Vitest leaves a core idle that a run can be asked to use.
 	IdleCore bool `json:"idleCore"`
 	// MergesAligned is set if coverage is merged as by [istanbul.MergeAligned].
@@ -118,8 +120,14 @@ func (p Project) Preloads() bool { return preloadFlag.MatchString(p.NodeFlags) }
 
 // HasOwnPool reports whether the project runs in a pool that is not one of Vitest's.
 func (p Project) HasOwnPool() bool {
-	return !p.Browser && !slices.Contains([]string{"forks", "threads", "vmForks", "vmThreads"}, p.Pool)
+	return !p.Browser && !p.UsesVM() && p.Pool != "forks" && p.Pool != "threads"
 }
+
+// UsesVM reports whether each test file gets a context of its own in a worker that it shares.
+func (p Project) UsesVM() bool { return p.Pool == "vmForks" || p.Pool == "vmThreads" }
+
+// SharesWorkers reports whether one worker runs several test files, each of which may see what the others left.
+func (p Project) SharesWorkers() bool { return !p.Isolated || p.UsesVM() }
 
 // Rule is one set of thresholds. Scope is a glob key, or empty.
 type Rule struct {

@@ -42,6 +42,8 @@ type process struct {
 	*vitest.Driver
 	memory *memory
 	setups setups
+	// told is the set-up that it last gave what it knows.
+	told *ledger.Setup
 	// checked is the view in which it was last found to hold nothing stale. It is nil between questions.
 	checked *inputs.View
 	// measures is what it has been told to measure last, and measuresAll the whole project's selection, if ever.
@@ -79,6 +81,21 @@ func Ask[T any](ctx context.Context, h *Host, need Need, request func(*vitest.Dr
 	}
 	result, err := request(h.process.Driver)
 	return result, h.absorb(need), err
+}
+
+// Renew begins a question. If commands alone make the config opaque, it runs them again, and stops the driver unless
+// they print the same. It reports whether they did, and the given set-up is that driver's, and so is not opaque now.
+func (h *Host) Renew(ctx context.Context, setup *ledger.Setup) bool {
+	p := h.process
+	if p == nil || p.memory.opaque == "" {
+		return false
+	}
+	if repeated, err := p.RepeatCommands(ctx); err != nil || !repeated.Same {
+		h.log.Debug("restarting Vitest", "because", "a command of the config's prints something else")
+		h.Stop()
+		return false
+	}
+	return p.told == setup
 }
 
 // Connect leaves the host with a driver that holds nothing stale, and that measures what the question measures.
@@ -201,7 +218,7 @@ func (p *process) tell(need Need) {
 	if p.setups.yields != nil {
 		need.Setup.SetValues(need.View.Env(), p.setups.yields, p.setups.up)
 	}
-	need.Setup.Config = p.Config
+	need.Setup.Config, p.told = p.Config, need.Setup
 	p.memory.copyTo(need.Setup)
 }
 
@@ -261,7 +278,7 @@ func (h *Host) EndQuestion(warm bool) {
 	switch {
 	case p == nil:
 		return
-	case p.needsRestart || p.memory.opaque != "" || !p.Alive():
+	case p.needsRestart || p.memory.beyondCommands || !p.Alive():
 		h.Stop()
 		return
 	case warm && p.ranTests:

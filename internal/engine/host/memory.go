@@ -45,6 +45,8 @@ type memory struct {
 	// opaque and unrepeatable, by owner, are as in [ledger.Setup] and [ledger.GlobalSetup].
 	opaque       string
 	unrepeatable map[string]string
+	// beyondCommands is set if running the config's commands again does not repeat all that makes it opaque.
+	beyondCommands bool
 }
 
 func newMemory(root string, config *facts.Config, known *ledger.Setup) *memory {
@@ -101,7 +103,7 @@ func (m *memory) addSetup(setup *ledger.Setup, list []inputs.Seen) {
 
 // distrust makes the set-up serve this question alone.
 func (m *memory) distrust(setup *ledger.Setup, cause string) {
-	m.opaque = cmp.Or(m.opaque, cause)
+	m.opaque, m.beyondCommands = cmp.Or(m.opaque, cause), true
 	m.copyCausesTo(setup)
 }
 
@@ -121,6 +123,9 @@ func (m *memory) copyCausesTo(setup *ledger.Setup) {
 
 // absorb takes in what the driver has done for a request.
 func (m *memory) absorb(news *vitest.News, view *inputs.View, setup *ledger.Setup, trace *Trace) Reply {
+	for _, list := range news.AllEffects() {
+		view.Excuse(effects.Rewritten(list))
+	}
 	reply := Reply{view: view, after: view.Later(), began: time.UnixMilli(news.Began), memory: m}
 	take := func(v effects.Verdict) effects.Verdict {
 		m.addSetup(setup, reply.Settle(v.SetupInputs))
@@ -131,13 +136,14 @@ func (m *memory) absorb(news *vitest.News, view *inputs.View, setup *ledger.Setu
 	if news.OfStart {
 		judgeConfig = m.judge.Start
 	}
-	m.opaque = cmp.Or(m.opaque, take(judgeConfig(news.Config)).Unseen)
+	ofConfig := take(judgeConfig(news.Config))
+	m.opaque, m.beyondCommands = cmp.Or(m.opaque, ofConfig.Unseen), m.beyondCommands || ofConfig.BeyondCommands
 	for owner, list := range news.GlobalSetups {
 		m.unrepeatable[owner] = cmp.Or(m.unrepeatable[owner], take(m.judge.GlobalSetup(list)).Unrepeatable)
 	}
 	for file, list := range news.Files {
 		v := take(m.judge.Transform(file, list))
-		m.opaque = cmp.Or(m.opaque, v.Unseen)
+		m.opaque, m.beyondCommands = cmp.Or(m.opaque, v.Unseen), m.beyondCommands || v.Unseen != ""
 		// What was in doubt stays so: Vite may hold a transform from then, for another environment.
 		if inputs.Unsettled(m.files[file]) != "" {
 			continue

@@ -20,6 +20,9 @@ func (r Reply) Settle(list []inputs.Input) []inputs.Seen {
 	return r.view.Settle(list, r.began, r.after)
 }
 
+// Excuse is [inputs.View.Excuse] for what was rewritten during the request.
+func (r Reply) Excuse(files []string) { r.view.Excuse(files) }
+
 // Search returns the inputs of a search for files.
 func (r Reply) Search(list []effects.Effect) []inputs.Seen {
 	return r.Settle(r.memory.judge.Search(list))

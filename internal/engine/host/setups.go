@@ -78,7 +78,7 @@ func hasNodeLoad(m *facts.Module) bool { return len(m.Packages) > 0 || m.LoadsLa
 func (h *Host) Finish(ctx context.Context, need Need, mayStay, mustStay bool) (failures []testrun.Error, err error) {
 	p := h.process
 	if p != nil && p.checked != nil {
-		survives := !p.needsRestart && !p.hasClosingCode && p.memory.opaque == ""
+		survives := !p.needsRestart && !p.hasClosingCode && !p.memory.beyondCommands
 		if stays := survives && mayStay && (mustStay || p.setups.wantsReruns); !stays {
 			err = h.tearDown(ctx, need)
 		}

@@ -25,7 +25,8 @@ func (e entry) digest() Digest {
 type listing struct {
 	exists  bool
 	entries []entry
-	since   time.Time
+	// since is a time from which it has held just these entries, and absentSince one from which it has lacked any other.
+	since, absentSince time.Time
 	// byStem has each entry under its name and under its name less the extension, in lower case, since file
 	// systems may ignore case.
 	byStem map[string][]entry
@@ -55,11 +56,16 @@ func (v *View) list(dir string) *listing {
 	meta, statErr := stat(dir)
 	if err != nil || statErr != nil {
 		if parent, _, ok := parentOf(dir); ok {
-			l.since = v.list(parent).since
+			l.since = v.list(parent).absentSince
+			l.absentSince = l.since
 		}
 		return l
 	}
 	l.exists, l.since = true, earlier(meta.quietSince(), time.Now())
+	// Other programs are always adding to the likes of /tmp and the home directory, which says nothing of any one name.
+	if dir == v.root || !Within(dir, v.root) {
+		l.absentSince = l.since
+	}
 	for _, f := range found {
 		e := entry{name: f.Name(), isDir: f.IsDir()}
 		if f.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
@@ -71,13 +77,13 @@ func (v *View) list(dir string) *listing {
 }
 
 func (l *listing) observe(entries []entry, keep func(entry) bool) observation {
-	digest := Sum("entries")
+	o := observation{digest: Sum("entries"), since: l.absentSince}
 	for _, e := range entries {
 		if keep(e) {
-			digest = digest.And(e.digest())
+			o.digest, o.since = o.digest.And(e.digest()), l.since
 		}
 	}
-	return observation{digest: digest, since: l.since}
+	return o
 }
 
 func (l *listing) digestOf(keep func(entry) bool) observation {

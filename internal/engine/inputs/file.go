@@ -23,10 +23,20 @@ type metadata struct {
 	changed time.Time
 	serial  uint64
 	owner   uint64 // the user and the group
+	// shared is set if the file has other names. To add or remove one, as pnpm does, sets changed.
+	shared bool
 }
 
 func (m metadata) digest() Digest {
 	return Digest(m.Size()).And(Digest(m.ModTime().UnixNano())).And(Digest(m.changed.UnixNano())).And(Digest(m.serial))
+}
+
+// ownTimes returns the metadata of a file as it would be if nothing had been done to its other names.
+func (m metadata) ownTimes() metadata {
+	if m.shared {
+		m.changed = m.ModTime()
+	}
+	return m
 }
 
 // quietSince returns a time after which any write would have given the file other times. File systems take their
@@ -49,6 +59,9 @@ func (v *View) file(name string) observation {
 	o, ok := v.files[name]
 	if !ok {
 		o = v.readFile(name)
+		if excused, ok := v.excused[name]; ok && excused.digest == o.digest {
+			o = excused
+		}
 		v.files[name] = o
 	}
 	return o
@@ -68,16 +81,29 @@ func (v *View) readFile(name string) observation {
 	case !meta.Mode().IsRegular():
 		return observation{digest: Sum("special"), untracked: true}
 	}
-	o := observation{proof: meta.digest()}
-	if known := v.stamps[name]; known.Stamp == o.proof {
+	o, stamp := observation{proof: meta.ownTimes().digest()}, meta.digest()
+	if known := v.stamps[name]; known.Stamp == stamp {
 		o.digest = known.Content
 	} else if o.digest, err = hashFile(name); err != nil {
 		return observation{digest: Sum("unreadable"), untracked: true}
 	} else if meta.quietSince().Before(now) {
-		v.stamps[name], v.stamped = Stamped{o.proof, o.digest}, true
+		v.stamps[name], v.stamped = Stamped{stamp, o.digest}, true
 	}
-	o.since = earlier(meta.quietSince(), time.Now())
+	o.since = v.restingSince(name, meta)
 	return o
+}
+
+// restingSince returns a time from which a name has stood for this file, with this content. For a file with other
+// names, its directory tells when it was put there.
+func (v *View) restingSince(name string, meta metadata) time.Time {
+	since := earlier(meta.quietSince(), time.Now())
+	// No run is so long that an older time matters.
+	if meta.shared && time.Since(since) < 24*time.Hour {
+		dir, _, _ := parentOf(v.Real(name))
+		written := observation{since: meta.ownTimes().quietSince()}
+		return earlier(since, written.and(observation{since: v.list(dir).since}).since)
+	}
+	return since
 }
 
 func isKernelPath(name string) bool {
@@ -104,7 +130,7 @@ func (v *View) stamp(name string) observation {
 	if err != nil {
 		return v.exists(name)
 	}
-	return observation{digest: meta.digest(), since: earlier(meta.quietSince(), time.Now())}
+	return observation{digest: meta.ownTimes().digest(), since: v.restingSince(name, meta)}
 }
 
 func (v *View) mode(name string) observation {

@@ -33,7 +33,7 @@ func isInstallRecord(name string) bool {
 
 func (v *View) scope(dir string) observation {
 	l := v.list(dir)
-	o := observation{since: l.since}
+	o := observation{since: l.absentSince}
 	if parent, _, ok := parentOf(dir); ok {
 		o = o.and(v.observe(Scope.Of(parent)))
 	}

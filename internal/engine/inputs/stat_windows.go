@@ -47,9 +47,13 @@ func stat(name string) (metadata, error) {
 	); err != nil {
 		return metadata{}, err
 	}
+	var links windows.ByHandleFileInformation
+	if err := windows.GetFileInformationByHandle(handle, &links); err != nil {
+		return metadata{}, err
+	}
 	// FAT keeps no change time.
 	changed := max(basic.changed.Nanoseconds(), info.ModTime().UnixNano())
-	return metadata{info, time.Unix(0, changed), uint64(basic.created.Nanoseconds()), 0}, nil
+	return metadata{info, time.Unix(0, changed), uint64(basic.created.Nanoseconds()), 0, links.NumberOfLinks > 1}, nil
 }
 
 func systemVersion() string { return fmt.Sprint(windows.RtlGetNtVersionNumbers()) }

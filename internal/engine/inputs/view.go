@@ -18,6 +18,8 @@ type View struct {
 	named    map[string]observation
 	real     map[string]string
 	yields   Yields
+	// excused holds the files that are rewritten with the same bytes, as they were first seen. Later views share it.
+	excused map[string]observation
 }
 
 // observation is the state of an input.
@@ -44,6 +46,7 @@ func NewView(root string, env *Environment, stamps Stamps) *View {
 		root:     root,
 		env:      env,
 		stamps:   stamps,
+		excused:  map[string]observation{},
 		real:     map[string]string{},
 		files:    map[string]observation{},
 		listings: map[string]*listing{},
@@ -54,8 +57,20 @@ func NewView(root string, env *Environment, stamps Stamps) *View {
 // Later returns a view that has not looked at anything yet.
 func (v *View) Later() *View {
 	later := NewView(v.root, v.env, v.stamps)
-	later.yields = v.yields
+	later.yields, later.excused = v.yields, v.excused
 	return later
+}
+
+// Excuse takes files that were seen to be rewritten with the same bytes. While they have that content, their new times
+// are no change, here or in a later view.
+func (v *View) Excuse(files []string) {
+	for _, name := range files {
+		if _, known := v.excused[name]; !known {
+			o := v.file(name)
+			o.since = time.Time{}
+			v.files[name], v.excused[name] = o, o
+		}
+	}
 }
 
 // UseYields makes the view take the inputs of the kind [Yield] from yields, as they are at each look.

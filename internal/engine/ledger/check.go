@@ -38,6 +38,8 @@ type Present struct {
 	FirstChange func([]inputs.Seen) inputs.Input
 	// FailedAt holds the time at which each test file was last seen to fail, in Unix nanoseconds.
 	FailedAt map[testrun.Spec]int64
+	// Vouches tells the test files whose outside world the user vouches for.
+	Vouches func(file string) bool
 	// NeedsCounters, unless nil, tells the files that a record must have had instrumented.
 	NeedsCounters func(file string) bool
 }
@@ -65,6 +67,9 @@ func (l *Ledger) NewChecker(now Present) *Checker {
 func (c *Checker) StaleReason(spec testrun.Spec, r *Record) string {
 	if c.now.FailedAt[spec] >= r.Began {
 		return "it has failed since it last passed"
+	}
+	if r.Vouched != "" && !c.now.Vouches(spec.File) {
+		return "it " + r.Vouched
 	}
 	for _, id := range r.Groups {
 		if changed := c.groupChange(id); changed != "" {
@@ -139,7 +144,7 @@ func (c *Checker) EditedModules(records []*Record) []facts.Key {
 func (c *Checker) Carry(old *Record) (*Record, string) {
 	loads := make([]inputs.Digest, len(old.Loads))
 	for i, id := range old.Loads {
-		if loads[i] = c.moved(id); loads[i] == 0 {
+		if loads[i] = c.moved(id); loads[i] == 0 || (old.Shared && loads[i] != id) {
 			return nil, "code that it ran in " + fspath.Relative(c.now.Root, c.ledger.Loads[id].File) + " changed"
 		}
 	}

@@ -12,8 +12,8 @@ type History struct {
 	// Failures are the tests that failed when their file last ran. A file that failed as a whole has no names.
 	Failures map[testrun.Spec][]string
 	Millis   map[testrun.Spec]float64
-	// Unrepeatable says why a test file's last run could not be kept, whatever its result.
-	Unrepeatable map[testrun.Spec]string
+	// NotKept says why a test file's last run could not be kept, whatever its result.
+	NotKept map[testrun.Spec]testrun.Obstacle
 	// Clashes is set once a test file has failed beside the worker that we add, and may have failed because of it.
 	Clashes bool
 }

@@ -43,6 +43,10 @@ type Record struct {
 	RunSize int
 	// Unrepeatable says why the result cannot be reused. Such a record tells only what the test file loads.
 	Unrepeatable string
+	// Vouched says where it went that no probe follows, if it holds only while the user vouches for that.
+	Vouched string
+	// Shared is set if its worker also ran other test files. Its hits are then only a part, and cannot be moved.
+	Shared bool
 }
 
 // New returns an empty ledger. Decoding into one leaves no map nil.
@@ -52,7 +56,7 @@ func New() *Ledger {
 		Loads: map[inputs.Digest]*facts.Load{}, Groups: map[inputs.Digest][]inputs.Seen{}, Outlines: map[string][]byte{},
 		History: History{
 			Failures: map[testrun.Spec][]string{}, Millis: map[testrun.Spec]float64{},
-			Unrepeatable: map[testrun.Spec]string{},
+			NotKept: map[testrun.Spec]testrun.Obstacle{},
 		},
 	}
 }
@@ -108,7 +112,7 @@ func (l *Ledger) prune() {
 		keepKeys(l.Records, listed)
 		keepKeys(l.History.Failures, listed)
 		keepKeys(l.History.Millis, listed)
-		keepKeys(l.History.Unrepeatable, listed)
+		keepKeys(l.History.NotKept, listed)
 	}
 	loads, groups, codes := map[inputs.Digest]bool{}, map[inputs.Digest]bool{}, map[string]bool{}
 	for _, records := range l.Records {

@@ -102,9 +102,10 @@ func newSetup() *Setup {
 	}
 }
 
-// StaleReason says why the set-up's facts cannot stand in for a start, if so.
-func (s *Setup) StaleReason(view *inputs.View) string {
-	if s.Opaque != "" {
+// StaleReason says why the set-up's facts cannot stand in for a start, if so. With renewed, what makes it opaque has
+// just been done again, and came to the same.
+func (s *Setup) StaleReason(view *inputs.View, renewed bool) string {
+	if s.Opaque != "" && !renewed {
 		return "the config or a plugin " + s.Opaque
 	}
 	if changed := view.FirstChangeIn(s.Inputs); changed != "" {

@@ -41,11 +41,13 @@ func Loaders(
 			return own[file]
 		}
 		root := facts.RunKey(c.Spec)
+		project := l.Setup.Config.Project(c.Project)
 		switch result := results.BySpec[c.Spec]; {
 		case result == nil:
-		case result.Record != nil:
+		// The record of a test file that is not isolated also holds what the files before it loaded.
+		case result.Record != nil && (project.Isolated || g[root].Module == nil):
 			addRecorded(l, result.Record, loaderOf)
-		case g[root].Module != nil && !l.Setup.Config.Project(c.Project).HasOwnPool():
+		case g[root].Module != nil && !project.HasOwnPool():
 			if edges == nil {
 				edges = g.Edges()
 			}

@@ -40,6 +40,9 @@ func newBatch(t *turn.Turn, run vitest.Run, ran *vitest.Ran, reply host.Reply, b
 	for i := range ids {
 		ids[i] = t.Ledger.AddLoad(&ran.Records.Loads[i])
 	}
+	for _, raw := range ran.Records.Tests {
+		reply.Excuse(effects.Rewritten(raw.Effects))
+	}
 	groups := newGrouper(t, reply, ran.Records.Preloaded)
 	counts := map[testrun.Spec]int{}
 	var trace host.Trace
@@ -64,10 +67,12 @@ func newBatch(t *turn.Turn, run vitest.Run, ran *vitest.Ran, reply host.Reply, b
 func (b *batch) judge(t *turn.Turn, raw vitest.Record, ids []inputs.Digest) *recording {
 	rec := &recording{}
 	run := effects.TestRun{
-		Spec:        raw.Spec,
-		Environment: raw.Environment,
-		Effects:     raw.Effects,
-		LateLookups: b.Records.LateLookups,
+		Spec:           raw.Spec,
+		Environment:    raw.Environment,
+		SawEnvironment: raw.SawEnvironment,
+		Vouched:        t.Vouches(raw.File),
+		Effects:        raw.Effects,
+		LateLookups:    b.Records.LateLookups,
 	}
 	for _, at := range raw.Loads {
 		rec.loads = append(rec.loads, ids[at])
@@ -91,20 +96,35 @@ func (b *batch) record(t *turn.Turn, spec testrun.Spec) (*ledger.Record, string)
 		Began:        b.began.UnixNano(),
 		RunSize:      len(b.run.Specs),
 		Unrepeatable: rec.Unrepeatable,
+		Shared:       t.Config().Project(spec.Project).SharesWorkers(),
+	}
+	if rec.Unrepeatable == "" {
+		record.Vouched = rec.Unseen
 	}
 	stored := *b.Files[spec]
 	stored.Logs, stored.LogsDropped = nil, 0
-	switch kind, name := rec.unsettled.Split(); {
+	switch {
 	case record.SetResult(&stored) != nil:
 		return record, "its result cannot be stored"
 	case rec.unsettled == "":
 		return record, ""
+	}
+	return record, rec.obstacle(t).Cause
+}
+
+// obstacle says what keeps a recording from being reused, if anything.
+func (rec *recording) obstacle(t *turn.Turn) testrun.Obstacle {
+	switch kind, name := rec.unsettled.Split(); {
 	case rec.Unrepeatable != "":
-		return record, "it " + rec.Unrepeatable
-	case kind == inputs.Clock || kind == inputs.Absent:
-		return record, ledger.DescribeChange(t.Root, rec.unsettled)
+		return testrun.Obstacle{Cause: "it " + rec.Unrepeatable, Cure: rec.Cure}
+	case rec.unsettled == "":
+		return testrun.Obstacle{}
+	case kind == inputs.Clock:
+		return testrun.Obstacle{Cause: ledger.DescribeChange(t.Root, rec.unsettled)}
+	case kind == inputs.Absent:
+		return testrun.Obstacle{Cause: ledger.DescribeChange(t.Root, rec.unsettled), Cure: "remove it when the test ends"}
 	default:
-		return record, t.Relative(name) + " changed while it ran, or cannot be tracked"
+		return testrun.Obstacle{Cause: t.Relative(name) + " changed while it ran, or cannot be tracked"}
 	}
 }
 

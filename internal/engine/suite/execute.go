@@ -68,8 +68,11 @@ func (r *Results) describeRun(t *turn.Turn, request Request, specs []testrun.Spe
 		}
 	}
 	// A worker is added only where a clash that it causes can be seen, and put right.
+	isTraced := func(spec testrun.Spec) bool {
+		return slices.Contains(run.Recorded, spec.Project) && !config.Project(spec.Project).SharesWorkers()
+	}
 	run.AllCores = config.Abilities.IdleCore && !t.Ledger.History.Clashes && config.Reporters.Attached == 0 &&
-		!slices.ContainsFunc(specs, func(spec testrun.Spec) bool { return !slices.Contains(run.Recorded, spec.Project) })
+		!slices.ContainsFunc(specs, func(spec testrun.Spec) bool { return !isTraced(spec) })
 	return run
 }
 
@@ -118,7 +121,7 @@ func (r *Results) take(t *turn.Turn, b *batch, cutShort bool) (loaded []facts.Ke
 		}
 		var reason string
 		result.Record, reason = b.record(t, spec)
-		t.Ledger.History.Unrepeatable[spec] = result.Record.Unrepeatable
+		t.Ledger.History.NotKept[spec] = b.recorded[spec].obstacle(t)
 		switch {
 		case file.Failed():
 			if reason == "" && len(file.Tests) == 0 && !cutShort {

@@ -36,7 +36,7 @@ func reuse(
 	candidates []choose.Candidate,
 	runAlways bool,
 ) (map[testrun.Spec]*Result, error) {
-	now := ledger.Present{Root: t.Root, FirstChange: t.View().FirstChange, FailedAt: t.FailedAt()}
+	now := ledger.Present{Root: t.Root, FirstChange: t.View().FirstChange, FailedAt: t.FailedAt(), Vouches: t.Vouches}
 	if t.Config().Instruments() {
 		now.NeedsCounters = choice.NeedsCounters
 	}
@@ -48,6 +48,7 @@ func reuse(
 			return nil, err
 		}
 	}
+	r.dropPartsOfRuns(candidates, holding, reasons)
 	reused := map[testrun.Spec]*Result{}
 	for _, c := range candidates {
 		record := holding[c.Spec]
@@ -67,6 +68,28 @@ func reuse(
 		t.Ledger.Dirty = t.Ledger.History.Note(file, false) || t.Ledger.Dirty
 	}
 	return reused, nil
+}
+
+// dropPartsOfRuns lets test files that share workers be reused only all together, and from one run: a module's top
+// level runs, and is counted, for the first of them alone.
+func (r reuser) dropPartsOfRuns(
+	candidates []choose.Candidate,
+	holding map[testrun.Spec]*ledger.Record,
+	reasons map[testrun.Spec]string,
+) {
+	runs, mustRun := map[string]int64{}, map[string]bool{}
+	for _, c := range candidates {
+		if record := holding[c.Spec]; record != nil {
+			runs[c.Project] = cmp.Or(runs[c.Project], record.Began)
+		}
+		mustRun[c.Project] = mustRun[c.Project] || holding[c.Spec] == nil || holding[c.Spec].Began != runs[c.Project]
+	}
+	for spec, record := range holding {
+		if record.Shared && mustRun[spec.Project] {
+			delete(holding, spec)
+			reasons[spec] = "it shares a worker with a test file that has to run"
+		}
+	}
 }
 
 // try checks the records of one rank. It adds those that hold, brought up to date, and the first reason why one does

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
@@ -206,6 +207,15 @@ func slowestFirst(specs []testrun.Spec, millis map[testrun.Spec]float64) {
 	slices.SortStableFunc(specs, func(a, b testrun.Spec) int { return cmp.Compare(weight(b), weight(a)) })
 }
 
+// Obstacle says what keeps a test file from being reused, as far as is known.
+func Obstacle(l *ledger.Ledger, spec testrun.Spec) testrun.Obstacle {
+	config := l.Setup.Config
+	if cause := effects.WhyNotRecorded(config, config.Project(spec.Project)); cause != "" {
+		return testrun.Obstacle{Cause: cause}
+	}
+	return l.History.NotKept[spec]
+}
+
 // Outcome returns the results that count, and the failures that do not: see [choose.Outcome].
 func (r *Results) Outcome(l *ledger.Ledger) (*testrun.Outcome, []*testrun.FileResult) {
 	loadsTarget := LoadsTarget(l, r.Target)
@@ -220,5 +230,15 @@ func (r *Results) Outcome(l *ledger.Ledger) (*testrun.Outcome, []*testrun.FileRe
 	}
 	outcome, others := choose.Outcome(answers, r.unhandled, r.Target != nil)
 	outcome.SnapshotsWritten = r.snapshotsWritten
+	for _, file := range outcome.Files {
+		if result := r.BySpec[file.Spec]; result.Reused && result.Record.Vouched != "" {
+			outcome.Vouched++
+		}
+	}
+	for _, a := range answers {
+		if obstacle := Obstacle(l, a.Spec); !a.Reused && obstacle.Cause != "" {
+			outcome.NotKept = append(outcome.NotKept, obstacle)
+		}
+	}
 	return outcome, others
 }

@@ -3,6 +3,7 @@ package testrun
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -95,12 +96,33 @@ type Log struct {
 	Count  int    `json:"count"` // how often this test printed this text
 }
 
+// Obstacle is what keeps a test file from being reused.
+type Obstacle struct {
+	// Cause is a clause, such as "it connects to localhost:5432". Cure, if there is one, says what to do.
+	Cause, Cure string
+}
+
+// Commonest returns each of the obstacles once, the most frequent first.
+func Commonest(obstacles []Obstacle) []Obstacle {
+	counts := map[Obstacle]int{}
+	for _, obstacle := range obstacles {
+		counts[obstacle]++
+	}
+	return slices.SortedFunc(maps.Keys(counts), func(a, b Obstacle) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a.Cause, b.Cause))
+	})
+}
+
 // Outcome is the result of a set of specs.
 type Outcome struct {
 	Files     []*FileResult
 	Unhandled []Error
 	// Ran and Reused count the Files that really ran and those that came from the cache.
 	Ran, Reused int
+	// Vouched counts those of the reused ones that hold only because the user vouches for their outside world.
+	Vouched int
+	// NotKept has an entry for each that ran, and that will run again whatever its result.
+	NotKept []Obstacle
 	// SnapshotsWritten counts the new snapshots that an explicit run saved.
 	SnapshotsWritten int
 }
@@ -110,6 +132,7 @@ func (o *Outcome) Add(other *Outcome) {
 	o.Files = append(o.Files, other.Files...)
 	slices.SortStableFunc(o.Files, func(a, b *FileResult) int { return a.Compare(b.Spec) })
 	o.Unhandled = append(o.Unhandled, other.Unhandled...)
+	o.Vouched, o.NotKept = o.Vouched+other.Vouched, append(o.NotKept, other.NotKept...)
 	o.Ran += other.Ran
 	o.Reused += other.Reused
 	o.SnapshotsWritten += other.SnapshotsWritten

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
@@ -40,7 +41,9 @@ type Options struct {
 	Fresh bool
 	// Warm is set if the process will ask again. KeepGlobalSetup then leaves every global set-up up.
 	Warm, KeepGlobalSetup bool
-	OnProgress            func(Progress)
+	// VouchFor are the globs, from the root, of the test files whose outside world the user vouches for.
+	VouchFor   []string
+	OnProgress func(Progress)
 }
 
 // Turn is not safe for concurrent use.
@@ -64,7 +67,10 @@ func Begin(ctx context.Context, project Project, h *host.Host, env *inputs.Envir
 	if options.Fresh {
 		h.Stop()
 		t.Ledger.Forget()
-	} else if reason := t.Ledger.Setup.StaleReason(t.view); reason != "" {
+	}
+	// The commands may write, so they come before the first look at any file.
+	t.changes.WritesUnseen = h.Renew(ctx, t.Ledger.Setup)
+	if reason := t.Ledger.Setup.StaleReason(t.view, t.changes.WritesUnseen); reason != "" {
 		t.Log.Debug("the set-up runs again", "because", reason)
 		t.Ledger.ForgetSetup()
 	}
@@ -99,6 +105,11 @@ func (t *Turn) Relative(file string) string {
 		return rest
 	}
 	return fspath.Relative(t.Root, file)
+}
+
+// Vouches reports whether the user vouches for the outside world of a test file.
+func (t *Turn) Vouches(file string) bool {
+	return filekind.GlobFor(t.options.VouchFor, t.Relative(file)) != ""
 }
 
 // Measure sets what the provider must measure from now on.

@@ -118,7 +118,7 @@ func (d *Driver) launch(install *Install) (err error) {
 	if err != nil {
 		return fmt.Errorf("%w: make room in %s, or set TMPDIR to another directory", err, os.TempDir())
 	}
-	cmd := exec.Command(install.Node, host, d.temp)
+	cmd := exec.Command(install.Node, host)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = install.Root, d.output, d.output
 	cmd.Env = environment(cmd.Environ(), install.Root)
 	d.tree, d.conn, err = startConnected(cmd)

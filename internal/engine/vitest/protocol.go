@@ -2,6 +2,8 @@ package vitest
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -45,6 +47,12 @@ type News struct {
 	Failures []testrun.Error `json:"failures"`
 	// HasClosingCode is set if the project has code of its own that runs when Vitest closes.
 	HasClosingCode bool `json:"hasClosingCode"`
+}
+
+// AllEffects returns each list of effects.
+func (n *News) AllEffects() [][]effects.Effect {
+	lists := slices.AppendSeq([][]effects.Effect{n.Config}, maps.Values(n.Files))
+	return slices.AppendSeq(lists, maps.Values(n.GlobalSetups))
 }
 
 // Specs are the test files of the config, and the effects of the search.
@@ -100,6 +108,16 @@ func (d *Driver) Measure(ctx context.Context, files Selection) (*Done, error) {
 // Invalidate makes Vitest transform files again.
 func (d *Driver) Invalidate(ctx context.Context, files []string) (*Done, error) {
 	return call[Done](ctx, d, "invalidate", Selection{Files: files})
+}
+
+// Repeated is the result of running the config's commands again.
+type Repeated struct {
+	Same bool `json:"same"`
+}
+
+// RepeatCommands runs again each program that the config or a plugin has run to its end.
+func (d *Driver) RepeatCommands(ctx context.Context) (*Repeated, error) {
+	return call[Repeated](ctx, d, "repeatCommands", nil)
 }
 
 type moduleParams struct {

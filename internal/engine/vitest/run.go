@@ -77,9 +77,11 @@ type Records struct {
 // Record is what one spec loaded and did.
 type Record struct {
 	testrun.Spec
-	Environment string           `json:"environment"`
-	Loads       []int            `json:"loads"` // indexes into the run's loads
-	Effects     []effects.Effect `json:"effects"`
+	// Environment and SawEnvironment are as in [effects.TestRun].
+	Environment    string           `json:"environment"`
+	SawEnvironment bool             `json:"sawEnvironment"`
+	Loads          []int            `json:"loads"` // indexes into the run's loads
+	Effects        []effects.Effect `json:"effects"`
 }
 
 type fileEvent struct {

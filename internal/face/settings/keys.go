@@ -65,6 +65,11 @@ var keys = []*key{
 	reportThresholdKey("statements"),
 	reportThresholdKey("functions"),
 	reportThresholdKey("branches"),
+	{
+		name: "reuse.vouchFor", kind: &globsKind,
+		doc:   "Test files that are reused although they talk to a database or another program. By default none.",
+		apply: func(s *Settings, v any) { s.VouchFor = v.([]string) },
+	},
 	&allowedPathsKey,
 	{
 		name: "safety.maxFiles", flag: "max-files", kind: &countKind,

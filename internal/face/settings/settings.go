@@ -27,6 +27,7 @@ type Settings struct {
 	MaxFiles           int           // the most files that an MCP reply lists
 	AllowRootExecution bool          // whether run_tests takes the project root as its target
 	KeepGlobalSetup    bool          // whether a global set-up stays up between the runs of one process
+	VouchFor           []string      // globs of the test files that are reused although they reach outside
 	WorkingDir         string        // the server's first project root, absolute; "" if not set
 	Verbose            bool          // whether to log on stderr
 

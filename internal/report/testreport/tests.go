@@ -21,11 +21,15 @@ type Tests struct {
 	Errors      int `json:"errors,omitempty"`
 	FilesRun    int `json:"filesRun"`
 	FilesReused int `json:"filesReused"`
+	// FilesVouched counts the reused files that reach outside, and that the setting reuse.vouchFor names.
+	FilesVouched int `json:"filesVouched,omitempty"`
 }
 
 // NewTests counts an outcome.
 func NewTests(outcome *testrun.Outcome) Tests {
-	tests := Tests{Errors: len(outcome.Unhandled), FilesRun: outcome.Ran, FilesReused: outcome.Reused}
+	tests := Tests{
+		Errors: len(outcome.Unhandled), FilesRun: outcome.Ran, FilesReused: outcome.Reused, FilesVouched: outcome.Vouched,
+	}
 	for _, file := range outcome.Files {
 		tests.add(file)
 	}
@@ -75,7 +79,11 @@ func (t Tests) Results() string {
 
 // Work words what ran and what came from the cache: "Ran 1 test file, reused 16".
 func (t Tests) Work() string {
-	return "Ran " + english.Plural(t.FilesRun, "test file") + ", reused " + strconv.Itoa(t.FilesReused)
+	work := "Ran " + english.Plural(t.FilesRun, "test file") + ", reused " + strconv.Itoa(t.FilesReused)
+	if t.FilesVouched > 0 {
+		work += " (" + strconv.Itoa(t.FilesVouched) + " that you vouch for)"
+	}
+	return work
 }
 
 // NewFailures groups the failures of an outcome by cause.

@@ -1,7 +1,7 @@
 // What differs between Vitest's majors, and the internals that the driver needs of an instance.
 import { availableParallelism } from 'node:os'
 import { variables } from './probe-environment.mjs'
-import { state } from './state.mjs'
+import { canPreload, preloadFlag, state } from './state.mjs'
 
 /** @import { Internal } from './state.mjs' */
 
@@ -22,14 +22,24 @@ export const allProjects = () => [...new Set([...state.vitest.projects, state.vi
 /** @type {{ maxWorkers: number | undefined, recipe: string } | undefined} */
 let pool
 
+/** Has a project's workers set their probes before Vitest starts in them. @param {Internal} project */
+export function probeEarly({ config }) {
+  if (!canPreload) return
+  const flag = preloadFlag('early.mjs')
+  const options = usesViteNode() ? ((state.vitest.config.poolOptions ??= {})[config.pool] ??= {}) : config
+  if (!options.execArgv?.includes(flag)) options.execArgv = [flag, ...(options.execArgv ?? [])]
+}
+
 /**
- * A pool keeps the variables and the number of workers that it was made with, so it is made again if they differ.
+ * A pool keeps the variables, the flags and the number of workers that it was made with, so it is made again if they
+ * differ.
  * @param {boolean} allCores whether to use the core that Vitest leaves idle
  * @param {object} changedVariables
+ * @param {boolean} sharesWorkers Vitest 3 would keep such a worker, with all that it has loaded, for the next run
  */
-export async function preparePool(allCores, changedVariables) {
+export async function preparePool(allCores, changedVariables, sharesWorkers) {
   const { vitest } = state
-  const recipe = JSON.stringify([allCores, changedVariables])
+  const recipe = JSON.stringify([allCores, changedVariables, vitest.config.poolOptions, sharesWorkers && Math.random()])
   pool ??= { maxWorkers: vitest.config.maxWorkers, recipe }
   if (pool.recipe !== recipe) {
     await vitest.pool?.close?.()
@@ -66,11 +76,15 @@ export function abilities() {
   return {
     graphs: hasModuleGraphs(),
     recording: Boolean(major <= NEWEST_KNOWN_MAJOR && hasModuleGraphs() && hasInternals),
+    preloading: canPreload,
     // Vitest 5 has settled the number by now.
     idleCore: !vitest.config.maxWorkers && availableParallelism() > 1,
     mergesAligned: major >= 5,
   }
 }
+
+/** @param {Internal} project */
+export const usesVm = ({ config }) => config.pool === 'vmForks' || config.pool === 'vmThreads'
 
 /** How a project's workers run: see Project in the facts package. @param {Internal} project */
 export function describeWorkers({ config }) {

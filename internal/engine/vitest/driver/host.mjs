@@ -4,6 +4,7 @@ import { readFileSync, rmSync } from 'node:fs'
 import { connect, Socket } from 'node:net'
 import { createInterface } from 'node:readline'
 import { close, hasClosingCode, watchExitListeners } from './closing.mjs'
+import { repeatCommands } from './commands.mjs'
 import { admit, convert, listSources, measure } from './coverage.mjs'
 import { exitProcess, interceptExit, takeExitCode } from './exit.mjs'
 import { start } from './instance.mjs'
@@ -24,6 +25,7 @@ const methods = {
   admit,
   measure,
   invalidate,
+  repeatCommands,
   describeModules,
   outlineModules,
   setUp,
@@ -35,7 +37,7 @@ const methods = {
 /** Notices get no reply, and may arrive during a request. @type {Record<string, () => unknown>} */
 const notices = { cancel, prepareSpares }
 
-const [temp, port] = process.argv.slice(2)
+const [port] = process.argv.slice(2)
 const channel = port ? connect(Number(port), '127.0.0.1').setNoDelay() : new Socket({ fd: 3 })
 if (port) channel.write(readFileSync(0))
 
@@ -43,7 +45,6 @@ if (port) channel.write(readFileSync(0))
 const { now } = Date
 let lastReply = now()
 
-state.temp = temp.replaceAll('\\', '/')
 state.send = (message) => channel.write(`${JSON.stringify(message)}\n`)
 observeMainProcess()
 watchExitListeners()

@@ -102,8 +102,30 @@ export async function moduleThatRan(project, environment, id) {
 }
 
 /** The name of the environment that a test file runs in. @param {Internal} project @param {string} file */
-export const environmentOf = (project, file) =>
-  readFileSync(file, 'utf8').match(/@(?:vitest|jest)-environment\s+([\w-]+)\b/)?.[1] ?? project.config.environment
+export function environmentOf(project, file) {
+  // The run reports a test file that is gone.
+  const text = existsSync(file) ? readFileSync(file, 'utf8') : ''
+  return text.match(/@(?:vitest|jest)-environment\s+([\w-]+)\b/)?.[1] ?? project.config.environment
+}
+
+/**
+ * The modules of a custom environment that Vite transforms. A worker loads them by a runner that keeps no account.
+ * @param {Internal} project @param {string} name
+ */
+export async function environmentModules(project, name) {
+  if (adapter.isBuiltInEnvironment(name)) return []
+  const environment = adapter.mainEnvironment()
+  const { pluginContainer } = project.vite.environments[environment]
+  const entry = await pluginContainer.resolveId(isAbsolute(name) ? name : `vitest-environment-${name}`)
+  const ids = new Set((await sortImports(project, [entry?.id ?? posix.join(project.config.root, name)])).modules)
+  const found = []
+  for (const id of ids) {
+    const { facts } = await moduleOf(project, environment, id)
+    for (const [, , imported] of facts.imports) ids.add(imported)
+    found.push(facts)
+  }
+  return found
+}
 
 /** @param {Internal} project @returns {Key[]} */
 export const globalSetupKeys = (project) =>

@@ -4,7 +4,9 @@ import { AsyncLocalStorage } from 'node:async_hooks'
 import { isBuiltin } from 'node:module'
 import { isAbsolute } from 'node:path'
 import { mainProcessModules } from './adapter.mjs'
+import { rememberCommands } from './commands.mjs'
 import { beginsViteBuild, probeBuilds } from './probe-builds.mjs'
+import { probeChildren } from './probe-children.mjs'
 import { installProbes } from './probes.mjs'
 import { loadedFiles } from './scripts.mjs'
 import { callSites, packagesOf } from './spy.mjs'
@@ -75,7 +77,10 @@ function report(kind, given, by, lookup) {
 
 export function observeMainProcess() {
   probeBuilds(report)
-  checkProbes = installProbes(report)
+  checkProbes = installProbes(report, () => {
+    probeChildren(report)
+    rememberCommands(() => !purpose.getStore())
+  })
 }
 
 /**

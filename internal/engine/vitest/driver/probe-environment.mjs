@@ -3,12 +3,15 @@ import os from 'node:os'
 import { resolve } from 'node:path'
 import v8 from 'node:v8'
 import workerThreads from 'node:worker_threads'
-import { spy, wrap } from './spy.mjs'
+import { callSites, packagesOf, spy, wrap } from './spy.mjs'
 
 /** @import { Report } from './probes.mjs' */
 
 /** The variables themselves, which can be read without a report. */
 export const variables = process.env
+
+const SPAWNER = 'node:child_process'
+const LISTER_DEPTH = 20
 
 /** Functions of `os` by the variables that they read in native code. */
 const NATIVE_READS = { homedir: ['HOME', 'USERPROFILE'], tmpdir: ['TMPDIR', 'TMP', 'TEMP'] }
@@ -16,19 +19,35 @@ const MACHINE_FACTS = ['hostname', 'userInfo', 'cpus', 'availableParallelism', '
 /** These change by themselves, as the date does. */
 const PASSING_FACTS = ['networkInterfaces', 'totalmem', 'freemem', 'loadavg', 'uptime']
 
+/** Who lists or copies the variables. Node does that itself, to hand them to a process that it starts. */
+function lister() {
+  const sites = callSites(LISTER_DEPTH)
+  return sites[0]?.getFileName() === SPAWNER ? [SPAWNER] : packagesOf(sites)
+}
+
 /**
  * A proxy that reports reads of variables.
  * @param {Record<string, any>} real @param {Report} report
  */
 export function watchVariables(real, report) {
-  const read = (/** @type {string | symbol} */ name) => typeof name === 'string' && report('env', name)
+  /** The names that were listed, and have not been read since. Such a read may be only part of a copy. */
+  let listed = new Set()
+  const read = (/** @type {string | symbol} */ name) =>
+    typeof name === 'string' && report('env', name, listed.delete(name) ? lister() : undefined)
   /** @type {Record<string, any>} */
   const watched = new Proxy(real, {
     get: (_, name) => (read(name), Reflect.get(real, name)),
     has: (_, name) => (read(name), name in real),
     set: (_, name, value, receiver) => Reflect.set(real, name, value, receiver === watched ? real : receiver),
-    ownKeys: () => (report('envnames', ''), Reflect.ownKeys(real)),
-    getOwnPropertyDescriptor: (_, name) => (report('envnames', ''), Reflect.getOwnPropertyDescriptor(real, name)),
+    ownKeys() {
+      report('envnames', '', lister())
+      return [...(listed = new Set(Reflect.ownKeys(real)))]
+    },
+    getOwnPropertyDescriptor(_, name) {
+      if (listed.has(name)) report('envnames', '', lister())
+      else read(name)
+      return Reflect.getOwnPropertyDescriptor(real, name)
+    },
   })
   return watched
 }

@@ -1,5 +1,6 @@
 // Reports what is done to files through `fs`.
 import fs from 'node:fs'
+import { tmpdir } from 'node:os'
 import { basename, dirname, join, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { spy, wrap } from './spy.mjs'
@@ -31,17 +32,21 @@ const STAT_FIELDS = {
 // Taken before the hooks are set, and before a test can replace them.
 const cwd = process.cwd.bind(process)
 const [toPath, absolute, parentOf, nameOf, joined] = [fileURLToPath, resolve, dirname, basename, join]
-const [exists, realPath] = [fs.existsSync, fs.realpathSync.native]
+const { existsSync: exists, statSync: stat, openSync: open, readSync: read, closeSync: close } = fs
+const realPath = fs.realpathSync.native
 const { defineProperty, hasOwn } = Object
+const systemTemp = tmpdir()
 
 /** The paths that this thread has created. @type {string[]} */
 const created = []
 /** The files that it has opened for reading, any of which a descriptor may stand for. @type {Set<string>} */
 const opened = new Set()
+/** The directories in which another thread or process of the same test may have made links. @type {string[]} */
+let othersTemps = []
 let checkingType = false
 
 /** @param {any} value a path, a URL or a buffer; a descriptor was reported when it was opened */
-function pathOf(value) {
+export function pathOf(value) {
   try {
     if (value?.protocol) return toPath(value)
     return typeof value === 'string' || ArrayBuffer.isView(value) ? absolute(cwd(), String(value)) : undefined
@@ -59,14 +64,26 @@ function withoutLinks(path) {
   }
 }
 
+/** Call this once the test has more than one thread or process. */
+export const expectOthersLinks = () => void (othersTemps = [systemTemp, withoutLinks(systemTemp)])
+
+/** @param {string[]} dirs @param {string} path */
+const isWithin = (dirs, path) => dirs.some((dir) => path === dir || path.startsWith(dir + sep))
+
 /**
- * Where a path leads. A link that this thread made may be gone before Go looks, so it is followed now.
+ * Where a path leads. A link that the test made may be gone before Go looks, so it is followed now.
  * @param {string} path @param {boolean} follows whether a link at the path itself is followed
  */
 function destination(path, follows) {
-  if (!created.some((made) => path === made || path.startsWith(made + sep))) return path
+  if (!isWithin(created, path) && !isWithin(othersTemps, path)) return path
   return follows ? withoutLinks(path) : joined(withoutLinks(parentOf(path)), nameOf(path))
 }
+
+/** What a read depends on: where its path leads, and the way there unless this thread made it. @param {string} path */
+const placesOf = (path) => [...new Set([destination(path, true), ...(isWithin(created, path) ? [] : [path])])]
+
+/** @param {Report} report @param {string} kind @param {string} path */
+export const reportRead = (report, kind, path) => placesOf(path).forEach((place) => report(kind, place))
 
 /**
  * Spies on the callback, synchronous and promise forms of a function of `fs`.
@@ -128,8 +145,8 @@ function watchFields(report, stats, paths) {
 /** @param {Report} report */
 function probeStats(report) {
   for (const name of ['stat', 'lstat']) {
-    spyOnPath(name, 0, (path) => report('read', destination(path, true)))
-    spyOnResult(name, (stats, path) => path && watchFields(report, stats, [destination(path, true)]))
+    spyOnPath(name, 0, (path) => reportRead(report, 'read', path))
+    spyOnResult(name, (stats, path) => path && watchFields(report, stats, placesOf(path)))
   }
   spyOnPath('lstat', 0, (path) => report('check', path))
   spyOnResult('fstat', (stats) => watchFields(report, stats, [...opened]))
@@ -155,18 +172,42 @@ function probeStats(report) {
 }
 
 /** @param {Report} report @param {string} given @param {boolean} follows */
-function reportWrite(report, given, follows) {
+export function reportWrite(report, given, follows) {
   let path = destination(given, follows)
   if (exists(path)) return report('write', path)
   while (parentOf(path) !== path && !exists(parentOf(path))) path = parentOf(path)
-  if (!created.some((made) => path === made || path.startsWith(made + sep))) created.push(path)
+  if (!isWithin(created, path)) created.push(path)
   report('create', path)
+}
+
+/** Whether a call of writeFile will leave a file's content as it is. @param {string} path @param {any[]} args */
+function writesSameBytes(path, [, data, options]) {
+  const { encoding, flag = 'w' } = typeof options === 'string' ? { encoding: options } : (options ?? {})
+  try {
+    const bytes = typeof data === 'string' ? Buffer.from(data, encoding ?? 'utf8') : data
+    const stats = stat(path)
+    if (flag !== 'w' || !stats.isFile() || stats.size !== bytes.byteLength) return false
+    const [file, old] = [open(path, 'r'), Buffer.alloc(stats.size)]
+    try {
+      return read(file, old) === old.length && old.equals(bytes)
+    } finally {
+      close(file)
+    }
+  } catch {
+    return false // There is no such file, or the call itself will refuse its arguments.
+  }
 }
 
 /** @param {Report} report */
 function probeWrites(report) {
   for (const { at, follows, names } of WRITES) {
-    for (const name of names) spyOnPath(name, at, (path) => reportWrite(report, path, follows))
+    for (const name of names) {
+      spyOnPath(name, at, (path, args) =>
+        name === 'writeFile' && writesSameBytes(path, args)
+          ? reportRead(report, 'rewrite', path)
+          : reportWrite(report, path, follows),
+      )
+    }
   }
   spyOnPath('mkdir', 0, (path) => (exists(path) ? report('check', path) : reportWrite(report, path, false)))
   for (const name of ['mkdtemp', 'mkdtempDisposable']) {
@@ -188,7 +229,7 @@ function opensForWriting(flags) {
 
 /** @param {Report} report */
 export function probeFiles(report) {
-  const reading = (/** @type {string} */ kind, /** @type {string} */ path) => report(kind, destination(path, true))
+  const reading = (/** @type {string} */ kind, /** @type {string} */ path) => reportRead(report, kind, path)
   for (const [kind, names] of Object.entries(READS)) {
     for (const name of names) spyOnPath(name, 0, (path) => reading(kind, path))
   }
@@ -198,7 +239,7 @@ export function probeFiles(report) {
   spyOnPath('access', 0, (path, [, mode]) => reading(typeof mode === 'number' && mode ? 'mode' : 'check', path))
   spyOnPath('open', 0, (path, [, flags]) => {
     if (opensForWriting(flags)) return reportWrite(report, path, true)
-    opened.add(destination(path, true))
+    for (const place of placesOf(path)) opened.add(place)
     reading('read', path)
   })
   spy(process, 'loadEnvFile', ([path]) => reading('read', pathOf(path ?? '.env') ?? ''))

@@ -1,13 +1,12 @@
 // Reports what Node's own loader looks for, which it does in native code.
 import Module, { isBuiltin } from 'node:module'
-import { isAbsolute, join, sep } from 'node:path'
+import { isAbsolute, join } from 'node:path'
 import { callSites, wrap } from './spy.mjs'
+import { slash } from './state.mjs'
 
 /** @import { Report } from './probes.mjs' */
 
 const IN_PACKAGE = /[\\/]node_modules[\\/](?!\.)/
-
-const slash = (/** @type {string} */ path) => path.replaceAll(sep, '/')
 
 /** @param {Report} report */
 export function probeLoader(report) {

@@ -1,15 +1,14 @@
-// Reports what leaves this thread's JavaScript: processes, threads, sockets and native code.
-import childProcess from 'node:child_process'
+// Reports what leaves this thread's JavaScript: sockets and native code.
 import dgram from 'node:dgram'
 import dns from 'node:dns'
 import net from 'node:net'
-import workerThreads from 'node:worker_threads'
-import { spy } from './spy.mjs'
+import { probeNodeSqlite, probeSqliteAddon } from './probe-sqlite.mjs'
+import { spy, wrap } from './spy.mjs'
 
 /** @import { Report } from './probes.mjs' */
 
 /** Built-in modules that reach files without `fs`. */
-const NATIVE_BUILT_IN = /^NativeModule (sqlite|wasi)$/
+const NATIVE_BUILT_IN = /^NativeModule (wasi)$/
 
 /**
  * The address in the arguments of `connect` or `listen`: `HOST:PORT`, or the path of a local socket.
@@ -45,14 +44,18 @@ function probeSockets(report) {
  * @returns {() => void} reports the native built-in modules that have been loaded since the last call
  */
 export function probeOutside(report) {
-  // Arguments may hold secrets, so only the program is named.
-  const program = (/** @type {unknown} */ command) => String(command).trim().split(/\s/)[0]
-  for (const name of ['spawnSync', 'execFileSync', 'execSync']) {
-    spy(childProcess, name, ([command]) => report('process', program(command)))
-  }
-  spy(childProcess.ChildProcess.prototype, 'spawn', ([options]) => report('process', program(options?.file)))
-  spy(workerThreads, 'Worker', () => report('thread', ''))
-  spy(process, 'dlopen', ([, file]) => report('addon', String(file)))
+  wrap(process, 'dlopen', (call, args) => {
+    const [module, file] = args
+    let isHooked = false
+    try {
+      const result = call(args)
+      isHooked = probeSqliteAddon(report, String(file), module.exports)
+      return result
+    } finally {
+      report(isHooked ? 'load' : 'addon', String(file))
+    }
+  })
+  probeNodeSqlite(report)
   probeSockets(report)
   const { moduleLoadList } = /** @type {any} */ (process)
   let checked = 0

@@ -12,17 +12,19 @@ import { probeOutside } from './probe-outside.mjs'
  * @typedef {(kind: string, target: string, by?: string[], lookup?: Lookup) => void} Report
  */
 /** @typedef {{ importer: string, resolved: string }} Lookup */
-/** @typedef {{ kind: string, target: string, by?: string[], importer?: string, resolved?: string }} Effect */
+/** @typedef {{ kind: string, target: string, by?: string[], importer?: string, resolved?: string, early?: boolean }} Effect */
 
 /**
  * @param {Report} report
+ * @param {() => void} probeMore sets the probes that differ between the main process and a worker
  * @returns {() => void} reports what can be found out only afterwards
  */
-export function installProbes(report) {
+export function installProbes(report, probeMore) {
   probeFiles(report)
   probeLoader(report)
-  probeEnvironment((kind, target) => report(kind === 'env' && followsMissedImport(target) ? 'missed' : kind, target))
+  probeEnvironment((kind, target, by) => report(kind === 'env' && followsMissedImport(target) ? 'missed' : kind, target, by))
   const checks = [probeClock(report), probeOutside(report)]
+  probeMore()
   syncBuiltinESMExports()
   return () => checks.forEach((check) => check())
 }

@@ -4,50 +4,38 @@ import { existsSync, renameSync, writeFileSync } from 'node:fs'
 import { Session } from 'node:inspector'
 import { isAbsolute } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { threadId } from 'node:worker_threads'
 import { watchVariables } from './probe-environment.mjs'
-import { installProbes } from './probes.mjs'
+import { probeClock } from './probe-clock.mjs'
 import { ask, loadedFiles, requiredFiles } from './scripts.mjs'
 import { callSites, packagesOf, spy } from './spy.mjs'
-
-/** @import { Effect, Report } from './probes.mjs' */
+import { fileOf, slash } from './state.mjs'
+import { workerWatcher } from './watcher.mjs'
 
 const KEY = Symbol.for('vitest-mcp.recorder')
-/** The effects that are rare enough to be worth a stack trace. */
-const TRACED = new Set(['process', 'thread', 'connect', 'addon', 'write', 'create', 'clock'])
-const STACK_DEPTH = 16
 
 const globals = /** @type {any} */ (globalThis)
 // Taken now: tests replace all of these.
 const { stringify } = JSON
 const [write, rename, toPath] = [writeFileSync, renameSync, fileURLToPath]
-const slash = process.platform === 'win32' ? (/** @type {string} */ path) => path.replaceAll('\\', '/') : String
-const fileOf = (/** @type {string} */ name) => slash(name).replace(/\?.*/s, '')
+const pathOf = (/** @type {string} */ name) => fileOf(slash(name))
 
 class Recording {
   worker = globals.__vitest_worker__
   /** @type {{ temp: string, hits: '' | 'functions' | 'blocks', listed: string[] }} see workerConfig in runs.mjs */
   settings = this.worker.config.vitestMcp
   session = new Session()
-  name = `${process.pid}-${this.worker.ctx.workerId}`
-  /** @type {Map<string, Effect>} */
-  effects = new Map()
   /** The text of the functions that the test looked at. @type {Set<string>} */
   texts = new Set()
   preloaded = new Set(requiredFiles())
 
-  /** @type {Report} */
-  report = (kind, target, by, lookup) => {
-    const key = `${kind}\0${target}\0${by ?? ''}\0${lookup?.importer ?? ''}`
-    if (this.effects.has(key)) return
-    by ??= TRACED.has(kind) ? packagesOf(callSites(STACK_DEPTH)) : undefined
-    this.effects.set(key, { kind, target: slash(target), by, ...lookup })
-  }
-
   constructor() {
     if (this.settings.hits) this.listPreloaded()
-    this.checkProbes = installProbes(this.report)
+    this.watcher = workerWatcher()
+    this.report = this.watcher.report
+    // Each test file of a vm pool has a Date of its own.
+    this.checkClock = this.watcher.global === globalThis ? undefined : probeClock(this.report)
     if (!this.settings.hits) return
-    this.watchWorkerState()
     this.watchCodeAsText()
     this.session.connect()
     ask(this.session, 'Profiler.enable')
@@ -57,21 +45,29 @@ class Recording {
 
   /** What Vitest loads before the probes are set is the same for all workers of an environment, so one lists it. */
   listPreloaded() {
-    const { name } = this.worker.environment
+    const { name } = this.worker.ctx.environment
     const path = `${this.settings.temp}/preloaded/${encodeURIComponent(name)}.json`
     if (this.settings.listed.includes(name) || existsSync(path)) return
-    this.publish(path, loadedFiles().map(fileOf))
+    this.publish(path, loadedFiles().map(pathOf))
   }
 
   /** @param {string} path @param {unknown} value */
   publish(path, value) {
-    const part = `${this.settings.temp}/${this.name}.part`
+    const part = `${this.settings.temp}/${process.pid}-${threadId}.part`
     write(part, stringify(value))
     rename(part, path)
   }
 
-  watchWorkerState() {
-    const { worker, report } = this
+  /** A worker that is not isolated is given test files again and again, each time with a new state. */
+  begin() {
+    const { report } = this
+    const worker = (this.worker = globals.__vitest_worker__)
+    this.watcher.early = false
+    if (!this.settings.hits) return
+    // As the istanbul provider does.
+    for (const { s, f, b } of Object.values(globals.__VITEST_COVERAGE__ ?? {})) {
+      for (const counts of [s, f, ...Object.values(b)]) for (const key of Object.keys(counts)) counts[key] = 0
+    }
     // Vitest made its import.meta.env from the variables before they were watched.
     if (worker.metaEnv) worker.metaEnv = watchVariables(worker.metaEnv, report)
     worker.providedContext = new Proxy(worker.providedContext ?? {}, {
@@ -97,7 +93,7 @@ class Recording {
     })
     spy(Error, 'prepareStackTrace', ([, sites]) => {
       for (const site of sites) {
-        const file = fileOf(site.getFileName?.() ?? '')
+        const file = pathOf(site.getFileName?.() ?? '')
         if (isAbsolute(file) && !file.includes('/node_modules/')) this.report('read', file)
       }
     })
@@ -126,19 +122,22 @@ class Recording {
 
   /** @param {Map<string, { startOffset: number }>} executed */
   save(executed) {
-    const {
-      config,
-      filepath,
-      environment: { name, viteEnvironment, transformMode },
-    } = this.worker
-    this.checkProbes()
+    const { watcher } = this
+    const { config, filepath, ctx } = this.worker
+    const { name, viteEnvironment, transformMode } = this.worker.environment
+    watcher.checkProbes()
+    this.checkClock?.()
     const hits = this.settings.hits ? this.takeHits(executed) : undefined
-    this.publish(`${this.settings.temp}/records/${this.name}.json`, {
+    this.publish(`${this.settings.temp}/records/${process.pid}-${threadId}-${watcher.saves++}.json`, {
       project: config.name ?? '',
       file: filepath,
-      environment: { name, viteEnvironment, transformMode },
+      environment: ctx.environment.name,
+      environmentObject: { name, viteEnvironment, transformMode },
+      sawEnvironment: watcher.sawEnvironment,
       hits,
-      effects: [...this.effects.values()],
+      // In a shared worker, these are also the effects of the test files that ran there before.
+      effects: [...watcher.effects.values()],
+      childLog: watcher.log,
     })
   }
 }
@@ -146,6 +145,7 @@ class Recording {
 export default {
   startCoverage() {
     if (!globals[KEY]) Object.defineProperty(globals, KEY, { value: new Recording() })
+    globals[KEY].begin()
   },
   /** @param {{ moduleExecutionInfo: Map<string, { startOffset: number }> }} options */
   takeCoverage({ moduleExecutionInfo }) {

@@ -1,9 +1,9 @@
 // Reads what the recorder wrote in each worker, and ties its scripts to the modules that they came from.
-import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import * as adapter from './adapter-modules.mjs'
 import { countersOf, unitsOf } from './counters.mjs'
-import { moduleOf, moduleThatRan } from './modules.mjs'
+import { environmentModules, moduleOf, moduleThatRan } from './modules.mjs'
 import { allLateLookups } from './observer.mjs'
 import { fileOf, getOrMake, state } from './state.mjs'
 
@@ -23,7 +23,7 @@ let reading = Promise.resolve()
 export function prepareRecords() {
   batch = newBatch()
   reading = Promise.resolve()
-  for (const name of ['records', 'running', 'preloaded']) {
+  for (const name of ['records', 'running', 'preloaded', 'children']) {
     rmSync(`${state.temp}/${name}`, { recursive: true, force: true })
     mkdirSync(`${state.temp}/${name}`)
   }
@@ -57,12 +57,16 @@ export async function takeRecords() {
   return { loads, tests, preloaded: Object.fromEntries(preloaded), lateLookups: allLateLookups() }
 }
 
+/** The effects of a test's own processes and threads, one of which may be in the middle of a line. @param {string} log */
+const childEffects = (log) =>
+  (existsSync(log) ? readFileSync(log, 'utf8').split('\n').slice(0, -1) : []).map((line) => JSON.parse(line))
+
 /** @param {Internal} record */
-async function describeRecord({ hits, ...record }) {
-  const described = { ...record, environment: record.environment.name }
-  if (!hits) return described
+async function describeRecord({ hits, childLog, environmentObject, ...record }) {
+  record.effects = record.effects.concat(childEffects(childLog))
+  if (!hits) return record
   const project = state.vitest.getProjectByName(record.project)
-  const environment = adapter.viteEnvironmentOfWorker(record.environment)
+  const environment = adapter.viteEnvironmentOfWorker(environmentObject)
   const { moduleGraph, pluginContainer } = project.vite.environments[environment]
   /** @type {Map<string, Module>} */
   const modules = new Map()
@@ -95,6 +99,9 @@ async function describeRecord({ hits, ...record }) {
       scripts: scripts.get(id),
     })
   })
+  for (const { key, file, code, counted } of await environmentModules(project, record.environment)) {
+    loads.push(indexOf({ project: record.project, environment: key[1], file, module: key, code, counted }))
+  }
   const loadedByNode = [...scripts.keys()]
     .filter((id) => !modules.has(id))
     .map((id) => ({ kind: 'load', target: fileOf(id) }))
@@ -104,7 +111,7 @@ async function describeRecord({ hits, ...record }) {
         isAbsolute(facts.file) && hits.texts.some((/** @type {string} */ each) => text.includes(each)),
     )
     .map(({ facts }) => ({ kind: 'read', target: facts.file }))
-  return { ...described, loads, effects: [...record.effects, ...loadedByNode, ...readAsText] }
+  return { ...record, loads, effects: [...record.effects, ...loadedByNode, ...readAsText] }
 }
 
 /** @param {Internal} hits @param {Map<string, Module>} modules @param {object} pluginContainer */

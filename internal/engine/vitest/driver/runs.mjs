@@ -3,9 +3,11 @@ import { once } from 'node:events'
 import { Writable } from 'node:stream'
 import { setTimeout as delay } from 'node:timers/promises'
 import * as adapter from './adapter.mjs'
+import { isBuiltInEnvironment } from './adapter-modules.mjs'
 import { filesOf, preloadProvider } from './coverage.mjs'
 import { exited, takeExitCode, thrownBy } from './exit.mjs'
 import { captureLogs, forgetOutput, logsOf, onLog, onOutput } from './logs.mjs'
+import { environmentOf } from './modules.mjs'
 import { observeSearch } from './observer.mjs'
 import { prepareRecords, readRecords, takeRecords } from './records.mjs'
 import { consultConfig } from './reporters.mjs'
@@ -148,12 +150,16 @@ function namePattern({ nameFilter, names }) {
   }
 }
 
+/** See early.mjs. @param {Internal} spec */
+const needsEarlyProbes = ({ project, moduleId }) =>
+  adapter.usesVm(project) || !isBuiltInEnvironment(environmentOf(project, moduleId))
+
 /**
  * Runs specs, and returns what failed the run outside any of them.
  * @param {Internal[]} specs
  * @param {RunParams} params
  */
-async function runSpecs(specs, { rerunFor, allCores }) {
+async function runSpecs(specs, { rerunFor, allCores, recorded }) {
   const { vitest } = state
   /** @type {unknown[]} */
   const errors = []
@@ -164,7 +170,9 @@ async function runSpecs(specs, { rerunFor, allCores }) {
   const thrown = await thrownBy(async () => {
     await adapter.initReporters()
     await announceRerun(rerunFor, specs)
-    await adapter.preparePool(Boolean(allCores), changedVariables())
+    for (const spec of specs) if (recorded.includes(spec.project.name) && needsEarlyProbes(spec)) adapter.probeEarly(spec.project)
+    const sharesWorkers = specs.some(({ project }) => adapter.usesVm(project) || !adapter.describeWorkers(project).isolated)
+    await adapter.preparePool(Boolean(allCores), changedVariables(), sharesWorkers)
     await vitest.runTestSpecifications(specs, isWholeSuite())
   })
   return [...thrown, ...errors, ...takeExitCode()]

@@ -29,11 +29,7 @@ const recipe = () => JSON.stringify([last, environment])
  */
 export function noteEnvironment(spec, recorded) {
   wanted = recorded
-  try {
-    environment = environmentOf(spec.project, spec.moduleId)
-  } catch {
-    // The run reports a test file that is gone.
-  }
+  environment = environmentOf(spec.project, spec.moduleId)
 }
 
 export function adoptSpares() {

@@ -1,15 +1,19 @@
 // What the driver's modules share: one Vitest instance, and the way back to Go.
 import { createRequire } from 'node:module'
-import { pathToFileURL } from 'node:url'
+import { fileURLToPath, pathToFileURL } from 'node:url'
 
 /**
  * A value of Vitest's or Vite's whose shape differs between majors, or is not public.
  * @typedef {any} Internal
  */
 
+// Decided now, since a test may replace process.platform.
+/** @type {(path: string) => string} */
+export const slash = process.platform === 'win32' ? (path) => path.replaceAll('\\', '/') : String
+
 export const state = {
   /** The driver's private directory, with forward slashes. */
-  temp: '',
+  temp: slash(fileURLToPath(new URL('../..', import.meta.url))).slice(0, -1),
   /** Directories that Vitest makes for itself in the system's temp directory. @type {string[]} */
   vitestTemps: [],
   /** @type {(message: object) => void} */
@@ -27,9 +31,6 @@ export const state = {
   outsideCall: /$^/dg,
 }
 
-/** @param {string} path */
-export const slash = (path) => (process.platform === 'win32' ? path.replaceAll('\\', '/') : path)
-
 /** @param {any} error */
 export const messageOf = (error) => String(error?.message ?? error)
 
@@ -42,6 +43,12 @@ export const resolveFromVitest = (specifier) =>
 
 /** The path of one of the driver's own modules. @param {string} name */
 export const ownModule = (name) => `${state.temp}/node_modules/vitest-mcp/${name}`
+
+/** Whether `--require` takes an ES module, and prints no warning of it. */
+export const canPreload = Boolean(process.features.require_module) && !/^(22\.12|23\.[0-4])\./.test(process.versions.node)
+
+/** The flag that has Node run one of the driver's modules first. @param {string} name */
+export const preloadFlag = (name) => `--require=${ownModule(name)}`
 
 /**
  * @template K, V
