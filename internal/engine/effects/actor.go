@@ -1,7 +1,6 @@
 package effects
 
 import (
-	"net/netip"
 	"path"
 	"regexp"
 	"slices"
@@ -15,7 +14,8 @@ import (
 // actor is a test file or the main process, with what it has made for itself. The rules here hold for both.
 type actor struct {
 	Place
-	ownPaths, ownAddresses []string
+	ownPaths []string
+	sockets
 	// ownsFixedNames is set for a test file, of which it can be checked that it leaves nothing under them.
 	ownsFixedNames bool
 }
@@ -57,8 +57,8 @@ func (a *actor) judgeOutputs(list []Effect, v *Verdict) {
 			}
 		case Bind:
 			v.Shares = v.Shares || (!strings.HasSuffix(e.Target, ":0") && !a.isPrivate(e.Target))
-		case Listen:
-			a.ownAddresses = append(a.ownAddresses, e.Target)
+		case Listen, Accepted, Refused:
+			a.sockets.add(e)
 		default:
 		}
 	}
@@ -82,25 +82,22 @@ func (a *actor) judgeWrite(e Effect, v *Verdict) {
 	}
 }
 
-func isThisMachine(host string) bool {
-	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return host == "" || host == "localhost" || (err == nil && (address.IsLoopback() || address.IsUnspecified()))
-}
-
-func (a *actor) isOwnAddress(address string) bool {
-	at := strings.LastIndexByte(address, ':')
-	return slices.Contains(a.ownAddresses, address) ||
-		(at >= 0 && isThisMachine(address[:at]) && slices.Contains(a.ownAddresses, address[at:]))
-}
-
 var readKinds = map[Kind]inputs.Kind{
 	Read: inputs.File, Load: inputs.File, Addon: inputs.File, Declare: inputs.File, Check: inputs.Exists, Mock: inputs.Exists,
 	List: inputs.Dir, Tree: inputs.Tree, Mode: inputs.Mode, Times: inputs.Stamp, Rewrite: inputs.File,
 }
 
+// machineFiles are those by which packages tell the C library, a container or WSL.
+var machineFiles = []string{
+	"/proc/self/maps", "/proc/self/exe", "/proc/self/cgroup", "/proc/self/mountinfo", "/proc/version",
+	"/proc/sys/kernel/osrelease",
+}
+
 // inputsOf returns the inputs of an effect that reads.
 func (a *actor) inputsOf(e Effect) []inputs.Input {
 	switch kind, readsPath := readKinds[e.Kind]; {
+	case readsPath && slices.Contains(machineFiles, e.Target):
+		return []inputs.Input{inputs.Machine.Of("")}
 	case readsPath && (a.isPrivate(e.Target) || !isAbsolute(e.Target)):
 		return nil
 	case readsPath:
@@ -111,7 +108,14 @@ func (a *actor) inputsOf(e Effect) []inputs.Input {
 		return a.lookupInputs(e)
 	case Env, EnvNames:
 		return variableInputs(e)
+	case Connect:
+		if !a.isOwnAddress(e.Target) && a.wasRefused(e.Target) {
+			return []inputs.Input{inputs.Refusal.Of(e.Target)}
+		}
 	case Machine:
+		if e.Target == "networkInterfaces" {
+			return []inputs.Input{inputs.Network.Of("")}
+		}
 		return []inputs.Input{inputs.Machine.Of("")}
 	case Clock:
 		if !e.readsDateForItself() {

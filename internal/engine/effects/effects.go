@@ -3,6 +3,8 @@
 package effects
 
 import (
+	"net/netip"
+
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 )
 
@@ -49,6 +51,8 @@ const (
 	Bind     Kind = "bind"     // asks for an address, in which port 0 is any
 	Listen   Kind = "listen"   // has been given an address
 	Connect  Kind = "connect"  // connects to an address
+	Accepted Kind = "accepted" // something answered there
+	Refused  Kind = "refused"  // nothing listened there
 	Lookup   Kind = "lookup"   // looks up a host's name
 	Missed   Kind = "missed"   // has Node import a path where there is no file; which path is not known
 )
@@ -121,6 +125,8 @@ type Place struct {
 	SystemTemps []string
 	// DriverTemps are the directories that the driver and Vitest make for themselves.
 	DriverTemps []string
+	// Addresses are the machine's own IP addresses.
+	Addresses []netip.Addr
 	// TSConfigPaths is set if Vite resolves the paths of tsconfig.json, which it does in native code.
 	TSConfigPaths bool
 	// FindPackage returns the directory of a package in the nearest node_modules in or above dir, or "".

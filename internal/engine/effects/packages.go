@@ -32,7 +32,7 @@ var (
 	compilers = names{
 		"@voidzero-dev/vite-plus-*",
 		"rolldown", "@rolldown/*", "rollup", "@rollup/*", "@swc/*", "@oxc-*", "oxc-*", "lightningcss*",
-		"@tailwindcss/oxide*", "fsevents", "@parcel/watcher*",
+		"@tailwindcss/oxide*", "fsevents", "@parcel/watcher*", "@bruits/satteri*", "@astrojs/compiler*",
 	}
 	// calculators are add-ons that reach no file, process or socket, and do not read the date.
 	calculators = names{

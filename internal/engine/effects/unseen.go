@@ -35,9 +35,9 @@ func (a *actor) unseenBy(e Effect) string {
 		return "opens the database " + fspath.Relative(a.Root, e.Target)
 	case e.Kind == Build:
 		return "builds with " + e.Target
-	case e.Kind == Connect && !a.isOwnAddress(e.Target):
+	case e.Kind == Connect && !a.isOwnAddress(e.Target) && !a.wasRefused(e.Target):
 		return "connects to " + e.Target
-	case e.Kind == Lookup && !isThisMachine(e.Target):
+	case e.Kind == Lookup && !needsNoLookup(e.Target):
 		return "looks up the host " + e.Target
 	case e.Kind == Watch && !a.isPrivate(e.Target):
 		return "watches " + fspath.Relative(a.Root, e.Target)

@@ -53,7 +53,7 @@ func newMemory(root string, config *facts.Config, known *ledger.Setup) *memory {
 	realTemp, _ := filepath.EvalSymlinks(os.TempDir()) // The driver has just been unpacked there.
 	find := sets.Memoize(func(query [2]string) string { return installed.Find(query[0], query[1]) })
 	place := effects.Place{
-		Root: root, DriverTemps: config.Temps,
+		Root: root, DriverTemps: config.Temps, Addresses: inputs.OwnAddresses(),
 		SystemTemps:   []string{filepath.ToSlash(filepath.Clean(os.TempDir())), filepath.ToSlash(realTemp)},
 		TSConfigPaths: slices.ContainsFunc(config.Vites, func(v facts.Vite) bool { return v.TSConfigPaths }),
 		FindPackage:   func(dir, name string) string { return find([2]string{dir, name}) },

@@ -39,6 +39,8 @@ const (
 	Yield     Kind = "yield"     // something that the set-up hands to the tests: see [Yields]
 	Clock     Kind = "clock"     // the quarter of an hour; when CI is set, this cannot be tracked
 	Machine   Kind = "machine"   // the machine's name, system, cores and user
+	Network   Kind = "network"   // the machine's IP addresses
+	Refusal   Kind = "refusal"   // that nothing listens at a loopback address; while something does, this cannot be tracked
 	Unknown   Kind = "unknown"   // something that cannot be tracked
 )
 
@@ -54,7 +56,7 @@ func (in Input) Split() (Kind, string) {
 // Path returns the path that the input names, or "".
 func (in Input) Path() string {
 	switch kind, name := in.Split(); kind {
-	case Named, Env, EnvPrefix, EnvNames, Yield, Clock, Machine, Unknown:
+	case Named, Env, EnvPrefix, EnvNames, Yield, Clock, Machine, Network, Refusal, Unknown:
 		return ""
 	default:
 		return name

@@ -160,6 +160,10 @@ func (v *View) look(kind Kind, name string) observation {
 		return observation{digest: v.env.digest(kind, name)}
 	case Clock:
 		return clock(time.Now(), v.env.values["CI"] != "")
+	case Network:
+		return observation{digest: network()}
+	case Refusal:
+		return refusal(name)
 	case Machine:
 		return observation{digest: machine()}
 	default:

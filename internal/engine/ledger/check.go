@@ -102,7 +102,9 @@ func DescribeChange(root string, in inputs.Input) string {
 		return name + " changed"
 	case inputs.Clock:
 		return "it reads the date"
-	case inputs.Machine:
+	case inputs.Refusal:
+		return "it connects to " + name + ", where something listens now"
+	case inputs.Machine, inputs.Network:
 		return "it asks about the machine, which is another now"
 	default:
 		return fmt.Sprintf("%s changed (%s)", fspath.Relative(root, name), kind)

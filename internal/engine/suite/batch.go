@@ -119,7 +119,7 @@ func (rec *recording) obstacle(t *turn.Turn) testrun.Obstacle {
 		return testrun.Obstacle{Cause: "it " + rec.Unrepeatable, Cure: rec.Cure}
 	case rec.unsettled == "":
 		return testrun.Obstacle{}
-	case kind == inputs.Clock:
+	case kind == inputs.Clock || kind == inputs.Refusal:
 		return testrun.Obstacle{Cause: ledger.DescribeChange(t.Root, rec.unsettled)}
 	case kind == inputs.Absent:
 		return testrun.Obstacle{Cause: ledger.DescribeChange(t.Root, rec.unsettled), Cure: "remove it when the test ends"}

@@ -16,6 +16,7 @@ import { cancel, listSpecs, run } from './runs.mjs'
 import { setUp, tearDown } from './setups.mjs'
 import { prepareSpares } from './spares.mjs'
 import { messageOf, state } from './state.mjs'
+import { writesEnded } from './writes.mjs'
 
 /** @type {Record<string, (params: any) => unknown>} */
 const methods = {
@@ -72,6 +73,7 @@ async function answer(line) {
       (error) => ({ error: explain(error) }),
     )
   if (method === 'start') interceptExit()
+  await writesEnded()
   state.send({ reply: { ...reply, ...takeNews(began), ofStart: method === 'start' } })
   lastReply = now()
 }
@@ -92,6 +94,7 @@ async function end() {
       limit,
     ])
   }
+  await writesEnded()
   for (const dir of [state.temp, ...state.vitestTemps]) rmSync(dir, { recursive: true, force: true, maxRetries: 3 })
   // Whoever started the driver may be gone, so the driver ends its own process group. On Windows a job object does.
   if (process.platform !== 'win32') process.kill(0, 'SIGKILL')

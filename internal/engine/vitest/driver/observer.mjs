@@ -11,6 +11,7 @@ import { installProbes } from './probes.mjs'
 import { loadedFiles } from './scripts.mjs'
 import { callSites, packagesOf } from './spy.mjs'
 import { fileOf, getOrMake, slash, state } from './state.mjs'
+import { trackWrites } from './writes.mjs'
 
 /** @import { Effect, Report } from './probes.mjs' */
 /** @import { Internal } from './state.mjs' */
@@ -79,6 +80,7 @@ export function observeMainProcess() {
   probeBuilds(report)
   checkProbes = installProbes(report, () => {
     probeChildren(report)
+    trackWrites()
     rememberCommands(() => !purpose.getStore())
   })
 }

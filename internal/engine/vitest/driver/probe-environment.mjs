@@ -15,9 +15,9 @@ const LISTER_DEPTH = 20
 
 /** Functions of `os` by the variables that they read in native code. */
 const NATIVE_READS = { homedir: ['HOME', 'USERPROFILE'], tmpdir: ['TMPDIR', 'TMP', 'TEMP'] }
-const MACHINE_FACTS = ['hostname', 'userInfo', 'cpus', 'availableParallelism', 'release', 'version']
+const MACHINE_FACTS = ['hostname', 'userInfo', 'cpus', 'availableParallelism', 'release', 'version', 'networkInterfaces']
 /** These change by themselves, as the date does. */
-const PASSING_FACTS = ['networkInterfaces', 'totalmem', 'freemem', 'loadavg', 'uptime']
+const PASSING_FACTS = ['totalmem', 'freemem', 'loadavg', 'uptime']
 
 /** Who lists or copies the variables. Node does that itself, to hand them to a process that it starts. */
 function lister() {

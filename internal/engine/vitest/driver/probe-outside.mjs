@@ -1,6 +1,7 @@
 // Reports what leaves this thread's JavaScript: sockets and native code.
 import dgram from 'node:dgram'
 import dns from 'node:dns'
+import { errorMonitor } from 'node:events'
 import net from 'node:net'
 import { probeNodeSqlite, probeSqliteAddon } from './probe-sqlite.mjs'
 import { spy, wrap } from './spy.mjs'
@@ -23,12 +24,17 @@ function addressOf(args) {
 
 /** @param {Report} report */
 function probeSockets(report) {
-  spy(net.Socket.prototype, 'connect', (args) => report('connect', addressOf(args)))
+  spy(net.Socket.prototype, 'connect', (args, socket) => {
+    const address = addressOf(args)
+    report('connect', address)
+    socket.once('connect', () => report('accepted', address, []))
+    socket.once(errorMonitor, (/** @type {any} */ error) => error?.code === 'ECONNREFUSED' && report('refused', address, []))
+  })
   spy(net.Server.prototype, 'listen', (args, server) => {
     report('bind', addressOf(args))
     server.prependOnceListener('listening', () => {
       const address = server.address()
-      if (address) report('listen', typeof address === 'string' ? address : `:${address.port}`)
+      if (address) report('listen', typeof address === 'string' ? address : `${address.address}:${address.port}`)
     })
   })
   spy(dgram.Socket.prototype, 'bind', () => report('connect', 'a UDP port'))
