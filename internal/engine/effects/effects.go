@@ -27,6 +27,7 @@ const (
 	Env      Kind = "env"      // the variable of that name
 	EnvNames Kind = "envnames" // which variables there are
 	Inject   Kind = "inject"   // the provided value of that key
+	Define   Kind = "define"   // the global of that name, which the config defines
 	Machine  Kind = "machine"  // a fact about the machine
 	Clock    Kind = "clock"    // the real date
 )

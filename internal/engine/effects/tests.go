@@ -100,14 +100,16 @@ func (a *actor) found(list []Effect, written []string) []inputs.Input {
 func (a *actor) testInputsOf(e Effect, project string) []inputs.Input {
 	list := a.inputsOf(e)
 	switch dir, _ := inputs.PackageOf(e.Target); {
-	case list == nil && e.Kind != Inject:
+	case e.Kind == Inject:
+		return []inputs.Input{inputs.Provided(project, e.Target)}
+	case e.Kind == Define:
+		return []inputs.Input{inputs.Defined(project, e.Target)}
+	case list == nil:
 		return nil
 	case e.Kind == Env:
 		return append(list, inputs.Variable(e.Target))
 	case e.Kind == EnvNames:
 		return append(list, inputs.VariableNames)
-	case e.Kind == Inject:
-		return append(list, inputs.Provided(project, e.Target))
 	case e.Kind == Load && dir == "":
 		return append(list, inputs.Scope.Of(path.Dir(e.Target)))
 	}

@@ -144,8 +144,10 @@ type Admission struct {
 
 // Yields are what the set-up hands to the tests, as text. They may hold secrets, and are stored only as keyed digests.
 type Yields struct {
-	// Configs holds each project's resolved config. It comes with the start alone.
-	Configs map[string]string `json:"configs"`
+	// Configs holds each project's resolved config. It comes with the start alone, as do Defines, the values of each
+	// project's `define`.
+	Configs map[string]string            `json:"configs"`
+	Defines map[string]map[string]string `json:"defines"`
 	// Provided holds each project's provided values.
 	Provided map[string]map[string]string `json:"provided"`
 	// Variables holds the variables that the set-up has changed. One that it deleted is nil.

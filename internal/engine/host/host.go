@@ -212,7 +212,7 @@ func (h *Host) start(ctx context.Context, need Need) error {
 func (p *process) tell(need Need) {
 	// Two starts from the same inputs differ only by chance or by the time, so the first one's yields stand.
 	if need.Setup.Config == nil {
-		need.Setup.Yields.SetConfigs(need.View.Env(), p.Yields.Configs)
+		need.Setup.Yields.SetConfigs(need.View.Env(), p.Yields.Configs, p.Yields.Defines)
 		need.Setup.SetValues(need.View.Env(), p.Yields, nil)
 	}
 	if p.setups.yields != nil {

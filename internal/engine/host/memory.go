@@ -123,9 +123,8 @@ func (m *memory) copyCausesTo(setup *ledger.Setup) {
 
 // absorb takes in what the driver has done for a request.
 func (m *memory) absorb(news *vitest.News, view *inputs.View, setup *ledger.Setup, trace *Trace) Reply {
-	for _, list := range news.AllEffects() {
-		view.Excuse(effects.Rewritten(list))
-	}
+	view.Excuse(news.Rewritten())
+	view.ExcuseRestored(news.Restored)
 	reply := Reply{view: view, after: view.Later(), began: time.UnixMilli(news.Began), memory: m}
 	take := func(v effects.Verdict) effects.Verdict {
 		m.addSetup(setup, reply.Settle(v.SetupInputs))
@@ -151,6 +150,12 @@ func (m *memory) absorb(news *vitest.News, view *inputs.View, setup *ledger.Setu
 		m.files[file] = reply.Settle(v.Inputs)
 		if in := inputs.File.Of(file); slices.Contains(v.Inputs, in) && view.Digest(in) != reply.after.Digest(in) {
 			trace.Saved = append(trace.Saved, file)
+		}
+	}
+	// A plugin that reads its own output and then rewrites it may have been in between at the last reply.
+	for _, in := range sets.Map(news.Rewritten(), inputs.File.Of) {
+		if digest, known := m.setup[in]; known && digest == 0 {
+			m.setup[in], setup.Inputs[in] = reply.after.Digest(in), reply.after.Digest(in)
 		}
 	}
 	for _, file := range news.RanInMain {

@@ -73,6 +73,17 @@ func (v *View) Excuse(files []string) {
 	}
 }
 
+// ExcuseRestored is [View.Excuse] for files that may have been removed in between, which gives their directories new
+// times too.
+func (v *View) ExcuseRestored(files []string) {
+	v.Excuse(files)
+	for _, name := range files {
+		dir, _, _ := parentOf(name)
+		l := v.list(dir)
+		l.since, l.absentSince = time.Time{}, time.Time{}
+	}
+}
+
 // UseYields makes the view take the inputs of the kind [Yield] from yields, as they are at each look.
 func (v *View) UseYields(yields Yields) { v.yields = yields }
 

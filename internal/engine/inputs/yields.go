@@ -27,6 +27,9 @@ const configYield = "the resolved config"
 // ResolvedConfig is a project's config as its tests get it.
 func ResolvedConfig(project string) Input { return Yield.Of(configYield + of(project)) }
 
+// Defined is a value in the `define` of a project's config.
+func Defined(project, key string) Input { return Yield.Of(configYield + "'s " + key + of(project)) }
+
 // Provided is a value that a project's tests get from inject.
 func Provided(project, key string) Input { return Yield.Of("the provided value " + key + of(project)) }
 
@@ -40,10 +43,13 @@ func of(project string) string {
 	return " of " + project
 }
 
-// SetConfigs takes in each project's resolved config.
-func (y Yields) SetConfigs(env *Environment, configs map[string]string) {
+// SetConfigs takes in each project's resolved config, and the values that it defines.
+func (y Yields) SetConfigs(env *Environment, configs map[string]string, defines map[string]map[string]string) {
 	for project, text := range configs {
 		y[ResolvedConfig(project)] = env.secret(text)
+		for key, value := range defines[project] {
+			y[Defined(project, key)] = env.secret(value)
+		}
 	}
 }
 

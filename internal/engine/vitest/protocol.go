@@ -40,6 +40,8 @@ type News struct {
 	// Config holds the new effects of the config and its plugins, and GlobalSetups those of each owner's set-up.
 	Config       []effects.Effect            `json:"config"`
 	GlobalSetups map[string][]effects.Effect `json:"globalSetups"`
+	// Restored are the files that were written or removed, and that now hold what they held before.
+	Restored []string `json:"restored"`
 	// RanInMain are the files that Vite has transformed for the main process, such as a global set-up.
 	RanInMain []string       `json:"ranInMain"`
 	Modules   []facts.Module `json:"modules"`
@@ -49,10 +51,10 @@ type News struct {
 	HasClosingCode bool `json:"hasClosingCode"`
 }
 
-// AllEffects returns each list of effects.
-func (n *News) AllEffects() [][]effects.Effect {
+// Rewritten returns the files that were written with the content that they had.
+func (n *News) Rewritten() []string {
 	lists := slices.AppendSeq([][]effects.Effect{n.Config}, maps.Values(n.Files))
-	return slices.AppendSeq(lists, maps.Values(n.GlobalSetups))
+	return effects.Rewritten(slices.Concat(slices.AppendSeq(lists, maps.Values(n.GlobalSetups))...))
 }
 
 // Specs are the test files of the config, and the effects of the search.

@@ -109,7 +109,13 @@ export function configThatTestsSee({ serializedConfig, config, vite }) {
   const { coverage, dangerouslyIgnoreUnhandledErrors, env } = state.vitest.config
   return {
     // The seed is the time, unless the config's own text gives one.
-    workers: { ...serializedConfig, coverage: coverage.provider, sequence: { ...serializedConfig.sequence, seed: 0 } },
+    workers: {
+      ...serializedConfig,
+      coverage: coverage.provider,
+      sequence: { ...serializedConfig.sequence, seed: 0 },
+      // Their values are yields of their own.
+      defines: Object.keys(serializedConfig.defines ?? {}),
+    },
     main: [config.server, config.execArgv, config.environment, config.environmentMatchGlobs, config.testTransformMode],
     root: [dangerouslyIgnoreUnhandledErrors, env],
     // Vitest refuses to run some projects together.

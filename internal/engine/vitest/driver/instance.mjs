@@ -45,7 +45,7 @@ export async function start({ install, major, config, projects, listScripts, out
   const vitest = await adapter.createVitest(options, { plugins: [reporterPlugin(reporter)] }, streams)
   state.vitest = vitest
   state.vitestTemps = adapter.tempDirs().map(slash)
-  const yields = { ...currentYields(), configs: configYields() }
+  const yields = { ...currentYields(), ...configYields() }
   const facts = describeConfig(vitest)
   takeOver(vitest)
   if (listScripts) reportLoadedScripts()

@@ -11,7 +11,7 @@ import { installProbes } from './probes.mjs'
 import { loadedFiles } from './scripts.mjs'
 import { callSites, packagesOf } from './spy.mjs'
 import { fileOf, getOrMake, slash, state } from './state.mjs'
-import { trackWrites } from './writes.mjs'
+import { noteContent, takeRestored, trackWrites } from './writes.mjs'
 
 /** @import { Effect, Report } from './probes.mjs' */
 /** @import { Internal } from './state.mjs' */
@@ -71,6 +71,7 @@ function report(kind, given, by, lookup) {
   const target = slash(given)
   const isOurs = [state.temp, ...state.vitestTemps].some((dir) => target.startsWith(dir))
   if (isOurs || ((kind === 'read' || kind === 'declare') && target === purpose.getStore()?.file)) return
+  if (kind === 'write') noteContent(given)
   by ??= packagesOf(callSites(STACK_DEPTH))
   addEffect({ kind, target, by, ...lookup })
   if (kind === 'env' && beginsViteBuild(target)) addEffect({ kind: 'build', target: 'Vite', by })
@@ -205,6 +206,7 @@ export function takeObservations() {
     files,
     config: ofConfig.takeNew(),
     globalSetups: Object.fromEntries(Array.from(byGlobalSetup, ([owner, effects]) => [owner, effects.takeNew()])),
+    restored: takeRestored().map(slash),
     ranInMain: mainProcessModules().map(fileOf),
   }
 }

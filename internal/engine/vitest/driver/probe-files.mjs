@@ -28,6 +28,7 @@ const STAT_FIELDS = {
   mode: ['mode', 'uid', 'gid'],
   times: ['atime', 'mtime', 'ctime', 'birthtime'].flatMap((name) => [name, `${name}Ms`, `${name}Ns`]),
 }
+const MOST_COMPARED = 4 << 20
 
 // Taken before the hooks are set, and before a test can replace them.
 const cwd = process.cwd.bind(process)
@@ -180,33 +181,36 @@ export function reportWrite(report, given, follows) {
   report('create', path)
 }
 
+/** The bytes of a regular file of moderate size, read without a report. @param {string} path */
+export function contentOf(path) {
+  let file
+  try {
+    const stats = stat(path)
+    if (!stats.isFile() || stats.size > MOST_COMPARED) return undefined
+    const bytes = Buffer.alloc(stats.size)
+    return read((file = open(path, 'r')), bytes) === bytes.length ? bytes : undefined
+  } catch {
+    return undefined
+  } finally {
+    if (file !== undefined) close(file)
+  }
+}
+
 /** Whether a call of writeFile will leave a file's content as it is. @param {string} path @param {any[]} args */
 function writesSameBytes(path, [, data, options]) {
   const { encoding, flag = 'w' } = typeof options === 'string' ? { encoding: options } : (options ?? {})
-  try {
-    const bytes = typeof data === 'string' ? Buffer.from(data, encoding ?? 'utf8') : data
-    const stats = stat(path)
-    if (flag !== 'w' || !stats.isFile() || stats.size !== bytes.byteLength) return false
-    const [file, old] = [open(path, 'r'), Buffer.alloc(stats.size)]
-    try {
-      return read(file, old) === old.length && old.equals(bytes)
-    } finally {
-      close(file)
-    }
-  } catch {
-    return false // There is no such file, or the call itself will refuse its arguments.
-  }
+  const bytes = typeof data === 'string' && Buffer.isEncoding(encoding ?? 'utf8') ? Buffer.from(data, encoding) : data
+  return flag === 'w' && bytes instanceof Uint8Array && Boolean(contentOf(path)?.equals(bytes))
 }
 
 /** @param {Report} report */
 function probeWrites(report) {
   for (const { at, follows, names } of WRITES) {
     for (const name of names) {
-      spyOnPath(name, at, (path, args) =>
-        name === 'writeFile' && writesSameBytes(path, args)
-          ? reportRead(report, 'rewrite', path)
-          : reportWrite(report, path, follows),
-      )
+      spyOnPath(name, at, (path, args) => {
+        if (name !== 'writeFile' || !writesSameBytes(path, args)) return reportWrite(report, path, follows)
+        reportRead(report, 'rewrite', path)
+      })
     }
   }
   spyOnPath('mkdir', 0, (path) => (exists(path) ? report('check', path) : reportWrite(report, path, false)))

@@ -37,6 +37,7 @@ class Recording {
     this.checkClock = this.watcher.global === globalThis ? undefined : probeClock(this.report)
     if (!this.settings.hits) return
     this.watchCodeAsText()
+    this.watchDefines()
     this.session.connect()
     ask(this.session, 'Profiler.enable')
     const blocks = this.settings.hits === 'blocks'
@@ -73,6 +74,16 @@ class Recording {
     worker.providedContext = new Proxy(worker.providedContext ?? {}, {
       get: (values, key) => (report('inject', String(key)), values[key]),
     })
+  }
+
+  /** Vitest makes a global of each plain value in the config's `define`. */
+  watchDefines() {
+    for (const key of Object.keys(this.worker.config.defines ?? {})) {
+      let value = globals[key]
+      const get = () => (this.report('define', key), value)
+      const set = (/** @type {unknown} */ other) => void (value = other)
+      if (!Reflect.defineProperty(globals, key, { configurable: true, enumerable: true, get, set })) get()
+    }
   }
 
   /** A test depends on code that it never runs if it reads a function's text, or line numbers from a stack. */

@@ -1,12 +1,15 @@
-// The writes of whole files that are under way in the main process. Plugins start them and do not wait. Go must not look
-// at such a file, nor the driver end, while it is half written.
+// What becomes of the files that the main process writes.
 import fs from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
+import { contentOf } from './probe-files.mjs'
 import { wrap } from './spy.mjs'
 
 /** A write to a pipe may never end. */
 const MOST_MILLIS = 2000
 
+
+/** What the files held that have been written or removed since the last reply. @type {Map<string, Buffer | undefined>} */
+const before = new Map()
 /** @type {Set<Promise<unknown>>} */
 const underWay = new Set()
 
@@ -33,5 +36,16 @@ export function trackWrites() {
   })
 }
 
+/** Plugins start writes and do not wait. Go must not look at a half-written file, nor the driver end on one. */
 export const writesEnded = () =>
   underWay.size ? Promise.race([Promise.all(underWay), delay(MOST_MILLIS)]) : undefined
+
+/** @param {string} path */
+export const noteContent = (path) => void (before.has(path) || before.set(path, contentOf(path)))
+
+/** The files that hold again what they held before they were written or removed. */
+export function takeRestored() {
+  const restored = [...before].filter(([path, old]) => old && contentOf(path)?.equals(old)).map(([path]) => path)
+  before.clear()
+  return restored
+}

@@ -16,6 +16,9 @@ function textOf(value) {
   return [state.temp, ...state.vitestTemps].reduce((rest, dir) => rest.replaceAll(dir, ''), text)
 }
 
+/** @param {object} values */
+const textsOf = (values) => Object.fromEntries(Object.entries(values).map(([key, value]) => [key, textOf(value)]))
+
 /** The variables that the config or a global set-up has changed. One that is deleted is null. */
 export function changedVariables() {
   const names = Object.keys({ ...inherited, ...variables }).filter((name) => variables[name] !== inherited[name])
@@ -41,9 +44,10 @@ export function noteAlterations() {
 export const currentYields = () => ({
   altered,
   variables: changedVariables(),
-  provided: byProject((project) =>
-    Object.fromEntries(Object.entries(project.getProvidedContext()).map(([key, value]) => [key, textOf(value)])),
-  ),
+  provided: byProject((project) => textsOf(project.getProvidedContext())),
 })
 
-export const configYields = () => byProject((project) => textOf(adapter.configThatTestsSee(project)))
+export const configYields = () => ({
+  configs: byProject((project) => textOf(adapter.configThatTestsSee(project))),
+  defines: byProject((project) => textsOf(project.serializedConfig.defines ?? {})),
+})
