@@ -128,6 +128,8 @@ type Place struct {
 	DriverTemps []string
 	// Addresses are the machine's own IP addresses.
 	Addresses []netip.Addr
+	// HasBrowser is set if one of the config's projects runs in a browser.
+	HasBrowser bool
 	// TSConfigPaths is set if Vite resolves the paths of tsconfig.json, which it does in native code.
 	TSConfigPaths bool
 	// FindPackage returns the directory of a package in the nearest node_modules in or above dir, or "".

@@ -40,6 +40,7 @@ func isProject(caller string) bool { return caller == project }
 
 // Start judges what happened while Vitest started. All that was looked at in the project then went into the config.
 func (m *MainProcess) Start(list []Effect) Verdict {
+	list = m.withoutBrowser(list)
 	v := m.Setup(list)
 	for _, e := range list {
 		isInstalled := strings.Contains(e.Target+"/", "/node_modules/")
@@ -56,7 +57,14 @@ func isDotenv(file string) bool { return strings.HasPrefix(path.Base(file)+".", 
 
 // Setup judges what the config and its plugins did later, outside any transform.
 func (m *MainProcess) Setup(list []Effect) Verdict {
-	return m.judgeSetup(m.withoutScratch(list, isProject))
+	return m.judgeSetup(m.withoutScratch(m.withoutBrowser(list), isProject))
+}
+
+// withoutBrowser drops what is done to drive the browser of a project in browser mode, which no other project meets.
+func (m *MainProcess) withoutBrowser(list []Effect) []Effect {
+	return sets.Filter(list, func(e Effect) bool {
+		return !m.HasBrowser || slices.Contains(e.By, project) || !slices.ContainsFunc(e.By, browserDrivers.has)
+	})
 }
 
 // GlobalSetup judges what a global set-up did. What it leaves in a cache directory, it may leave there for the tests.

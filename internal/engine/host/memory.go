@@ -56,6 +56,7 @@ func newMemory(root string, config *facts.Config, known *ledger.Setup) *memory {
 		Root: root, DriverTemps: config.Temps, Addresses: inputs.OwnAddresses(),
 		SystemTemps:   []string{filepath.ToSlash(filepath.Clean(os.TempDir())), filepath.ToSlash(realTemp)},
 		TSConfigPaths: slices.ContainsFunc(config.Vites, func(v facts.Vite) bool { return v.TSConfigPaths }),
+		HasBrowser:    slices.ContainsFunc(config.Projects, func(p facts.Project) bool { return p.Browser }),
 		FindPackage:   func(dir, name string) string { return find([2]string{dir, name}) },
 	}
 	return &memory{
