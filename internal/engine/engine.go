@@ -101,7 +101,7 @@ func (e *Engine) takeTurn(
 	defer done()
 	t, err := w.begin(turnCtx, turn.Options{
 		Fresh: how.fresh, Warm: e.options.Warm, KeepGlobalSetup: project.KeepGlobalSetup, OnProgress: how.onProgress,
-		VouchFor: project.VouchFor,
+		Vouches: project.Vouches,
 	})
 	if err != nil {
 		if how.onFootprint != nil { // Nothing tells when a missing Vitest is installed.

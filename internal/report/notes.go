@@ -9,6 +9,8 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
 
@@ -50,6 +52,9 @@ func measurementNotes(m *Measurement, files []*File) []string {
 	if m.TypeTestsLeftOut > 0 {
 		notes = append(notes, typeTestsNote(m.TypeTestsLeftOut))
 	}
+	if o := m.Outcome; o != nil && 2*len(o.NotKept) > o.Ran+o.Reused {
+		notes = append(notes, notKeptNote(o))
+	}
 	if len(m.DefaultExcluded) > 0 {
 		notes = append(notes, defaultExcludesNote(m))
 	}
@@ -67,6 +72,12 @@ func untransformedNote(m *Measurement) string {
 	}
 	return fate + " code that the config cannot transform: " + someOf(m.Untransformed) +
 		". Add the plugin or the JSX setting that it needs, or list it in coverage.exclude."
+}
+
+func notKeptNote(o *testrun.Outcome) string {
+	return fmt.Sprintf("%d of %s will run again each time (%s); `vitest-mcp doctor` has the cure.",
+		len(o.NotKept), english.Plural(o.Ran+o.Reused, "test file"),
+		budget.Cut(termtext.Printable(testrun.Commonest(o.NotKept)[0].Cause), pathBytes))
 }
 
 func defaultExcludesNote(m *Measurement) string {

@@ -99,6 +99,9 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 	}
 	m := &Measured{subject: sub, scope: sel.scope}
 	m.outcome, m.doubtful = results.Outcome(t.Ledger.Ledger)
+	if q.Fresh { // Whoever asks for no reuse has no use for its obstacles.
+		m.outcome.NotKept = nil
+	}
 	coverage, err := measure.Files(t, sel.scope, results, sel.NeedsCounters)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
@@ -25,8 +26,13 @@ type Project struct {
 	KeepGlobalSetup bool
 	// Part is set by the engine, on a package that it asks on behalf of a monorepo.
 	Part *Part
-	// VouchFor is as in [turn.Options].
+	// VouchFor are globs of the test files whose outside world the user vouches for.
 	VouchFor []string
+}
+
+// Vouches reports whether VouchFor names a file.
+func (p Project) Vouches(file string) bool {
+	return filekind.GlobFor(p.VouchFor, fspath.Relative(p.top(), file)) != ""
 }
 
 // Progress tells how far a question has come.

@@ -83,8 +83,17 @@ func (a *actor) judgeWrite(e Effect, v *Verdict) {
 }
 
 var readKinds = map[Kind]inputs.Kind{
-	Read: inputs.File, Load: inputs.File, Addon: inputs.File, Declare: inputs.File, Check: inputs.Exists, Mock: inputs.Exists,
-	List: inputs.Dir, Tree: inputs.Tree, Mode: inputs.Mode, Times: inputs.Stamp, Rewrite: inputs.File,
+	Read:    inputs.File,
+	Load:    inputs.File,
+	Addon:   inputs.File,
+	Declare: inputs.File,
+	Check:   inputs.Exists,
+	Mock:    inputs.Exists,
+	List:    inputs.Dir,
+	Tree:    inputs.Tree,
+	Mode:    inputs.Mode,
+	Times:   inputs.Stamp,
+	Rewrite: inputs.File,
 }
 
 // machineFiles are those by which packages tell the C library, a container or WSL.

@@ -2,6 +2,7 @@ package effects_test
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ import (
 
 var place = effects.Place{
 	Root: "/tmp/app", SystemTemps: []string{"/tmp"}, DriverTemps: []string{"/tmp/driver"},
+	Addresses: []netip.Addr{netip.MustParseAddr("192.0.2.7")}, HasBrowser: true,
 	FindPackage: func(_, name string) string {
 		return map[string]string{"linked": "/tmp/app/node_modules/linked"}[name]
 	},
@@ -64,6 +66,14 @@ func TestWhatATestFileDoes(t *testing.T) {
 		{effects: "load ~/lib/a.cjs", inputs: "file:~/lib/a.cjs scope:~/lib"},
 		{effects: "env HOME", inputs: "env:HOME yield:the set-up's value for HOME"},
 		{effects: "envnames", inputs: "envnames: yield:which variables the set-up sets"},
+		{effects: "envnames by execa,.; env HOME by execa,.; envnames by node:child_process"},
+		{
+			effects: "envnames by debug,express",
+			inputs:  "envprefix:DEBUG_ envprefix:debug_ yield:which variables the set-up sets",
+		},
+		{effects: "define VERSION", inputs: "yield:the resolved config's VERSION"},
+		{effects: "machine networkInterfaces; read /proc/self/maps", inputs: "machine: network:"},
+		{effects: "rewrite ~/api.txt", inputs: "file:~/api.txt", shares: true},
 		{effects: "inject port", inputs: "yield:the provided value port"},
 		{effects: "machine hostname", inputs: "machine:"},
 		{effects: "read /tmp/driver/module; write /dev/null"},
@@ -93,12 +103,26 @@ func TestWhatATestFileDoes(t *testing.T) {
 			unrepeatable: "connects to localhost:5432 (through pg)", shares: true,
 		},
 		{effects: "listen :443; connect example.com:443", unrepeatable: "connects to example.com:443", shares: true},
+		{effects: "listen :::4100; lookup 192.0.2.7; connect 192.0.2.7:4100"},
+		{effects: "listen 127.0.0.1:4100; connect 192.0.2.7:4100", unrepeatable: "connects to 192.0.2.7:4100", shares: true},
+		{effects: "listen :::4100; connect 192.0.2.8:4100", unrepeatable: "connects to 192.0.2.8:4100", shares: true},
+		{effects: "connect localhost:80; refused localhost:80", inputs: "refusal:localhost:80"},
+		{effects: "connect :80; refused :80; accepted :80", unrepeatable: "connects to :80", shares: true},
+		{effects: "connect 192.0.2.8:80; refused 192.0.2.8:80", unrepeatable: "connects to 192.0.2.8:80", shares: true},
 		{effects: "lookup example.com", unrepeatable: "looks up the host example.com", shares: true},
 
 		{effects: "process /usr/bin/git by execa,.", unrepeatable: "starts the program git (through execa)", shares: true},
-		{effects: "thread by .", unrepeatable: "starts a worker thread", shares: true},
-		{effects: "addon ~/node_modules/sharp/s.node", unrepeatable: "loads the native module sharp", shares: true},
-		{effects: "addon node:sqlite", unrepeatable: "loads the native module node:sqlite", shares: true},
+		{effects: "command sh by .", unrepeatable: "starts the program sh", shares: true},
+		{effects: "thread by .", unrepeatable: "starts a thread that cannot be followed", shares: true},
+		{
+			effects: "addon ~/node_modules/sharp/s.node", inputs: "file:~/node_modules/sharp/s.node",
+			unrepeatable: "loads the native module sharp", shares: true,
+		},
+		{effects: "addon ~/node_modules/bcrypt/b.node", inputs: "file:~/node_modules/bcrypt/b.node"},
+		{effects: "addon node:wasi", unrepeatable: "loads the native module node:wasi", shares: true},
+		{effects: "mkdtemp /tmp/own-a; database /tmp/own-a/a.db"},
+		{effects: "database ~/seed.db", unrepeatable: "opens the database seed.db", shares: true},
+		{effects: "database", unrepeatable: "has SQLite reach a file", shares: true},
 		{effects: "watch ~/src", unrepeatable: "watches src", shares: true},
 		{effects: "missed", unrepeatable: "has Node import a file that is not there", shares: true},
 		{effects: "glob ~/*", unrepeatable: "searches with fs.glob", shares: true},
@@ -135,9 +159,40 @@ func TestWhatStandsInForEffectsThatNoProbeSees(t *testing.T) {
 			t.Errorf("%s: %q, want %q", name, words(v.Inputs), c.inputs)
 		}
 	}
-	v := judgeTest(&facts.Config{}, effects.TestRun{Environment: "nuxt"})
-	if v.Unrepeatable != "runs in a custom environment" {
-		t.Errorf("a custom environment: %q", v.Unrepeatable)
+}
+
+func TestACustomEnvironmentIsKeptIfItWasSeenToLoad(t *testing.T) {
+	if v := judgeTest(&facts.Config{}, effects.TestRun{Environment: "nuxt"}); v.Unrepeatable == "" {
+		t.Error("it is kept without probes")
+	}
+	early := parse("envnames by vitest; command ldd by vite; read ~/env.js by node:loader; env MODE by nuxt,vitest")
+	for i := range early {
+		early[i].Early = true
+	}
+	v := judgeTest(&facts.Config{}, effects.TestRun{Environment: "nuxt", SawEnvironment: true, Effects: early})
+	if words(v.Inputs) != "env:MODE file:~/env.js yield:the set-up's value for MODE" || v.Unrepeatable != "" {
+		t.Errorf("%q, %q", words(v.Inputs), v.Unrepeatable)
+	}
+}
+
+func TestAUserVouchesForTheOutsideWorldAlone(t *testing.T) {
+	for list, want := range map[string]string{
+		"connect db:5432; command git; database ~/a.db": "",
+		"connect db:5432; write ~/out":                  "writes out",
+		"connect db:5432; glob ~/*":                     "searches with fs.glob",
+	} {
+		v := judgeTest(&facts.Config{}, effects.TestRun{Effects: parse(list), Vouched: true})
+		if v.Unrepeatable != want || v.Unseen != "connects to db:5432" {
+			t.Errorf("%s: %q and %q", list, v.Unrepeatable, v.Unseen)
+		}
+	}
+}
+
+func TestOnlyCommandsCanBeRepeated(t *testing.T) {
+	for list, want := range map[string]bool{"command git by .": false, "command git by .; process git by execa,.": true} {
+		if v := effects.NewMainProcess(place).Start(parse(list)); v.Unseen == "" || v.BeyondCommands != want {
+			t.Errorf("%s: %q, %t", list, v.Unseen, v.BeyondCommands)
+		}
 	}
 }
 
@@ -156,13 +211,19 @@ func TestWhatTheSetupDoes(t *testing.T) {
 		{effects: "mkdtemp /tmp/db-a by .; read /tmp/db-a/f by ."},
 		{effects: "clock by vite; clock by .", inputs: "clock:"},
 		{effects: "process node by tinypool,vitest; process esbuild by esbuild,@vitejs/plugin-vue; process ldd by @swc/core"},
-		{effects: "thread by vite,@vitejs/plugin-vue; addon ~/node_modules/@swc/core-linux/s.node by @swc/core"},
+		{
+			effects: "thread by vite,@vitejs/plugin-vue; addon ~/node_modules/@swc/core-linux/s.node by @swc/core",
+			inputs:  "file:~/node_modules/@swc/core-linux/s.node",
+		},
+		{effects: "process dart by sass-embedded,vite; process chromium by playwright-core; envnames by playwright-core"},
+		{effects: "process dart by sass-embedded,my-plugin", unseen: "starts the program dart (through sass-embedded)"},
+		{effects: "process chrome by playwright-core,.", unseen: "starts the program chrome (through playwright-core)"},
 		{effects: "build Rolldown by rolldown,vite,vitest,vitest-mcp; build Vite by vite,vitest"},
 		{effects: "process node by tinyexec,.", unseen: "starts the program node (through tinyexec)"},
 		{effects: "build Vite by vite,.", unseen: "builds with Vite (through vite)"},
 		{effects: "build esbuild by tsup,.", unseen: "builds with esbuild (through tsup)"},
-		{effects: "thread by piscina,.", unseen: "starts a worker thread (through piscina)"},
-		{effects: "addon node:sqlite", unseen: "loads the native module node:sqlite"},
+		{effects: "thread by piscina,.", unseen: "starts a thread that cannot be followed (through piscina)"},
+		{effects: "database ~/a.db by .", unseen: "opens the database a.db"},
 		{effects: "missed by node:loader", unseen: "has Node import a file that is not there"},
 		{effects: "connect db:5432", unseen: "connects to db:5432"},
 	} {
@@ -245,10 +306,10 @@ func TestWhatDecidesAnImport(t *testing.T) {
 func TestWhichProjectsAreRecorded(t *testing.T) {
 	config := &facts.Config{Abilities: facts.Abilities{Recording: true}}
 	for want, project := range map[string]facts.Project{
-		"":                            {Pool: "threads", Isolated: true, NodeFlags: "--max-old-space-size=4096"},
-		"it is not isolated":          {Pool: "forks"},
-		"it runs in the pool vmForks": {Pool: "vmForks", Isolated: true},
-		"it runs in a browser":        {Browser: true},
+		"":                            {Pool: "threads", NodeFlags: "--max-old-space-size=4096"},
+		"it runs in the pool workerd": {Pool: "workerd"},
+		"it runs in the pool vmForks, which this Node cannot follow": {Pool: "vmForks", Isolated: true},
+		"it runs in a browser": {Browser: true},
 		"Node preloads a module or a file of variables for it": {
 			Pool: "forks", Isolated: true, NodeFlags: "-r dotenv/config",
 		},

@@ -34,7 +34,8 @@ func (a *actor) isOwnAddress(address string) bool {
 		}
 		ip, _ := netip.ParseAddr(host) // A name is none of the machine's addresses.
 		listensEverywhere := ownHost == "::" || ownHost == "0.0.0.0"
-		return (inputs.IsLoopback(host) && inputs.IsLoopback(ownHost)) || (listensEverywhere && slices.Contains(a.Addresses, ip))
+		return (inputs.IsLoopback(host) && inputs.IsLoopback(ownHost)) ||
+			(listensEverywhere && slices.Contains(a.Addresses, ip))
 	})
 }
 

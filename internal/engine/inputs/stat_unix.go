@@ -15,7 +15,13 @@ func stat(name string) (metadata, error) {
 		return metadata{}, err
 	}
 	sys := info.Sys().(*syscall.Stat_t)
-	return metadata{info, changeTime(sys), sys.Ino, uint64(sys.Uid)<<32 | uint64(sys.Gid), sys.Nlink > 1 && !info.IsDir()}, nil
+	return metadata{
+		info,
+		changeTime(sys),
+		sys.Ino,
+		uint64(sys.Uid)<<32 | uint64(sys.Gid),
+		sys.Nlink > 1 && !info.IsDir(),
+	}, nil
 }
 
 func systemVersion() string {

@@ -221,3 +221,43 @@ func TestEnvironmentDigests(t *testing.T) {
 		t.Error("a value's digest does not depend on the key")
 	}
 }
+
+// Each act happens during a run, before the view's first look at the input.
+func TestWhatDuringARunIsNoChange(t *testing.T) {
+	const file = "/app/src/cart.ts"
+	write := func(name string) func(string, *inputs.View) error {
+		return func(top string, _ *inputs.View) error { return os.WriteFile(top+name, []byte("one"), 0o644) }
+	}
+	for name, c := range map[string]struct {
+		input   string
+		act     func(top string, view *inputs.View) error
+		settled bool
+	}{
+		"a rewrite by someone else": {"file:" + file, write(file), false},
+		"a rewrite that was seen": {"file:" + file, func(top string, view *inputs.View) error {
+			defer view.Excuse([]string{top + file})
+			return write(file)(top, view)
+		}, true},
+		"a hard link elsewhere": {"file:" + file, func(top string, _ *inputs.View) error {
+			return os.Link(top+file, top+"/store/link")
+		}, true},
+		"an old file linked in its place": {"file:" + file, func(top string, _ *inputs.View) error {
+			return errors.Join(os.Remove(top+file), os.Link(top+"/store/old", top+file))
+		}, false},
+		"a new file above the root, for one that is missing": {"file:/tsconfig.json", write("/other"), true},
+		"a new file above the root, for a listing":           {"dir:/", write("/other"), false},
+		"a new file in the root, for one that is missing":    {"file:/app/tsconfig.json", write("/app/other"), false},
+	} {
+		top := filepath.ToSlash(t.TempDir())
+		testenv.WriteFiles(t, top, map[string]string{file[1:]: "one", "store/old": "two"})
+		awaitTick(t)
+		view, began := newView(top+"/app", inputs.Stamps{}), time.Now()
+		if err := c.act(top, view); err != nil {
+			t.Fatal(err)
+		}
+		in := inputs.Input(strings.Replace(c.input, ":/", ":"+top+"/", 1))
+		if settled := inputs.Unsettled(view.Settle([]inputs.Input{in}, began, view.Later())) == ""; settled != c.settled {
+			t.Errorf("%s: settled is %t", name, settled)
+		}
+	}
+}

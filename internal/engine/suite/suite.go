@@ -211,7 +211,7 @@ func slowestFirst(specs []testrun.Spec, millis map[testrun.Spec]float64) {
 func Obstacle(l *ledger.Ledger, spec testrun.Spec) testrun.Obstacle {
 	config := l.Setup.Config
 	if cause := effects.WhyNotRecorded(config, config.Project(spec.Project)); cause != "" {
-		return testrun.Obstacle{Cause: cause}
+		return testrun.Obstacle{Cause: cause, Cure: "move what does not need that into a Vitest project of its own"}
 	}
 	return l.History.NotKept[spec]
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
@@ -41,8 +40,8 @@ type Options struct {
 	Fresh bool
 	// Warm is set if the process will ask again. KeepGlobalSetup then leaves every global set-up up.
 	Warm, KeepGlobalSetup bool
-	// VouchFor are the globs, from the root, of the test files whose outside world the user vouches for.
-	VouchFor   []string
+	// Vouches reports whether the user vouches for the outside world of a test file.
+	Vouches    func(file string) bool
 	OnProgress func(Progress)
 }
 
@@ -107,10 +106,8 @@ func (t *Turn) Relative(file string) string {
 	return fspath.Relative(t.Root, file)
 }
 
-// Vouches reports whether the user vouches for the outside world of a test file.
-func (t *Turn) Vouches(file string) bool {
-	return filekind.GlobFor(t.options.VouchFor, t.Relative(file)) != ""
-}
+// Vouches is as in [Options].
+func (t *Turn) Vouches(file string) bool { return t.options.Vouches(file) }
 
 // Measure sets what the provider must measure from now on.
 func (t *Turn) Measure(selection vitest.Selection) { t.measuring = &selection }

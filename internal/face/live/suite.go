@@ -114,6 +114,7 @@ func (s *Suite) runPass(ctx context.Context, generation uint64) (footprint analy
 		switch {
 		case err == nil:
 			s.state.Files, s.state.Unhandled, s.state.Pending = outcome.Files, outcome.Unhandled, nil
+			s.state.Vouched = outcome.Vouched
 		case errors.Is(context.Cause(ctx), errStalled):
 			s.state.Err = s.stalled()
 		case ctx.Err() == nil:

@@ -29,6 +29,8 @@ type Suite struct {
 	// Written names a file that changes in every run, and is therefore taken for the output of a program that a test
 	// starts.
 	Written string
+	// Vouched is as in [testrun.Outcome].
+	Vouched int
 }
 
 // The values of [Standing.Status].
@@ -73,6 +75,8 @@ func (s Suite) standing() Standing {
 	case s.Written != "":
 		standing.Message = fspath.Relative(s.Root, s.Written) +
 			" changed while the tests ran, and is taken for their own output. If you edited it, save it again."
+	case s.Vouched > 0:
+		standing.Message = "Reused " + english.Plural(s.Vouched, "test file") + " that you vouch for."
 	}
 	standing.Message = budget.Cut(standing.Message, messageBytes)
 	return standing

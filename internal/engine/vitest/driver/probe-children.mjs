@@ -15,8 +15,10 @@ import { canPreload, preloadFlag } from './state.mjs'
 /** The name of a variable for a process, and of the environment data for a thread. */
 const HANDOVER = 'VITEST_MCP_FOLLOWER'
 /** Node's flags that make it read files in native code, run code in another thread, or refuse a preload. */
-const UNFOLLOWED_FLAG =
-  /(^|\s)--(experimental-)?(env-file|loader|(default-)?config-file|snapshot|run|test|watch|permission|localstorage|openssl|icu|frozen)/
+const UNFOLLOWED_FLAG = new RegExp(
+  '(^|\\s)--(experimental-)?' +
+    '(env-file|loader|(default-)?config-file|snapshot|run|test|watch|permission|localstorage|openssl|icu|frozen)',
+)
 /** The functions of `child_process` that wait for the end of a program. */
 export const SYNCHRONOUS = ['spawnSync', 'execFileSync', 'execSync']
 
@@ -45,7 +47,15 @@ function followProcess(report, log, kind, start) {
   const flags = [options, start.file, ...start.args].join(' ')
   if (!log || UNFOLLOWED_FLAG.test(flags) || !isThisNode(start, report)) {
     // Arguments may hold secrets, so only the program is named.
-    return void report(kind, start.shell ? start.file.trim().replace(/^(\w+=(\S*\s+|.*))*/s, '').split(/\s/)[0] : start.file)
+    return void report(
+      kind,
+      start.shell
+        ? start.file
+            .trim()
+            .replace(/^(\w+=(\S*\s+|.*))*/s, '')
+            .split(/\s/)[0]
+        : start.file,
+    )
   }
   expectOthersLinks()
   return {

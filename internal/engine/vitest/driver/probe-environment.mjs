@@ -15,7 +15,15 @@ const LISTER_DEPTH = 20
 
 /** Functions of `os` by the variables that they read in native code. */
 const NATIVE_READS = { homedir: ['HOME', 'USERPROFILE'], tmpdir: ['TMPDIR', 'TMP', 'TEMP'] }
-const MACHINE_FACTS = ['hostname', 'userInfo', 'cpus', 'availableParallelism', 'release', 'version', 'networkInterfaces']
+const MACHINE_FACTS = [
+  'hostname',
+  'userInfo',
+  'cpus',
+  'availableParallelism',
+  'release',
+  'version',
+  'networkInterfaces',
+]
 /** These change by themselves, as the date does. */
 const PASSING_FACTS = ['totalmem', 'freemem', 'loadavg', 'uptime']
 

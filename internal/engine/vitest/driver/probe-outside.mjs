@@ -28,7 +28,10 @@ function probeSockets(report) {
     const address = addressOf(args)
     report('connect', address)
     socket.once('connect', () => report('accepted', address, []))
-    socket.once(errorMonitor, (/** @type {any} */ error) => error?.code === 'ECONNREFUSED' && report('refused', address, []))
+    socket.once(
+      errorMonitor,
+      (/** @type {any} */ error) => error?.code === 'ECONNREFUSED' && report('refused', address, []),
+    )
   })
   spy(net.Server.prototype, 'listen', (args, server) => {
     report('bind', addressOf(args))

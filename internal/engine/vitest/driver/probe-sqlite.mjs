@@ -38,7 +38,10 @@ function probeStatements(report, prototype) {
   })
 }
 
-/** A built-in module can be hooked only once it is loaded, of which some versions of Node warn. @param {Report} report */
+/**
+ * A built-in module can be hooked only once it is loaded, of which some versions of Node warn.
+ * @param {Report} report
+ */
 export function probeNodeSqlite(report) {
   const { emitWarning } = process
   process.emitWarning = () => {}

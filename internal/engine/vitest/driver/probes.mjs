@@ -12,7 +12,10 @@ import { probeOutside } from './probe-outside.mjs'
  * @typedef {(kind: string, target: string, by?: string[], lookup?: Lookup) => void} Report
  */
 /** @typedef {{ importer: string, resolved: string }} Lookup */
-/** @typedef {{ kind: string, target: string, by?: string[], importer?: string, resolved?: string, early?: boolean }} Effect */
+/**
+ * @typedef {{ kind: string, target: string, by?: string[], importer?: string, resolved?: string, early?: boolean }}
+ * Effect
+ */
 
 /**
  * @param {Report} report
@@ -22,7 +25,9 @@ import { probeOutside } from './probe-outside.mjs'
 export function installProbes(report, probeMore) {
   probeFiles(report)
   probeLoader(report)
-  probeEnvironment((kind, target, by) => report(kind === 'env' && followsMissedImport(target) ? 'missed' : kind, target, by))
+  probeEnvironment((kind, target, by) =>
+    report(kind === 'env' && followsMissedImport(target) ? 'missed' : kind, target, by),
+  )
   const checks = [probeClock(report), probeOutside(report)]
   probeMore()
   syncBuiltinESMExports()

@@ -44,7 +44,11 @@ function find(name, start, looks) {
   const searches = !/[\\/]/.test(name)
   if (searches) looks.push(['env', 'PATH'])
   for (const dir of searches ? (start.variable('PATH')?.split(delimiter) ?? []) : ['']) {
-    const path = resolve(pathOf(start.cwd || '.') ?? '', dir, isWindows && !name.endsWith('.exe') ? `${name}.exe` : name)
+    const path = resolve(
+      pathOf(start.cwd || '.') ?? '',
+      dir,
+      isWindows && !name.endsWith('.exe') ? `${name}.exe` : name,
+    )
     looks.push(['mode', path], ['check', path])
     if (isExecutable(path)) return path
   }

@@ -57,7 +57,10 @@ export async function takeRecords() {
   return { loads, tests, preloaded: Object.fromEntries(preloaded), lateLookups: allLateLookups() }
 }
 
-/** The effects of a test's own processes and threads, one of which may be in the middle of a line. @param {string} log */
+/**
+ * The effects of a test's own processes and threads, one of which may be in the middle of a line.
+ * @param {string} log
+ */
 const childEffects = (log) =>
   (existsSync(log) ? readFileSync(log, 'utf8').split('\n').slice(0, -1) : []).map((line) => JSON.parse(line))
 

@@ -170,8 +170,11 @@ async function runSpecs(specs, { rerunFor, allCores, recorded }) {
   const thrown = await thrownBy(async () => {
     await adapter.initReporters()
     await announceRerun(rerunFor, specs)
-    for (const spec of specs) if (recorded.includes(spec.project.name) && needsEarlyProbes(spec)) adapter.probeEarly(spec.project)
-    const sharesWorkers = specs.some(({ project }) => adapter.usesVm(project) || !adapter.describeWorkers(project).isolated)
+    for (const spec of specs)
+      if (recorded.includes(spec.project.name) && needsEarlyProbes(spec)) adapter.probeEarly(spec.project)
+    const sharesWorkers = specs.some(
+      ({ project }) => adapter.usesVm(project) || !adapter.describeWorkers(project).isolated,
+    )
     await adapter.preparePool(Boolean(allCores), changedVariables(), sharesWorkers)
     await vitest.runTestSpecifications(specs, isWholeSuite())
   })

@@ -1,7 +1,8 @@
 // Hooks on functions, and who called them.
 
 const { apply, construct } = Reflect
-const PROBE = /\/node_modules\/vitest-mcp\/(spy|probes|probe-\w+|programs|commands|writes|observer|watcher|recorder|closing)\.mjs$/
+const PROBE =
+  /\/node_modules\/vitest-mcp\/(spy|probes|probe-\w+|programs|commands|writes|observer|watcher|recorder|closing)\.mjs$/
 const PACKAGE = /^.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\//
 
 /** Stands for code that is in no installed package. */

@@ -45,7 +45,8 @@ export const resolveFromVitest = (specifier) =>
 export const ownModule = (name) => `${state.temp}/node_modules/vitest-mcp/${name}`
 
 /** Whether `--require` takes an ES module, and prints no warning of it. */
-export const canPreload = Boolean(process.features.require_module) && !/^(22\.12|23\.[0-4])\./.test(process.versions.node)
+export const canPreload =
+  Boolean(process.features.require_module) && !/^(22\.12|23\.[0-4])\./.test(process.versions.node)
 
 /** The flag that has Node run one of the driver's modules first. @param {string} name */
 export const preloadFlag = (name) => `--require=${ownModule(name)}`

@@ -7,8 +7,10 @@ import { wrap } from './spy.mjs'
 /** A write to a pipe may never end. */
 const MOST_MILLIS = 2000
 
-
-/** What the files held that have been written or removed since the last reply. @type {Map<string, Buffer | undefined>} */
+/**
+ * What the files held that have been written or removed since the last reply.
+ * @type {Map<string, Buffer | undefined>}
+ */
 const before = new Map()
 /** @type {Set<Promise<unknown>>} */
 const underWay = new Set()
@@ -37,8 +39,7 @@ export function trackWrites() {
 }
 
 /** Plugins start writes and do not wait. Go must not look at a half-written file, nor the driver end on one. */
-export const writesEnded = () =>
-  underWay.size ? Promise.race([Promise.all(underWay), delay(MOST_MILLIS)]) : undefined
+export const writesEnded = () => (underWay.size ? Promise.race([Promise.all(underWay), delay(MOST_MILLIS)]) : undefined)
 
 /** @param {string} path */
 export const noteContent = (path) => void (before.has(path) || before.set(path, contentOf(path)))
