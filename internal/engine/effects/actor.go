@@ -58,7 +58,7 @@ func (a *actor) judgeOutputs(list []Effect, v *Verdict) {
 		case Bind:
 			v.Shares = v.Shares || (!strings.HasSuffix(e.Target, ":0") && !a.isPrivate(e.Target))
 		case Listen, Accepted, Refused:
-			a.sockets.add(e)
+			a.noteSocket(e)
 		default:
 		}
 	}

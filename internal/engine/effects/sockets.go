@@ -11,7 +11,7 @@ import (
 // sockets holds the addresses at which an actor listened, and what came of its connections.
 type sockets struct{ byKind map[Kind][]string }
 
-func (s *sockets) add(e Effect) {
+func (s *sockets) noteSocket(e Effect) {
 	if s.byKind == nil {
 		s.byKind = map[Kind][]string{}
 	}

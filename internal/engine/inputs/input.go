@@ -40,7 +40,7 @@ const (
 	Clock     Kind = "clock"     // the quarter of an hour; when CI is set, this cannot be tracked
 	Machine   Kind = "machine"   // the machine's name, system, cores and user
 	Network   Kind = "network"   // the machine's IP addresses
-	Refusal   Kind = "refusal"   // that nothing listens at a loopback address; while something does, this cannot be tracked
+	Refusal   Kind = "refusal"   // that nothing listens at a loopback address; else this cannot be tracked
 	Unknown   Kind = "unknown"   // something that cannot be tracked
 )
 
