@@ -22,9 +22,10 @@ import (
 type coverageFlags struct {
 	projectFlags
 	outputs
-	changed, fresh, watch, noDefaultExcludes bool
-	base                                     string
-	exclude, thresholds, patchThresholds     []string
+	changed, watch, noDefaultExcludes    bool
+	fresh, freshGiven                    bool
+	base                                 string
+	exclude, thresholds, patchThresholds []string
 }
 
 func newCoverageCommand() *cobra.Command {
@@ -41,7 +42,10 @@ Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.
   vitest-mcp coverage src --threshold lines=90
   vitest-mcp coverage src/cart.ts --watch
   vitest-mcp coverage --changed --base origin/main --patch-threshold 80`,
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.freshGiven = cmd.Flags().Changed("fresh")
+			return f.run(cmd.Context(), args)
+		},
 	}
 	f.add(cmd, coverageFormats...)
 	f.addFlag(cmd)
@@ -57,7 +61,7 @@ Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.
 		"leave out this `GLOB`, in place of the config's coverage.exclude; may be repeated")
 	flags.BoolVar(&f.noDefaultExcludes, "no-default-excludes", false,
 		"also measure stories, mocks, test helpers and the like")
-	flags.BoolVar(&f.fresh, "fresh", inCI(), "reuse no earlier result; on when CI is set")
+	flags.BoolVar(&f.fresh, "fresh", false, "reuse no earlier result; on when CI is set, unless --cache-dir is given")
 	flags.BoolVar(&f.watch, "watch", false, "report again after each save")
 	return cmd
 }
@@ -111,6 +115,9 @@ func (f *coverageFlags) question(s *session, args []string) (analysis.Question, 
 	q := analysis.Question{
 		Project: s.selection, Changed: f.changed, Base: f.base, Exclude: s.Settings.CoverageExclude,
 		NoDefaultExcludes: f.noDefaultExcludes, Fresh: f.fresh, OnProgress: s.showProgress,
+	}
+	if !f.freshGiven {
+		q.Fresh = freshByDefault(s.Settings.CacheDir)
 	}
 	if f.exclude != nil {
 		q.Exclude = f.exclude

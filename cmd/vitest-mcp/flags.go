@@ -14,6 +14,9 @@ import (
 
 func inCI() bool { return os.Getenv("CI") != "" }
 
+// freshByDefault keeps a CI job from trusting a cache that nobody has named.
+func freshByDefault(cacheDir string) bool { return inCI() && cacheDir == "" }
+
 // addChoiceFlag adds a flag that takes one of a few words, and completes them.
 func addChoiceFlag(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
 	last := len(choices) - 1

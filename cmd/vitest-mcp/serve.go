@@ -26,7 +26,7 @@ command; "vitest-mcp init" adds it to one.`,
 
 // serveFrom makes a command start the server.
 func serveFrom(cmd *cobra.Command) {
-	options := mcpserver.Options{Settings: new(settings.Loader), Fresh: inCI()}
+	options := mcpserver.Options{Settings: new(settings.Loader)}
 	options.Settings.AddFlags(cmd.Flags())
 	cmd.Flags().BoolVar(&options.Watch, "watch", false,
 		"Run the whole suite from the start, and again after each save.")
@@ -40,6 +40,7 @@ func serveFrom(cmd *cobra.Command) {
 				`For the commands, press Ctrl-C and run "vitest-mcp --help".`)
 		}
 		options.Log = newLog(startUp.Verbose)
+		options.CacheDir, options.Fresh = startUp.CacheDir, freshByDefault(startUp.CacheDir)
 		return mcpserver.Serve(cmd.Context(), options, os.Stdin, os.Stdout)
 	}
 }

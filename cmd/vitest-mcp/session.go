@@ -21,6 +21,7 @@ type projectFlags struct {
 	names               []string
 	timeout             time.Duration
 	verbose             bool
+	cacheDir            *string // nil unless given
 }
 
 func (f *projectFlags) add(cmd *cobra.Command, formats ...string) {
@@ -31,7 +32,11 @@ func (f *projectFlags) add(cmd *cobra.Command, formats ...string) {
 	flags.StringVar(&f.config, "vitest-config", "", "use this Vitest config `FILE`")
 	addTimeoutFlag(cmd, &f.timeout, "give up after this `TIME`")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "log the work on stderr, with the reason why each test file ran")
-	_ = cmd.MarkFlagDirname("cwd") // the flag exists
+	flags.Func("cache-dir", "keep results in `DIR`, and reuse them even when CI is set", func(given string) error {
+		f.cacheDir = &given
+		return nil
+	})
+	_, _ = cmd.MarkFlagDirname("cwd"), cmd.MarkFlagDirname("cache-dir") // the flags exist
 }
 
 // A session is one command's use of the engine.
@@ -57,13 +62,18 @@ func (f *projectFlags) open(warm bool) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.cacheDir != nil {
+		if p.Settings.CacheDir, err = settings.ParseDirectory("--cache-dir", *f.cacheDir, p.Dir); err != nil {
+			return nil, err
+		}
+	}
 	selection := p.Selection()
 	selection.Config, selection.Names, selection.SkipOwnConfig = config, f.names, inCI()
 	verbose := f.verbose || p.Settings.Verbose
 	return &session{
 		Project:   p,
 		selection: selection,
-		engine:    engine.New(engine.Options{Warm: warm, Log: newLog(verbose)}),
+		engine:    engine.New(engine.Options{Warm: warm, Log: newLog(verbose), CacheDir: p.Settings.CacheDir}),
 		bar:       progressBar{visible: canDraw(os.Stderr) && !verbose}, // the log would break into it
 		timeout:   cmp.Or(f.timeout, p.Settings.Timeout),
 	}, nil

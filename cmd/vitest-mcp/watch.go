@@ -17,7 +17,7 @@ func (s *session) answer(ctx context.Context, watch bool, q question) error {
 	if !watch {
 		return s.ask(ctx, q)()
 	}
-	saves, err := live.WatchSaves(s.Root, s.written...)
+	saves, err := live.WatchSaves(s.Root, append(s.written, s.engine.CacheDir())...)
 	if err != nil {
 		return err
 	}

@@ -51,6 +51,9 @@ func New(options Options) *Engine {
 	return &Engine{options: options, store: cache.Open(options.CacheDir)}
 }
 
+// CacheDir returns where results are kept, or "" if the user has no cache directory.
+func (e *Engine) CacheDir() string { return e.store.Dir() }
+
 // Close waits for the questions under way, saves the cache and ends every driver.
 func (e *Engine) Close() {
 	e.mu.Lock()

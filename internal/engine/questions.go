@@ -173,8 +173,8 @@ func (e *Engine) Doctor(ctx context.Context, project analysis.Project) []analysi
 	}
 	storage := analysis.Check{Name: "Cache", Detail: e.store.Dir()}
 	if err := e.store.Check(); err != nil {
-		storage.Fault = fmt.Errorf("results cannot be kept (%w), so every question runs its tests: set %s to a directory "+
-			"that you can write to", err, cache.DirVariable)
+		storage.Fault = fmt.Errorf("results cannot be kept (%w), so every question runs its tests: give --cache-dir "+
+			"or %s a directory that you can write to", err, cache.DirVariable)
 	}
 	return append(checks, storage)
 }

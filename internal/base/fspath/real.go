@@ -20,6 +20,20 @@ func Real(path string) (string, error) {
 	return Spelled(path), nil
 }
 
+// Resolve returns the absolute path without links, as far as path exists.
+func Resolve(path string) string {
+	if !filepath.IsAbs(path) {
+		dir, _ := os.Getwd() // Without one, no relative path leads anywhere.
+		path = dir + string(filepath.Separator) + path
+	}
+	for end := len(path); end > 0; end = strings.LastIndexAny(path[:end], "/"+string(filepath.Separator)) {
+		if resolved, err := filepath.EvalSymlinks(path[:end]); err == nil {
+			return filepath.Join(resolved, path[end:])
+		}
+	}
+	return filepath.Clean(path)
+}
+
 // Spelled returns a clean, absolute path as the file system spells it, as far as it exists. Links stay.
 // macOS and Windows accept a name in any letter case, but git and Vitest report the one that is stored.
 func Spelled(path string) string {

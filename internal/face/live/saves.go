@@ -19,6 +19,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/watch"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/monorepo"
 )
 
@@ -49,9 +50,15 @@ type Pass struct {
 	Settled func(generation uint64, written string)
 }
 
-// WatchSaves starts to follow changes, except to the ignored files. The caller must call [Saves.Close].
+// WatchSaves starts to follow changes, except to the ignored files and in the ignored directories. A directory that
+// holds the project itself is followed all the same. The caller must call [Saves.Close].
 func WatchSaves(root string, ignored ...string) (*Saves, error) {
-	s := &Saves{ignored: ignored, digests: map[string][sha256.Size]byte{}, changed: map[string]bool{}}
+	s := &Saves{digests: map[string][sha256.Size]byte{}, changed: map[string]bool{}}
+	for _, path := range ignored {
+		if resolved := fspath.Resolve(path); path != "" && !isWithin(resolved, fspath.Resolve(root)) {
+			s.ignored = append(s.ignored, resolved)
+		}
+	}
 	watcher, err := watch.New(monorepo.WorkspaceOf(root), s.note)
 	s.watcher = watcher
 	return s, err
@@ -64,13 +71,18 @@ func (s *Saves) Close() { s.watcher.Close() }
 func (s *Saves) Generation() uint64 { return s.watcher.Generation() }
 
 func (s *Saves) note(path string) bool {
-	if isEditorScratch(filepath.Base(path)) || slices.Contains(s.ignored, path) {
+	holdsPath := func(ignored string) bool { return isWithin(ignored, path) }
+	if isEditorScratch(filepath.Base(path)) || slices.ContainsFunc(s.ignored, holdsPath) {
 		return false
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.changed[path] = true
 	return true
+}
+
+func isWithin(dir, path string) bool {
+	return inputs.Within(filepath.ToSlash(dir), filepath.ToSlash(path))
 }
 
 func isEditorScratch(name string) bool {

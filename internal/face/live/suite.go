@@ -46,8 +46,8 @@ type Suite struct {
 }
 
 // Watch starts to run a project's suite, and returns at once. A run in which no test file ends for as long as
-// patience is stopped. The caller must call [Suite.Close].
-func Watch(project analysis.Project, run Runner, patience time.Duration) *Suite {
+// patience is stopped. ignored is as for [WatchSaves]. The caller must call [Suite.Close].
+func Watch(project analysis.Project, run Runner, patience time.Duration, ignored ...string) *Suite {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Suite{
 		project: project, run: run, patience: patience, stop: stop, stopped: make(chan struct{}),
@@ -55,15 +55,15 @@ func Watch(project analysis.Project, run Runner, patience time.Duration) *Suite 
 	}
 	go func() {
 		defer close(s.stopped)
-		err := s.follow(ctx)
+		err := s.follow(ctx, ignored)
 		s.update(func() { s.saves, s.state = nil, report.Suite{Root: project.Root, Err: err, Done: true} })
 	}()
 	return s
 }
 
 // follow returns why it follows the project no longer.
-func (s *Suite) follow(ctx context.Context) error {
-	saves, err := WatchSaves(s.project.Root)
+func (s *Suite) follow(ctx context.Context, ignored []string) error {
+	saves, err := WatchSaves(s.project.Root, ignored...)
 	if err != nil {
 		return err
 	}

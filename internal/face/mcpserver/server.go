@@ -31,6 +31,8 @@ type Options struct {
 	Watch bool
 	// Fresh is the default of analyze_coverage's fresh.
 	Fresh bool
+	// CacheDir replaces the user's cache directory.
+	CacheDir string
 }
 
 // A Server serves one client.
@@ -65,9 +67,9 @@ func (s *Server) vitestTools() []tool {
 // Serve answers the messages of in on out until in ends or ctx does. When it returns, nothing that it started runs.
 func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) error {
 	s := &Server{Options: options, out: &output{to: out}, arrived: make(arrivals, 1)}
-	s.engine = engine.New(engine.Options{Warm: true, Log: s.Log})
+	s.engine = engine.New(engine.Options{Warm: true, Log: s.Log, CacheDir: s.CacheDir})
 	defer s.engine.Close()
-	s.suites.run = s.engine.Suite
+	s.suites.run, s.suites.cacheDir = s.engine.Suite, s.engine.CacheDir()
 	defer s.suites.close()
 	if s.Watch {
 		s.watchDefault()

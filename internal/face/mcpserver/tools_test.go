@@ -252,6 +252,18 @@ func TestSettings(t *testing.T) {
 	c.call("analyze_coverage", args{"target": "src", "fresh": false}).holds(`"filesReused":2`)
 }
 
+func TestANamedCacheIsReusedInCI(t *testing.T) {
+	t.Parallel()
+	root := shop(t, testenv.DefaultMajor)
+	c := connect(t, launch{Era: "legacy", Cwd: root, env: []string{"CI=true"}, Args: []string{"--cache-dir", "kept"}})
+	c.call("analyze_coverage", args{"target": "src"}).holds(`"filesReused":0`)
+	c.call("analyze_coverage", args{"target": "src"}).holds(`"filesReused":2`)
+	c.call("analyze_coverage", args{"target": "src", "fresh": true}).holds(`"filesReused":0`)
+	if kept, err := os.ReadDir(filepath.Join(root, "kept")); len(kept) == 0 {
+		t.Errorf("nothing is kept in the directory that --cache-dir names: %v", err)
+	}
+}
+
 func TestHugeRunsFitTheBudget(t *testing.T) {
 	t.Parallel()
 	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{

@@ -14,7 +14,8 @@ const mostWatched = 3
 // watchedSuites are the suites that the status tools were last asked about. A question about one root must not end
 // the run of another, or a caller who asks about two in turn would never see either complete.
 type watchedSuites struct {
-	run live.Runner
+	run      live.Runner
+	cacheDir string
 
 	mu      sync.Mutex
 	recent  []watchedSuite // the most recent last
@@ -36,7 +37,7 @@ func (w *watchedSuites) of(p project.Project) *live.Suite {
 		asked = w.recent[i]
 		w.recent = slices.Delete(w.recent, i, i+1)
 	} else {
-		asked.suite = live.Watch(p.Selection(), w.run, timeLimit(p.Settings))
+		asked.suite = live.Watch(p.Selection(), w.run, timeLimit(p.Settings), w.cacheDir)
 	}
 	w.recent = append(w.recent, asked)
 	if oldest := w.recent[0]; len(w.recent) > mostWatched {

@@ -95,6 +95,11 @@ var keys = []*key{
 	},
 	&configKey,
 	{
+		flag: "cache-dir", kind: &directoryKind,
+		doc:   "The cache's place, ahead of VITEST_MCP_CACHE_DIR. It turns reuse on when CI is set.",
+		apply: func(s *Settings, v any) { s.CacheDir = v.(string) },
+	},
+	{
 		env: "VITEST_MCP_DEV_MODE", kind: &boolKind,
 		doc:   "Let set_project_root take vitest-mcp's own checkout.",
 		apply: func(s *Settings, v any) { s.devMode = v.(bool) },

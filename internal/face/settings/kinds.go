@@ -64,6 +64,14 @@ var (
 			return absolute(path, dir)
 		},
 	}
+	directoryKind = kind{
+		name: "path", want: "a directory, which need not exist yet",
+		read: func(raw any, dir string) (any, bool) {
+			path, _ := raw.(string)
+			path, ok := absolute(path, dir)
+			return path, ok && (fspath.IsDir(path) || !fspath.Exists(path))
+		},
+	}
 	pathsKind = kind{
 		want: "a path, or a list of one or more paths",
 		schema: `{"type": ["string", "array"], "minLength": 1, "minItems": 1, ` +
@@ -118,6 +126,15 @@ func ParseTimeout(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("give %s", timeoutKind.want)
 	}
 	return timeout, nil
+}
+
+// ParseDirectory returns the value of a flag that names a directory to write to. A relative one starts at dir.
+func ParseDirectory(flag, text, dir string) (string, error) {
+	path, ok := directoryKind.read(text, dir)
+	if !ok {
+		return "", entry{value: text, where: flag}.invalid(directoryKind.want)
+	}
+	return path.(string), nil
 }
 
 func readTimeout(raw any) (time.Duration, bool) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/buildinfo"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 )
 
 // A fence is one file's safety.allowedPaths.
@@ -35,7 +36,7 @@ func (s Settings) CheckAllowed(path string) error {
 	// and callers use both.
 	for _, spelling := range []string{path, cleaned} {
 		for _, f := range s.fences {
-			resolved := resolve(spelling)
+			resolved := fspath.Resolve(spelling)
 			if !slices.ContainsFunc(f.dirs, func(dir string) bool { return holds(dir, resolved) }) {
 				return fmt.Errorf("%s is outside the allowed paths (%s); "+
 					"work in one of those, or add it to the list at %s",
@@ -44,20 +45,6 @@ func (s Settings) CheckAllowed(path string) error {
 		}
 	}
 	return nil
-}
-
-// resolve returns the absolute path without symlinks, as far as path exists.
-func resolve(path string) string {
-	if !filepath.IsAbs(path) {
-		dir, _ := os.Getwd() // CheckAllowed has failed already if this does
-		path = dir + string(filepath.Separator) + path
-	}
-	for end := len(path); end > 0; end = strings.LastIndexAny(path[:end], "/"+string(filepath.Separator)) {
-		if resolved, err := filepath.EvalSymlinks(path[:end]); err == nil {
-			return filepath.Join(resolved, path[end:])
-		}
-	}
-	return filepath.Clean(path)
 }
 
 // holds compares files, not names, which differ in case or in symlinks for one and the same directory.

@@ -29,6 +29,7 @@ type Settings struct {
 	KeepGlobalSetup    bool          // whether a global set-up stays up between the runs of one process
 	VouchFor           []string      // globs of the test files that are reused although they reach outside
 	WorkingDir         string        // the server's first project root, absolute; "" if not set
+	CacheDir           string        // what --cache-dir names, absolute; "" if not given
 	Verbose            bool          // whether to log on stderr
 
 	// ReportThresholds gate the report command, and PatchThresholds the changed lines.
