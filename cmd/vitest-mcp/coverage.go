@@ -23,7 +23,7 @@ type coverageFlags struct {
 	projectFlags
 	outputs
 	changed, watch, noDefaultExcludes    bool
-	fresh, freshGiven                    bool
+	wholeProject, fresh, freshGiven      bool
 	base                                 string
 	exclude, thresholds, patchThresholds []string
 }
@@ -41,7 +41,8 @@ Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.
 		Example: `  vitest-mcp coverage src/cart.ts
   vitest-mcp coverage src --threshold lines=90
   vitest-mcp coverage src/cart.ts --watch
-  vitest-mcp coverage --changed --base origin/main --patch-threshold 80`,
+  vitest-mcp coverage --changed --base origin/main --patch-threshold 80
+  vitest-mcp coverage --changed --whole-project --cache-dir .cache/vitest-mcp`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.freshGiven = cmd.Flags().Changed("fresh")
 			return f.run(cmd.Context(), args)
@@ -53,6 +54,8 @@ Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.
 	flags.BoolFunc("changed", "measure the lines changed since the base, uncommitted ones too", f.setChanged)
 	flags.StringVar(&f.base, "base", "",
 		"the git `REF` that --changed compares with (default: the CI event's base, or the main branch)")
+	flags.BoolVar(&f.wholeProject, "whole-project", false,
+		"with --changed, also report and judge the whole project, from the same run")
 	flags.StringArrayVar(&f.patchThresholds, "patch-threshold", nil,
 		"gate the changed lines at `[METRIC=]PCT`; lines if no metric is given")
 	flags.StringArrayVar(&f.thresholds, "threshold", nil,
@@ -114,7 +117,7 @@ func (f *coverageFlags) run(ctx context.Context, args []string) error {
 func (f *coverageFlags) question(s *session, args []string) (analysis.Question, error) {
 	q := analysis.Question{
 		Project: s.selection, Changed: f.changed, Base: f.base, Exclude: s.Settings.CoverageExclude,
-		NoDefaultExcludes: f.noDefaultExcludes, Fresh: f.fresh, OnProgress: s.showProgress,
+		NoDefaultExcludes: f.noDefaultExcludes, WholeProject: f.wholeProject, Fresh: f.fresh, OnProgress: s.showProgress,
 	}
 	if !f.freshGiven {
 		q.Fresh = freshByDefault(s.Settings.CacheDir)
@@ -130,6 +133,10 @@ func (f *coverageFlags) question(s *session, args []string) (analysis.Question, 
 		return q, fmt.Errorf("--threshold: %w", err)
 	}
 	if !f.changed {
+		if f.wholeProject {
+			return q, errors.New("--whole-project adds the whole project to a change; add --changed, " +
+				"or leave it out: with no target, coverage is of the whole project")
+		}
 		if f.base != "" || f.patchThresholds != nil {
 			return q, errors.New("--base and --patch-threshold are about changed lines; add --changed")
 		}

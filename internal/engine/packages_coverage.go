@@ -26,7 +26,7 @@ import (
 // coverage begins again if a file of one package was saved while a later one was being seen.
 func (ps *packages) coverage(ctx context.Context, q analysis.Question) (coverage *report.Coverage, err error) {
 	start := time.Now()
-	if q.Changed && len(q.Thresholds) > 0 {
+	if q.Changed && !q.WholeProject && len(q.Thresholds) > 0 {
 		return nil, analysis.ErrThresholdOnChange
 	}
 	if q.Targets, err = ps.resolve(q.Targets...); err != nil {
@@ -39,15 +39,15 @@ func (ps *packages) coverage(ctx context.Context, q analysis.Question) (coverage
 			return nil, err
 		}
 		// A set-up that rewrites a changed file each time must not leave the question without an answer.
-		if m.Change != nil && attempt < mostAttempts {
-			seen.take(sets.Map(m.Change.Files, func(f gitdiff.File) string { return f.Path }))
+		if change := m.Changed().Change; change != nil && attempt < mostAttempts {
+			seen.take(sets.Map(change.Files, func(f gitdiff.File) string { return f.Path }))
 		}
 		if err := ps.measureEach(ctx, q, m, seen); err != nil {
 			return nil, err
 		}
 		m.Elapsed = time.Since(start)
 		coverage, err = report.NewCoverage(*m)
-		switch saved := seen.firstSaved(m.Paths()); {
+		switch saved := seen.firstSaved(append(m.Paths(), m.Changed().Paths()...)); {
 		case saved == "":
 			return coverage, err
 		case attempt == mostAttempts:
@@ -59,6 +59,12 @@ func (ps *packages) coverage(ctx context.Context, q analysis.Question) (coverage
 
 // newMeasurement returns what the answer holds before any package has been asked.
 func (ps *packages) newMeasurement(ctx context.Context, q analysis.Question) (m *report.Measurement, err error) {
+	if q.WholeProject {
+		if m, err = ps.newMeasurement(ctx, q.Whole()); err == nil {
+			m.OfChange, err = ps.newMeasurement(ctx, q.OfChange())
+		}
+		return m, err
+	}
 	m = &report.Measurement{
 		Root: filepath.FromSlash(ps.repo.Root), Targets: sets.Map(q.Targets, ps.name), Outcome: &testrun.Outcome{},
 		PatchLimits: q.PatchThresholds,
@@ -75,7 +81,7 @@ func (ps *packages) newMeasurement(ctx context.Context, q analysis.Question) (m 
 // measureEach passes over a package that has no tests or no source, as long as another answers for each target.
 func (ps *packages) measureEach(ctx context.Context, q analysis.Question, m *report.Measurement, seen stamps) error {
 	q.OnFootprint = new(footprints).collector(q.OnFootprint)
-	questions, err := ps.shareOut(q, m.Change)
+	questions, err := ps.shareOut(q, m.Changed().Change)
 	if err != nil {
 		return err
 	}
@@ -83,7 +89,13 @@ func (ps *packages) measureEach(ctx context.Context, q analysis.Question, m *rep
 	passedOver := map[*monorepo.Package]error{}
 	for _, own := range questions {
 		p := own.Part.Package
-		switch part, err := ps.engine.measurement(ctx, own); {
+		err := ps.measureInto(ctx, m, own, seen)
+		if own.WholeProject && errors.Is(err, turn.ErrNoTests) { // Its changed lines count all the same.
+			if err := ps.measureInto(ctx, m.OfChange, own.OfChange(), seen); err != nil {
+				return in(p, err)
+			}
+		}
+		switch {
 		case errors.Is(err, turn.ErrNoTests):
 			passedOver[p], m.UntestedPackages = in(p, err), append(m.UntestedPackages, p.Path)
 		case errors.Is(err, scope.ErrNoSource):
@@ -91,21 +103,32 @@ func (ps *packages) measureEach(ctx context.Context, q analysis.Question, m *rep
 		case err != nil:
 			return in(p, err)
 		default:
-			m.AddPackage(p.Path, part, func(name string) bool {
-				owner := ps.repo.Owner(path.Join(ps.repo.Root, name))
-				return owner == nil || owner == p
-			})
-			seen.take(part.Paths())
 			answered = append(answered, p)
 		}
 	}
 	m.WithoutGaps = q.WithoutGaps && len(m.Files) > 1
 	if q.Changed {
-		ps.addUnmeasured(q, m)
-		return nil
+		if ps.addUnmeasured(q, m.Changed()); !q.WholeProject {
+			return nil
+		}
+		q = q.Whole()
 	}
 	ps.addUntested(q, m)
 	return ps.checkAnswered(q.Targets, answered, passedOver)
+}
+
+// measureInto asks one package, and adds its answer to m.
+func (ps *packages) measureInto(ctx context.Context, m *report.Measurement, q analysis.Question, seen stamps) error {
+	part, err := ps.engine.measurement(ctx, q)
+	if err != nil {
+		return err
+	}
+	m.AddPackage(q.Part.Path, part, func(name string) bool {
+		owner := ps.repo.Owner(path.Join(ps.repo.Root, name))
+		return owner == nil || owner == q.Part.Package
+	})
+	seen.take(append(part.Paths(), part.Changed().Paths()...))
+	return nil
 }
 
 // shareOut returns the question of each package to ask. A change goes to all, since it could break a test in any.
@@ -114,7 +137,7 @@ func (ps *packages) shareOut(q analysis.Question, change *gitdiff.Change) ([]ana
 		if err := ps.checkAnswered(q.Targets, ps.tested, nil); err != nil {
 			return nil, err
 		}
-	} else if len(change.Files) == 0 {
+	} else if len(change.Files) == 0 && !q.WholeProject {
 		return nil, nil
 	}
 	var questions []analysis.Question

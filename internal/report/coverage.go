@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/gate"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
@@ -24,6 +25,8 @@ type Coverage struct {
 	// Patch is set for a question about a change, and Baseline for a comparison with an earlier report.
 	Patch    *Patch    `json:"patch,omitempty"`
 	Baseline *Baseline `json:"baseline,omitempty"`
+	// WholeProject is set if, beside Patch, the totals, the files and the thresholds are those of the whole project.
+	WholeProject bool `json:"wholeProject,omitempty"`
 	// Packages is set for a question that was asked at the top of a monorepo.
 	Packages []Package `json:"packages,omitempty"`
 	// Files are sorted by path.
@@ -47,6 +50,8 @@ type Coverage struct {
 
 	// Measurement is what the report was made from.
 	Measurement *Measurement `json:"-"`
+	// OnlyChanged are the changed files that Files lacks, since Vitest leaves them out of the whole project.
+	OnlyChanged []*File `json:"-"`
 }
 
 // Omitted is what a report that was cut to a budget leaves out.
@@ -82,15 +87,13 @@ func NewCoverage(m Measurement) (*Coverage, error) {
 		c.Tests = new(testreport.NewTests(m.Outcome))
 		c.Failures = testreport.NewFailures(m.Root, m.Outcome)
 	}
-	if m.Change != nil {
-		if c.Patch, err = newPatch(&m, files); err != nil {
-			return nil, err
-		}
+	if err := c.addPatch(); err != nil {
+		return nil, err
 	}
 	if m.Earlier != nil {
 		c.Baseline = newBaseline(m.Earlier, files, m.hasSource)
 	}
-	c.Notes = slices.Concat(patchNotes(&m, c.Patch), baselineNotes(c.Baseline), measurementNotes(&m, files))
+	c.Notes = slices.Concat(patchNotes(m.Changed(), c.Patch), baselineNotes(c.Baseline), measurementNotes(&m, files))
 	c.ThresholdViolations = c.missedThresholds()
 	c.MeetsThreshold = len(c.ThresholdViolations) == 0
 	c.Success = c.Verdict() == gate.Passed
@@ -98,11 +101,27 @@ func NewCoverage(m Measurement) (*Coverage, error) {
 	return c, nil
 }
 
+func (c *Coverage) addPatch() (err error) {
+	m, files := c.Measurement.Changed(), c.Files
+	if m.Change == nil {
+		return nil
+	}
+	if c.WholeProject = c.Measurement.OfChange != nil; c.WholeProject {
+		if files, err = newFiles(m); err != nil {
+			return err
+		}
+		c.OnlyChanged = sets.Filter(files, func(f *File) bool { return fileAt(c.Files, f.Path) == nil })
+		c.DefaultExcluded = len(m.DefaultExcluded)
+	}
+	c.Patch, err = newPatch(m, files)
+	return err
+}
+
 // missedThresholds never returns nil, which JSON would show as null.
 func (c *Coverage) missedThresholds() []thresholds.Violation {
 	m, missed := c.Measurement, []thresholds.Violation{}
 	if c.Patch != nil {
-		missed = append(missed, gate.Patch(m.PatchLimits, c.Patch.counts())...)
+		missed = append(missed, gate.Patch(m.Changed().PatchLimits, c.Patch.counts())...)
 	}
 	if c.Baseline != nil && m.Earlier.FailOnDecrease {
 		missed = append(missed, gate.Baseline(c.Baseline.Totals.summary(), c.Totals.summary())...)
@@ -126,7 +145,7 @@ func (c *Coverage) Verdict() gate.Verdict {
 // Judged reports whether any threshold applied.
 func (c *Coverage) Judged() bool {
 	m := c.Measurement
-	return c.Patch != nil && len(m.PatchLimits) > 0 ||
+	return c.Patch != nil && len(m.Changed().PatchLimits) > 0 ||
 		c.Baseline != nil && m.Earlier.FailOnDecrease ||
 		m.anyRule(func(rule thresholds.Rule) bool { return len(rule.Limits) > 0 })
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io/fs"
 	"path/filepath"
 	"time"
@@ -49,6 +50,8 @@ type Measurement struct {
 	DefaultExcluded []string
 	// Change is set for a question about the changed lines.
 	Change *gitdiff.Change
+	// OfChange is set on the whole project's measurement, if a change was asked about with it. It gives the patch.
+	OfChange *Measurement
 	// Unmeasured are changed source files that nothing has tried to measure, sorted.
 	Unmeasured []string
 	// Untransformed are sound files that Vitest leaves out, since the config cannot transform them.
@@ -63,6 +66,9 @@ type Measurement struct {
 	Command string
 	Elapsed time.Duration
 }
+
+// Changed returns the measurement that has the Change, if the question is about one.
+func (m *Measurement) Changed() *Measurement { return cmp.Or(m.OfChange, m) }
 
 // Reach is a test file that loaded a source file.
 type Reach = advice.Reach

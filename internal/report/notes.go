@@ -45,6 +45,9 @@ func measurementNotes(m *Measurement, files []*File) []string {
 	if len(m.Untransformed) > 0 {
 		notes = append(notes, untransformedNote(m))
 	}
+	if m.OfChange != nil && len(m.OfChange.Untransformed) > 0 {
+		notes = append(notes, untransformedNote(m.OfChange))
+	}
 	judgesTotals := func(rule thresholds.Rule) bool { return !rule.PerFile && len(rule.Limits) > 0 }
 	if len(m.Targets) > 0 && m.anyRule(judgesTotals) {
 		notes = append(notes, "Thresholds were judged on the target's files, not the whole project.")
@@ -55,8 +58,8 @@ func measurementNotes(m *Measurement, files []*File) []string {
 	if o := m.Outcome; o != nil && 2*len(o.NotKept) > o.Ran+o.Reused {
 		notes = append(notes, notKeptNote(o))
 	}
-	if len(m.DefaultExcluded) > 0 {
-		notes = append(notes, defaultExcludesNote(m))
+	if len(m.Changed().DefaultExcluded) > 0 {
+		notes = append(notes, defaultExcludesNote(m.Changed()))
 	}
 	if paths := pathsOf(files, (*File).Sourceless); len(paths) > 0 {
 		notes = append(notes, "No gaps are shown for "+someOf(paths)+

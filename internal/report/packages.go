@@ -31,6 +31,9 @@ func (m *Measurement) Paths() []string {
 // AddPackage takes in what the package at dir has measured, whose paths start at m.Root. Its thresholds judge all of
 // its files, and the report has those that it may show.
 func (m *Measurement) AddPackage(dir string, part Measurement, mayShow func(path string) bool) {
+	if part.OfChange != nil {
+		m.OfChange.AddPackage(dir, *part.OfChange, mayShow)
+	}
 	m.Outcome.Add(part.Outcome)
 	m.Doubtful, m.AllTests = append(m.Doubtful, part.Doubtful...), append(m.AllTests, part.AllTests...)
 	m.TypeTestsLeftOut += part.TypeTestsLeftOut

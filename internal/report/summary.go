@@ -15,7 +15,14 @@ func summarize(c *Coverage) string {
 	if c.Verdict() == gate.TestsFailed {
 		clauses = append(clauses, c.Tests.Results())
 	}
-	clauses = append(clauses, coverageClause(c))
+	switch {
+	case c.WholeProject:
+		clauses = append(clauses, patchClause(c.Patch), "the whole project, "+filesClause(c))
+	case c.Patch != nil:
+		clauses = append(clauses, patchClause(c.Patch))
+	default:
+		clauses = append(clauses, filesClause(c))
+	}
 	if missed := len(c.ThresholdViolations); missed > 0 {
 		clauses = append(clauses, english.Plural(missed, "threshold")+" missed")
 	} else if c.Judged() {
@@ -30,10 +37,7 @@ func summarize(c *Coverage) string {
 	return strings.Join(clauses, "; ") + "."
 }
 
-func coverageClause(c *Coverage) string {
-	if c.Patch != nil {
-		return patchClause(c.Patch)
-	}
+func filesClause(c *Coverage) string {
 	subject := english.Plural(len(c.Files), "file")
 	if len(c.Files) == 1 {
 		subject = budget.Cut(c.Files[0].Path, pathBytes)

@@ -27,6 +27,8 @@ type Question struct {
 	// Changed asks about the lines that differ from Base, or from the default branch.
 	Changed bool
 	Base    string
+	// WholeProject, with Changed, also asks about the whole project. Targets narrow only the change.
+	WholeProject bool
 	// Exclude, unless nil, replaces the config's coverage.exclude.
 	Exclude           []string
 	NoDefaultExcludes bool
@@ -51,6 +53,8 @@ type Measured struct {
 	loaders       map[string][]*measure.Loader
 	outcome       *testrun.Outcome
 	doubtful      []*testrun.FileResult
+	// ofChange is the measurement of the subject's alsoChange.
+	ofChange *Measured
 }
 
 // subject is what a question is about.
@@ -60,6 +64,8 @@ type subject struct {
 	// diff is nil unless it is about a change, and change holds the part of it that lies within the targets.
 	diff   *gitdiff.Change
 	change choose.Change
+	// alsoChange is set on the whole project, if a change is asked about with it.
+	alsoChange *subject
 }
 
 // selection is the files to measure and the tests to get results for, as one view of the project has them.
@@ -116,6 +122,11 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 			return nil, err
 		}
 	}
+	if sub.alsoChange != nil {
+		if m.ofChange, err = m.narrowTo(t, q, *sub.alsoChange); err != nil {
+			return nil, err
+		}
+	}
 	return m, finish(t, m.outcome, sub.typeTests(), suite.Request{})
 }
 
@@ -134,7 +145,10 @@ func findSubject(t *turn.Turn, q Question) (sub subject, err error) {
 	if sub.listing, err = q.ownTests(t); err != nil {
 		return sub, err
 	}
-	if len(sub.targets) > 0 || (q.Changed && q.Part != nil) {
+	if q.WholeProject {
+		sub = subject{listing: sub.listing, alsoChange: new(sub)}
+	}
+	if len(sub.targets) > 0 || (sub.diff != nil && q.Part != nil) {
 		return sub, nil
 	}
 	return sub, t.CheckHasTests(sub.listing)
@@ -142,7 +156,7 @@ func findSubject(t *turn.Turn, q Question) (sub subject, err error) {
 
 // liesElsewhere reports whether the subject is a change of which a package would measure no file.
 func (sub subject) liesElsewhere(t *turn.Turn, q Question) bool {
-	return q.Part != nil && q.Changed && !t.Config().Coverage.AllowExternal &&
+	return q.Part != nil && sub.diff != nil && !t.Config().Coverage.AllowExternal &&
 		!slices.ContainsFunc(sub.change.Files, func(f choose.ChangedFile) bool { return q.Part.Owns(f.Path) })
 }
 
@@ -171,12 +185,16 @@ func (sub subject) typeTests() []testrun.Spec {
 	return sub.listing.TypeSpecs
 }
 
-func selectFiles(t *turn.Turn, q Question, sub subject) (selection, error) {
-	sc, err := scope.Find(t, scope.Request{
+func findScope(t *turn.Turn, q Question, sub subject) (*scope.Scope, error) {
+	return scope.Find(t, scope.Request{
 		Targets: sub.targets, Tests: filesOf(sub.listing.Specs), Exclude: q.Exclude, NoDefaultExcludes: q.NoDefaultExcludes,
-		ExcludeFrom: q.top(), IsForeign: q.isForeign,
-		IsChange: q.Changed, Changed: sets.Map(sub.change.Files, func(f choose.ChangedFile) string { return f.Path }),
+		ExcludeFrom: q.top(), IsForeign: q.isForeign, IsChange: sub.diff != nil,
+		Changed: sets.Map(sub.change.Files, func(f choose.ChangedFile) string { return f.Path }),
 	})
+}
+
+func selectFiles(t *turn.Turn, q Question, sub subject) (selection, error) {
+	sc, err := findScope(t, q, sub)
 	if err != nil {
 		return selection{}, err
 	}
@@ -240,7 +258,11 @@ func (m *Measured) checkMeasured(t *turn.Turn) error {
 // whether anything else was saved that makes it worth asking again.
 func (m *Measured) CheckAtRest(t *turn.Turn, first *inputs.View) (wasSaved bool, err error) {
 	view, now, saved := t.View(), t.View().Later(), t.Saved()
-	for file := range m.files {
+	shown := slices.Collect(maps.Keys(m.files))
+	if m.ofChange != nil {
+		shown = slices.AppendSeq(shown, maps.Keys(m.ofChange.files))
+	}
+	for _, file := range shown {
 		in := inputs.File.Of(file)
 		// A view that was made after the tests had run does not show what they ran on.
 		changed := view.Digest(in) != now.Digest(in) || t.ChangedSinceTestsBegan(file)

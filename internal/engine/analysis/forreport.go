@@ -20,10 +20,21 @@ import (
 )
 
 // ErrThresholdOnChange refuses a question that has both.
-var ErrThresholdOnChange = errors.New("--threshold judges whole files, which --changed does not: use --patch-threshold")
+var ErrThresholdOnChange = errors.New(
+	"--threshold judges whole files, which --changed does not: use --patch-threshold, or add --whole-project")
 
 // ForReport returns the answer as the report package takes it. q must have been resolved.
 func (m *Measured) ForReport(t *turn.Turn, q Question) (report.Measurement, error) {
+	if !q.WholeProject {
+		return m.measurement(t, q)
+	}
+	whole, wholeErr := m.measurement(t, q.Whole())
+	change, changeErr := m.ofChange.measurement(t, q.OfChange())
+	whole.OfChange = &change
+	return whole, errors.Join(wholeErr, changeErr)
+}
+
+func (m *Measured) measurement(t *turn.Turn, q Question) (report.Measurement, error) {
 	name := q.nameOf(t)
 	rules, err := m.rules(q, name)
 	measurement := report.Measurement{

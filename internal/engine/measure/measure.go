@@ -64,14 +64,23 @@ func Files(t *turn.Turn, sc *scope.Scope, results *suite.Results, isScript func(
 			return nil, err
 		}
 	}
-	m := &merged{files: map[string]*istanbul.File{}, mappedTo: map[string]bool{}, merge: istanbul.Merge}
-	if t.Config().Abilities.MergesAligned {
-		m.merge = istanbul.MergeAligned
-	}
+	m := newMerged(t)
 	if err := m.addHits(t, hitsByFile(t, results, isScript)); err != nil {
 		return nil, err
 	}
 	m.add(results.Unrecorded)
+	return m.complete(t, sc)
+}
+
+// Narrow returns the coverage of a scope that is not the whole project, given the whole project's.
+func Narrow(t *turn.Turn, whole map[string]*istanbul.File, sc *scope.Scope) (*Coverage, error) {
+	m := newMerged(t)
+	maps.Copy(m.files, whole)
+	return m.complete(t, sc)
+}
+
+// complete adds the scope's files that no test loaded, and drops what lies outside it.
+func (m *merged) complete(t *turn.Turn, sc *scope.Scope) (*Coverage, error) {
 	untested := sets.Filter(sc.Untested, func(file string) bool { return m.files[file] == nil })
 	if err := m.addHits(t, sets.Map(untested, func(file string) hits { return hits{file: file} })); err != nil {
 		return nil, err
@@ -115,6 +124,14 @@ type merged struct {
 	mappedTo      map[string]bool
 	untransformed []string
 	merge         func(a, b *istanbul.File) *istanbul.File
+}
+
+func newMerged(t *turn.Turn) *merged {
+	m := &merged{files: map[string]*istanbul.File{}, mappedTo: map[string]bool{}, merge: istanbul.Merge}
+	if t.Config().Abilities.MergesAligned {
+		m.merge = istanbul.MergeAligned
+	}
+	return m
 }
 
 func (m *merged) add(list []*istanbul.File) {

@@ -22,10 +22,11 @@ func (s *Server) analyzeCoverageTool() tool {
 		Tool: defineProjectTool[report.Coverage]("analyze_coverage", "Find untested code",
 			"Measure Vitest coverage and judge its thresholds. "+
 				"Shows each gap with its code and the test file to extend. "+
-				"Asking again runs only the tests that an edit affects. Give target, changed, or both.",
+				"Asking again runs only what an edit affects. Give target, changed, or both.",
 			mcp.WithString("target", mcp.Description("A source file or directory.")),
 			mcp.WithBoolean("changed", mcp.Description("Measure the lines changed since base, uncommitted ones too.")),
 			mcp.WithString("base", mcp.Description("Git ref for changed. Default: the main branch.")),
+			mcp.WithBoolean("wholeProject", mcp.Description("With changed, also judge the whole project.")),
 			mcp.WithString("format", mcp.Enum("summary", "detailed"),
 				mcp.Description("detailed adds the gaps. Default: detailed for one file.")),
 			projectParameter(),
@@ -58,12 +59,13 @@ func coverageAnswer(f frame, coverage *report.Coverage, format render.Format, ma
 
 func (s *Server) coverageQuestion(c *call, p project.Project) (analysis.Question, error) {
 	question := analysis.Question{
-		Project:    c.selection(p),
-		Changed:    c.request.GetBool("changed", false),
-		Base:       c.request.GetString("base", ""),
-		Exclude:    p.Settings.CoverageExclude,
-		Fresh:      c.request.GetBool("fresh", s.Fresh),
-		OnProgress: c.engineProgress,
+		Project:      c.selection(p),
+		Changed:      c.request.GetBool("changed", false),
+		Base:         c.request.GetString("base", ""),
+		WholeProject: c.request.GetBool("wholeProject", false),
+		Exclude:      p.Settings.CoverageExclude,
+		Fresh:        c.request.GetBool("fresh", s.Fresh),
+		OnProgress:   c.engineProgress,
 	}
 	// Models fill in [] for a list that they do not need.
 	if exclude := c.request.GetStringSlice("exclude", nil); len(exclude) > 0 {
@@ -73,6 +75,8 @@ func (s *Server) coverageQuestion(c *call, p project.Project) (analysis.Question
 	switch {
 	case question.Changed:
 		question.PatchThresholds = p.PatchLimits()
+	case question.WholeProject:
+		return question, errors.New("wholeProject adds the whole project to a change; add changed: true, or leave it out")
 	case question.Base != "":
 		return question, errors.New("base says what changed is measured against; add changed: true, or leave base out")
 	case target == "":
@@ -103,7 +107,7 @@ type answered struct {
 
 // swap remembers an answer, and returns the one before it to the same question, or nil.
 func (a *answers) swap(q analysis.Question, coverage *report.Coverage) (before *report.Coverage) {
-	question := fmt.Sprintf("%q %t", []any{q.Root, q.Names, q.Targets, q.Base, q.Exclude}, q.Changed)
+	question := fmt.Sprintf("%q %t %t", []any{q.Root, q.Names, q.Targets, q.Base, q.Exclude}, q.Changed, q.WholeProject)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if i := slices.IndexFunc(a.recent, func(old answered) bool { return old.question == question }); i >= 0 {
@@ -114,7 +118,7 @@ func (a *answers) swap(q analysis.Question, coverage *report.Coverage) (before *
 	}
 	kept := *coverage
 	// The raw hits are most of a report's memory, and a comparison needs none.
-	kept.Measurement, kept.Progress = nil, nil
+	kept.Measurement, kept.OnlyChanged, kept.Progress = nil, nil, nil
 	a.recent = append(a.recent, answered{question, &kept})
 	return before
 }

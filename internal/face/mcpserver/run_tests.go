@@ -18,18 +18,17 @@ import (
 func (s *Server) runTestsTool() tool {
 	return tool{
 		Tool: defineProjectTool[testreport.Run]("run_tests", "Run tests",
-			"Run Vitest tests. Returns counts, and each failure with its diff, code and stack. "+
+			"Run Vitest tests. Returns each failure with its diff, code and stack. "+
 				"Writes new snapshots, as Vitest does.",
 			mcp.WithString("target", mcp.Required(), mcp.MinLength(1),
-				mcp.Description("A test file or a directory, or a source file to run the tests that reach it. "+
-					"Not the project root.")),
+				mcp.Description("A test file, a directory, or a source file for the tests that reach it. Not the root.")),
 			mcp.WithString("format", mcp.Enum("summary", "detailed"),
 				mcp.Description("summary: one line per failure. detailed: also each file. "+
 					"Default: counts, and failures in full.")),
 			mcp.WithBoolean("showLogs", mcp.Description("Include console output, by test.")),
 			projectParameter(),
-			mcp.WithString("testName", mcp.Description("Only tests whose full name matches, as with vitest -t.")),
-			mcp.WithBoolean("failed", mcp.Description("Only what failed last time. The target may then be the root.")),
+			mcp.WithString("testName", mcp.Description("Only tests whose full name matches (vitest -t).")),
+			mcp.WithBoolean("failed", mcp.Description("Only what failed last time; target may be the root.")),
 			mcp.WithReadOnlyHintAnnotation(false),
 			mcp.WithIdempotentHintAnnotation(false),
 		),

@@ -21,7 +21,7 @@ func (s *Server) setProjectRootTool() tool {
 		Tool: defineTool[rootReply]("set_project_root", "Set the project root",
 			"Choose the project for later calls that give no root.",
 			mcp.WithString("path", mcp.Required(), mcp.MinLength(1),
-				mcp.Description("Absolute path of the directory with its package.json.")),
+				mcp.Description("Absolute path of its directory.")),
 			// Clients run read-only tools side by side, and this one orders the others.
 			mcp.WithReadOnlyHintAnnotation(false),
 		),

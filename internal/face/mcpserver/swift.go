@@ -20,7 +20,7 @@ func (s *Server) swiftTools() []tool {
 			"Run `swift test` in a Swift package. "+
 				"Returns failed tests and compiler errors with path:line, then the output.",
 			mcp.WithString("packagePath",
-				mcp.Description("The directory with Package.swift. Default: the server's working directory.")),
+				mcp.Description("The directory with Package.swift. Default: the working directory.")),
 			mcp.WithArray("swiftArgs", mcp.WithStringItems(),
 				mcp.Description(`Appended to swift test, as in ["--filter", "CartTests"].`)),
 			mcp.WithReadOnlyHintAnnotation(false),

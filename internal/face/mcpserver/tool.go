@@ -50,7 +50,7 @@ func defineTool[Reply any](name, title, description string, options ...mcp.ToolO
 // defineProjectTool is [defineTool] for a tool that runs through [Server.inProject].
 func defineProjectTool[Reply any](name, title, description string, options ...mcp.ToolOption) mcp.Tool {
 	return defineTool[Reply](name, title, description, append(options,
-		mcp.WithString("root", mcp.Description("Project path, this call only.")),
+		mcp.WithString("root", mcp.Description("Project path for this call.")),
 		mcp.WithRawOutputSchema(outputSchema[Reply, frame]()),
 	)...)
 }

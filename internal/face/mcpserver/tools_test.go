@@ -216,6 +216,7 @@ func TestCallsThatHaveNoAnswer(t *testing.T) {
 	c.call("run_tests", args{"target": "test", "testName": "summs"}).refuses(`sums`)
 	c.call("analyze_coverage", args{}).refuses(`changed: true`)
 	c.call("analyze_coverage", args{"target": "src", "base": "main"}).refuses(`add changed: true`)
+	c.call("analyze_coverage", args{"wholeProject": true}).refuses(`wholeProject .* add changed: true`)
 }
 
 func TestSettings(t *testing.T) {

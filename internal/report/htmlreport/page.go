@@ -156,7 +156,7 @@ func (p page) files() {
 <div class="row titles" aria-hidden="true"><span>File, worst first</span><span>%s</span>`+
 		`<span></span><span></span><span>Lines</span><span>Branches</span><span>Functions</span></div>
 `, changedTitle)
-	files := p.c.WorstFirst()
+	files := append(p.c.WorstFirst(), p.c.OnlyChanged...)
 	slices.SortStableFunc(files, func(a, b *report.File) int { return p.urgency(b) - p.urgency(a) })
 	for i, file := range files {
 		if file.Statements.Total+file.Functions.Total+file.Branches.Total > 0 {

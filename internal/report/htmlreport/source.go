@@ -83,7 +83,7 @@ func (p page) describeLines(file *report.File, source *gaps.Source) map[int]line
 	for _, run := range p.lost[file.Path] {
 		update(run[0], func(l *line) { l.gaps = append(l.gaps, "covered in the baseline, and lost since") })
 	}
-	if change := p.c.Measurement.Change; change != nil && change.Find(file.Path) != nil {
+	if change := p.c.Measurement.Changed().Change; change != nil && change.Find(file.Path) != nil {
 		for number, changed := 1, change.Find(file.Path); number <= source.LineCount(); number++ {
 			if changed.Touches(number) {
 				addClass(number, "changed")

@@ -36,6 +36,7 @@ func Markdown(c *report.Coverage) string {
 		page.files()
 		page.baseline()
 		page.gaps()
+		page.wholeProject()
 		return page.String()
 	}
 	return write(budget.Most(markdownItems, func(items int) bool { return len(write(items)) <= MarkdownBytes }))
@@ -123,7 +124,9 @@ func (m *markdown) totals() {
 		m.row("**Changed lines**", share(c.Patch.Lines), "", "", share(c.Patch.Branches))
 	}
 	title := english.Plural(len(c.Files), "file")
-	if c.Patch != nil && c.Tests != nil {
+	if c.WholeProject {
+		title = "Whole project, " + title
+	} else if c.Patch != nil && c.Tests != nil {
 		title = english.Plural(len(c.Files), "changed file") + ", in full"
 	}
 	metricsRow(title, func(metric istanbul.Metric) string { return share(c.Totals.Of(metric)) })
@@ -135,24 +138,44 @@ func (m *markdown) totals() {
 	}
 }
 
+const filesHeader = "\n| File | Lines | Branches | To cover |\n|:--|--:|--:|:--|\n"
+
 func (m *markdown) files() {
+	if m.c.Patch == nil {
+		m.table(filesHeader, uncoveredRows(m.c))
+		return
+	}
 	var rows [][]string
-	if m.c.Patch != nil {
-		for _, file := range m.c.Patch.WorstFirst() {
+	for _, file := range m.c.Patch.WorstFirst() {
+		rows = append(rows, []string{
+			codeSpan(file.Path), share(file.Lines), share(file.Branches), patchWords(file, rangesInALine),
+		})
+	}
+	m.table(filesHeader, rows)
+}
+
+func uncoveredRows(c *report.Coverage) (rows [][]string) {
+	for _, file := range c.WorstFirst() {
+		if file.Uncovered() > 0 {
 			rows = append(rows, []string{
-				codeSpan(file.Path), share(file.Lines), share(file.Branches), patchWords(file, rangesInALine),
+				codeSpan(file.Path), share(file.Lines), share(file.Branches), lineRanges(file, rangesInARow),
 			})
 		}
-	} else {
-		for _, file := range m.c.WorstFirst() {
-			if file.Uncovered() > 0 {
-				rows = append(rows, []string{
-					codeSpan(file.Path), share(file.Lines), share(file.Branches), lineRanges(file, rangesInARow),
-				})
-			}
-		}
 	}
-	m.table("\n| File | Lines | Branches | To cover |\n|:--|--:|--:|:--|\n", rows)
+	return rows
+}
+
+// wholeProject folds its files away, since a pull request's reader comes for the change.
+func (m *markdown) wholeProject() {
+	if !m.c.WholeProject {
+		return
+	}
+	if rows := uncoveredRows(m.c); len(rows) > 0 {
+		fmt.Fprintf(m, "\n<details><summary>The whole project: %s not fully covered</summary>\n",
+			english.Plural(len(rows), "file"))
+		m.table(filesHeader, rows)
+		m.WriteString("\n</details>\n")
+	}
 }
 
 func (m *markdown) table(header string, rows [][]string) {

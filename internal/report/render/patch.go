@@ -18,6 +18,13 @@ const rangesInALine = 12
 func patchText(c *report.Coverage, detailed bool, style Style) string {
 	var out strings.Builder
 	out.WriteString(Failures(c.Failures, style))
+	if c.WholeProject {
+		writeTable(&out, c, c.WorstFirst(), style)
+		if c.Omitted != nil {
+			fmt.Fprintln(&out, c.Omitted.Text)
+		}
+		out.WriteString("\n")
+	}
 	p := c.Patch
 	if p.Coverable() {
 		fmt.Fprintf(&out, "%s  lines %s (%v%%)  branches %s\n",

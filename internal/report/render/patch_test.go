@@ -58,6 +58,28 @@ func TestALargeChangeFitsEveryLimit(t *testing.T) {
 	}
 }
 
+func TestTheWholeProjectGetsTheRoomThatAChangeLeaves(t *testing.T) {
+	m := generatedRun(t, 2000, 6)
+	change := m
+	change.Files, change.Change = m.Files[:1], changeOf(gitdiff.File{Path: m.Files[0].Path, Whole: true})
+	m.OfChange = &change
+	both := reportOf(t, m)
+
+	text, reply := render.CoverageReply(both, "", fit.Room{Bytes: budget.Reply})
+	if len(text) > budget.Reply || !strings.Contains(text, "better-covered files") ||
+		!strings.Contains(text, "Changes since main") || !strings.Contains(text, m.Files[0].Path+" has 3 gaps") {
+		t.Errorf("%d bytes:\n%s", len(text), text)
+	}
+	if budget.JSONSize(reply) > budget.Reply || reply.Totals != both.Totals || len(reply.Files) < 2 ||
+		reply.Patch.Lines.Total != 6 {
+		t.Errorf("got %s", budget.JSON(reply))
+	}
+	if text := render.Markdown(both); !strings.Contains(text, "The whole project: 2000 files not fully covered") ||
+		!strings.Contains(text, "Left out: 1950 more files") {
+		t.Error(text)
+	}
+}
+
 func TestMarkdownGivesUpItemsToFitAComment(t *testing.T) {
 	m := generatedRun(t, 60, 2)
 	for _, file := range m.Files {
