@@ -49,7 +49,7 @@ Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.
 		},
 	}
 	f.add(cmd, coverageFormats...)
-	f.addFlag(cmd)
+	f.addFlag(cmd, coverageFormats)
 	flags := cmd.Flags()
 	flags.BoolFunc("changed", "measure the lines changed since the base, uncommitted ones too", f.setChanged)
 	flags.StringVar(&f.base, "base", "",
@@ -96,10 +96,7 @@ func (f *coverageFlags) run(ctx context.Context, args []string) error {
 	question.WithoutGaps = !f.watch && !f.showGaps()
 	question.PerTest = f.stdout == "html" ||
 		slices.ContainsFunc(f.files, func(file output) bool { return file.format == "html" })
-
-	for _, file := range f.files {
-		s.written = append(s.written, file.path)
-	}
+	s.written = f.paths()
 
 	if f.watch {
 		question.OnFootprint = s.noteFootprint

@@ -15,6 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/export"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/gate"
@@ -22,12 +24,16 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
-// coverageFormats are the formats of a coverage report, for --format and --output alike.
-var coverageFormats = []string{
-	"summary", "detailed", "json", "markdown", "github", "cobertura", "lcov", "istanbul", "html",
-}
+// The formats of each command, for --format and --output alike. Coverage that is read from a file comes without tests.
+var (
+	reportFormats = []string{
+		"summary", "detailed", "json", "markdown", "github", "cobertura", "lcov", "istanbul", "html",
+	}
+	coverageFormats = append(slices.Clone(reportFormats), "junit")
+	runFormats      = []string{"summary", "detailed", "json", "junit"}
+)
 
-// outputs are the places that a coverage report goes to.
+// outputs are the places that a report goes to.
 type outputs struct {
 	stdout string // the format; empty for the default
 	files  []output
@@ -35,14 +41,13 @@ type outputs struct {
 
 type output struct{ format, path string }
 
-func (o *outputs) addFlag(cmd *cobra.Command) {
+func (o *outputs) addFlag(cmd *cobra.Command, formats []string) {
 	const usage = "also write the report as `FORMAT=PATH`; may be repeated"
 	cmd.Flags().FuncP("output", "o", usage, func(given string) error {
 		format, path, _ := strings.Cut(given, "=")
 		switch {
-		case !slices.Contains(coverageFormats, format):
-			return fmt.Errorf("write FORMAT=PATH, such as html=coverage.html; the formats are %s",
-				strings.Join(coverageFormats, ", "))
+		case !slices.Contains(formats, format):
+			return fmt.Errorf("write FORMAT=PATH, such as json=report.json; the formats are %s", strings.Join(formats, ", "))
 		case path == "":
 			return fmt.Errorf("it names no file; write %s=PATH, or --format %[1]s for stdout", format)
 		case path == "-":
@@ -52,7 +57,7 @@ func (o *outputs) addFlag(cmd *cobra.Command) {
 		return nil
 	})
 	complete := cobra.FixedCompletions(
-		strings.Fields(strings.Join(coverageFormats, "= ")+"="), cobra.ShellCompDirectiveNoSpace)
+		strings.Fields(strings.Join(formats, "= ")+"="), cobra.ShellCompDirectiveNoSpace)
 	_ = cmd.RegisterFlagCompletionFunc("output", complete) // the flag exists
 }
 
@@ -75,7 +80,7 @@ func (o *outputs) prepare(format, dir string) error {
 // showGaps reports whether any output needs the gaps, and so the sources. The default format is taken for a summary.
 func (o *outputs) showGaps() bool {
 	hasGaps := func(format string) bool {
-		return !slices.Contains([]string{"", "summary", "cobertura", "lcov", "istanbul"}, format)
+		return !slices.Contains([]string{"", "summary", "cobertura", "lcov", "istanbul", "junit"}, format)
 	}
 	return inGitHubActions() || hasGaps(o.stdout) ||
 		slices.ContainsFunc(o.files, func(file output) bool { return hasGaps(file.format) })
@@ -83,21 +88,40 @@ func (o *outputs) showGaps() bool {
 
 // write writes the report everywhere, even if one place fails, and returns the exit code as an error.
 func (o *outputs) write(ctx context.Context, c *report.Coverage) error {
-	failures := []error{o.writeStdout(ctx, c)}
+	err := errors.Join(o.writeStdout(ctx, c),
+		o.writeFiles(func(out *bufio.Writer, format string) { writeFormat(ctx, out, c, format) }))
+	if inGitHubActions() {
+		o.writeForGitHub(ctx, c)
+	}
+	if err != nil || c.Verdict() == gate.Passed {
+		return err
+	}
+	return exitCode(c.Verdict())
+}
+
+// writeFiles writes every file, even if one fails.
+func (o *outputs) writeFiles(write func(out *bufio.Writer, format string)) error {
+	var failures []error
 	for _, file := range o.files {
-		write := func(out *bufio.Writer) { writeFormat(ctx, out, c, file.format) }
-		if err := writeFile(file.path, os.O_TRUNC, write); err != nil {
+		if err := writeFile(file.path, os.O_TRUNC, func(out *bufio.Writer) { write(out, file.format) }); err != nil {
 			failures = append(failures, fmt.Errorf("cannot write the %s report: %w; "+
 				"give --output a place that can be written", file.format, err))
 		}
 	}
-	if inGitHubActions() {
-		o.writeForGitHub(ctx, c)
-	}
-	if err := errors.Join(failures...); err != nil || c.Verdict() == gate.Passed {
-		return err
-	}
-	return exitCode(c.Verdict())
+	return errors.Join(failures...)
+}
+
+func (o *outputs) paths() []string {
+	return sets.Map(o.files, func(file output) string { return file.path })
+}
+
+// junitForStdout writes the start of an old workflow command as a character reference, which is the same text in XML.
+func junitForStdout(root string, outcome *testrun.Outcome) string {
+	var text strings.Builder
+	out := bufio.NewWriter(&text)
+	export.JUnit(out, root, outcome)
+	_ = out.Flush() // a Builder never fails
+	return forLog(text.String(), strings.NewReplacer("##[", "##&#91;").Replace)
 }
 
 func (o *outputs) writeStdout(ctx context.Context, c *report.Coverage) error {
@@ -110,6 +134,8 @@ func (o *outputs) writeStdout(ctx context.Context, c *report.Coverage) error {
 	case "json":
 		out.WriteString(forLog(render.Coverage(c, render.JSON, render.Style{}),
 			strings.NewReplacer("##[", `##\u005b`).Replace))
+	case "junit":
+		out.WriteString(junitForStdout(c.Measurement.Root, c.Measurement.Outcome))
 	default:
 		writeFormat(ctx, out, c, o.stdout)
 	}
@@ -144,6 +170,8 @@ func writeFormat(ctx context.Context, out *bufio.Writer, c *report.Coverage, for
 		export.Lcov(out, c)
 	case "istanbul":
 		export.Istanbul(out, c)
+	case "junit":
+		export.JUnit(out, c.Measurement.Root, c.Measurement.Outcome)
 	case "html":
 		htmlreport.Write(out, c)
 	default:

@@ -48,8 +48,8 @@ Exit code: 0 all is well, 2 no answer, 3 a threshold is missed.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
 	}
 	flags := cmd.Flags()
-	addChoiceFlag(cmd, &f.format, "format", "`FORMAT` of the report", coverageFormats...)
-	f.outputs.addFlag(cmd)
+	addChoiceFlag(cmd, &f.format, "format", "`FORMAT` of the report", reportFormats...)
+	f.outputs.addFlag(cmd, reportFormats)
 	flags.StringVar(&f.cwd, "cwd", "", "work as if started in `DIR`")
 	addTimeoutFlag(cmd, &f.timeout, "give up after this `TIME`")
 	flags.BoolVar(&f.changed, "changed", false, "also measure the lines changed since the base, uncommitted ones too")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -10,12 +11,14 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/export"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 type runFlags struct {
 	projectFlags
+	outputs
 	testName                string
 	failed, showLogs, watch bool
 }
@@ -34,10 +37,12 @@ Exit code: 0 the tests passed, 1 a test failed, 2 no answer.`,
 		Example: `  vitest-mcp run test/cart.test.ts
   vitest-mcp run src/cart.ts --test-name coupon --show-logs
   vitest-mcp run --failed
+  vitest-mcp run --output junit=junit.xml
   vitest-mcp run --watch`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
 	}
-	f.add(cmd, "summary", "detailed", "json")
+	f.add(cmd, runFormats...)
+	f.addFlag(cmd, runFormats)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.testName, "test-name", "t", "", "only the tests whose full name matches this `PATTERN`")
 	flags.BoolVar(&f.failed, "failed", false, "only what failed last time")
@@ -60,7 +65,10 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	format := cmp.Or(f.format, s.Settings.TestFormat)
+	if err := f.prepare(cmp.Or(f.format, s.Settings.TestFormat), s.Dir); err != nil {
+		return err
+	}
+	s.written = f.paths()
 
 	return s.answer(ctx, f.watch, func(ctx context.Context) (func() error, error) {
 		start := time.Now()
@@ -68,13 +76,36 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 		if err != nil {
 			return nil, err
 		}
-		run := testreport.NewRun(s.Root, outcome, testreport.RunDetailOf(format), time.Since(start))
-		var code exitCode
-		if !run.Success {
-			code = exitTestsFailed
-		}
-		return func() error { return printReport(run, format, render.Run, code) }, nil
+		elapsed := time.Since(start)
+		return func() error { return f.writeRun(s.Root, outcome, elapsed) }, nil
 	})
+}
+
+// writeRun writes the report everywhere, even if one place fails, and returns the exit code as an error.
+func (o *outputs) writeRun(root string, outcome *testrun.Outcome, elapsed time.Duration) error {
+	reportIn := func(format string) *testreport.Run {
+		return testreport.NewRun(root, outcome, testreport.RunDetailOf(format), elapsed)
+	}
+	var printErr error
+	if o.stdout == "junit" {
+		printErr = printText(junitForStdout(root, outcome))
+	} else {
+		printErr = printReport(reportIn(o.stdout), o.stdout, render.Run, 0)
+	}
+	err := errors.Join(printErr, o.writeFiles(func(out *bufio.Writer, format string) {
+		switch format {
+		case "junit":
+			export.JUnit(out, root, outcome)
+		case "json":
+			out.WriteString(render.IndentedJSON(reportIn(format)))
+		default:
+			out.WriteString(render.Run(reportIn(format), render.Style{}))
+		}
+	}))
+	if err != nil || !outcome.Failed() {
+		return err
+	}
+	return exitTestsFailed
 }
 
 func (f *runFlags) outcome(ctx context.Context, s *session, targets []string) (*testrun.Outcome, error) {

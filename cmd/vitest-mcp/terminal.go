@@ -35,14 +35,18 @@ func printReport[Report any](
 	} else {
 		text = forLog(write(report, stdoutStyle()), render.WithoutCommands)
 	}
+	if err := printText(text); err != nil || code == 0 {
+		return err
+	}
+	return code
+}
+
+func printText(text string) error {
 	// `| head` changes no verdict.
 	if _, err := os.Stdout.WriteString(text); err != nil && !errors.Is(err, syscall.EPIPE) {
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
-	if code == 0 {
-		return nil
-	}
-	return code
+	return nil
 }
 
 // A progressBar shows on stderr how far the work is.

@@ -60,6 +60,7 @@ type Test struct {
 	Name   string  `json:"name"` // the suites' names and its own, joined by " > "
 	State  State   `json:"state"`
 	Errors []Error `json:"errors,omitempty"`
+	Millis float64 `json:"millis,omitzero"`
 }
 
 // Error is something that a test, a hook or a module threw. Its text may hold colour codes.

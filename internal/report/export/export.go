@@ -1,4 +1,4 @@
-// Package export writes a report's coverage in the formats that other tools read.
+// Package export writes a report's coverage and test results in the formats that other tools read.
 // A bufio.Writer keeps its first error for Flush, so the functions here return none.
 package export
 

@@ -58,10 +58,9 @@ func (f Failures) Brief() Failures {
 }
 
 type grouping struct {
-	root    string
-	causes  []Cause
-	index   map[causeKey]int
-	sources sourceLines
+	Explainer
+	causes []Cause
+	index  map[causeKey]int
 }
 
 type causeKey struct {
@@ -70,7 +69,7 @@ type causeKey struct {
 }
 
 func group(root string, failures []failed) []Cause {
-	g := grouping{root: root, index: map[causeKey]int{}, sources: sourceLines{}}
+	g := grouping{Explainer: NewExplainer(root), index: map[causeKey]int{}}
 	for _, failure := range failures {
 		for _, err := range failure.errors {
 			g.add(failure.Spec, failure.name, err)
@@ -82,19 +81,17 @@ func group(root string, failures []failed) []Cause {
 func (g *grouping) add(spec testrun.Spec, name string, err testrun.Error) {
 	frames := projectFrames(g.root, err.Stack)
 	test := TestRef{Name: termtext.Printable(name), At: testPosition(g.root, spec.File, frames), Project: spec.Project}
-	key := causeKey{error: Describe(g.root, err), diff: compactDiff(err), origin: origin(spec, err, frames)}
+	cause := g.Explain(err)
+	key := causeKey{error: cause.Error, diff: cause.Diff, origin: origin(spec, err, frames)}
 	if at, known := g.index[key]; known {
 		if tests := &g.causes[at].Tests; (*tests)[len(*tests)-1] != test { // a retry repeats its error
 			*tests = append(*tests, test)
 		}
 		return
 	}
-	cause := Cause{Tests: []TestRef{test}, Error: key.error, Diff: key.diff}
-	if len(frames) > 0 {
-		cause.Code = g.sources.around(frames[0])
-		if len(frames) > 1 || frames[0].File != spec.File {
-			cause.Stack = describeFrames(g.root, frames)
-		}
+	cause.Tests = []TestRef{test}
+	if len(frames) == 1 && frames[0].File == spec.File {
+		cause.Stack = nil
 	}
 	g.index[key] = len(g.causes)
 	g.causes = append(g.causes, cause)

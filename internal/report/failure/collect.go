@@ -24,7 +24,7 @@ func collect(files []*testrun.FileResult, unhandled []testrun.Error) (outsideTes
 		}
 		for _, test := range file.Tests {
 			if test.State == testrun.Fail {
-				inTests = append(inTests, failed{file.Spec, test.ID, test.Name, errorsOf(test)})
+				inTests = append(inTests, failed{file.Spec, test.ID, test.Name, ErrorsOf(test)})
 			}
 		}
 	}
@@ -34,7 +34,8 @@ func collect(files []*testrun.FileResult, unhandled []testrun.Error) (outsideTes
 	return outsideTests, inTests
 }
 
-func errorsOf(test testrun.Test) []testrun.Error {
+// ErrorsOf returns at least one error for a test that failed.
+func ErrorsOf(test testrun.Test) []testrun.Error {
 	if len(test.Errors) == 0 {
 		return []testrun.Error{{Message: "failed without an error"}}
 	}

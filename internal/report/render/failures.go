@@ -20,6 +20,13 @@ func Failures(failures failure.Failures, style Style) string {
 	return out.String()
 }
 
+// Cause returns one cause as plain text.
+func Cause(cause failure.Cause) string {
+	var out strings.Builder
+	writeCause(&out, cause, Style{})
+	return out.String()
+}
+
 func writeCauses(out *strings.Builder, causes []failure.Cause, style Style) {
 	for _, cause := range causes {
 		writeCause(out, cause, style)
