@@ -10,13 +10,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
 
 // thinkingTime lies between one answer and the next edit, which no person or agent makes at once.
@@ -153,21 +153,14 @@ func (c contest) timeAll(ctx context.Context) ([]*figure, error) {
 }
 
 func (c contest) timeFirstRuns(ctx context.Context) ([]*figure, error) {
-	install, err := vitest.Find(c.root)
+	plain, err := plainVitest(c.root, filepath.Join(c.scratch, "coverage"), "related", c.target, "--run")
 	if err != nil {
 		return nil, err
 	}
-	plain := func(flags ...string) trial {
-		args := []string{
-			install.Node, filepath.Join(install.Dir, "vitest.mjs"), "related", c.target, "--run", "--coverage.enabled",
-		}
-		// Without reportOnFailure a failing test would spare Vitest its report.
-		args = append(args, "--coverage.reportOnFailure",
-			"--coverage.reportsDirectory="+filepath.Join(c.scratch, "coverage"))
-		return command{args: append(args, flags...), dir: c.root, answers: []int{1}}.time
-	}
+	equalWorkers := plain
+	equalWorkers.args = slices.Concat(plain.args, []string{"--maxWorkers=" + strconv.Itoa(runtime.NumCPU())})
 	cli, mcp := &figure{question: "first run, CLI"}, &figure{question: "first run, MCP"}
-	times, err := medians(ctx, plain(), plain("--maxWorkers="+strconv.Itoa(runtime.NumCPU())),
+	times, err := medians(ctx, plain.time, equalWorkers.time,
 		func(ctx context.Context) (time.Duration, error) {
 			os.RemoveAll(filepath.Join(c.scratch, "cli"))
 			return c.askCLI(ctx, cli)
