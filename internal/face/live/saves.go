@@ -71,8 +71,9 @@ func (s *Saves) Close() { s.watcher.Close() }
 func (s *Saves) Generation() uint64 { return s.watcher.Generation() }
 
 func (s *Saves) note(path string) bool {
-	holdsPath := func(ignored string) bool { return isWithin(ignored, path) }
-	if isEditorScratch(filepath.Base(path)) || slices.ContainsFunc(s.ignored, holdsPath) {
+	// A folder above an ignored path may have been made for it. Any other file in that folder is noted by itself.
+	excuses := func(ignored string) bool { return isWithin(ignored, path) || isWithin(path, ignored) }
+	if isEditorScratch(filepath.Base(path)) || slices.ContainsFunc(s.ignored, excuses) {
 		return false
 	}
 	s.mu.Lock()

@@ -14,6 +14,7 @@ func TestWhatIsIgnoredIsNoSave(t *testing.T) {
 	t.Parallel()
 	for ignored, want := range map[string][]string{
 		"cache":     {"cache.ts", "lcov.info"},
+		"cache/a":   {"cache.ts", "lcov.info"},
 		"lcov.info": {"cache.ts", "cache/a/b"},
 		".":         {"cache.ts", "cache/a/b", "lcov.info"},
 		"..":        {"cache.ts", "cache/a/b", "lcov.info"},
@@ -31,7 +32,10 @@ func TestWhatIsIgnoredIsNoSave(t *testing.T) {
 				t.Fatal(err)
 			}
 			paths, _ := saves.takeChanges()
-			got := sets.Map(sets.Filter(paths, fspath.IsFile), func(path string) string { return fspath.Relative(root, path) })
+			if slices.Contains(want, "cache/a/b") { // Which of its new folders are seen too is a matter of timing.
+				paths = sets.Filter(paths, fspath.IsFile)
+			}
+			got := sets.Map(paths, func(path string) string { return fspath.Relative(root, path) })
 			if !slices.Equal(got, want) {
 				t.Errorf("the saves are %q, want %q", got, want)
 			}
