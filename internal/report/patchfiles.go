@@ -12,6 +12,22 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
+// withoutRespacedLines returns a copy of the change that leaves out the lines whose tokens are the same.
+func withoutRespacedLines(m *Measurement) *gitdiff.Change {
+	change := *m.Change
+	change.Files = slices.Clone(change.Files)
+	for i := range change.Files {
+		file := &change.Files[i]
+		if file.Before == "" {
+			continue
+		}
+		if source, err := m.source(file.Path); err == nil { // newPatch has the words for a file that cannot be read
+			*file = file.Without(patch.Respaced(source, file))
+		}
+	}
+	return &change
+}
+
 // newPatch narrows the coverage of the files to the lines of m.Change.
 func newPatch(m *Measurement, files []*File) (*Patch, error) {
 	p := &Patch{Base: m.Change.Base, MergeBase: m.Change.MergeBase, Files: []*PatchFile{}}

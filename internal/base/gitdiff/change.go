@@ -38,8 +38,11 @@ type File struct {
 	Whole bool
 	// Lines are the added or changed lines of a file that is not Whole: inclusive ranges, in order.
 	Lines [][2]int
+	// Before is the text at the merge base of a source file that has Lines.
+	Before string
 
-	shifts []shift
+	oldBlob string
+	shifts  []shift
 }
 
 // shift says that, from a line on, the old file's numbers are higher by so many.
@@ -49,6 +52,25 @@ type shift struct{ from, by int }
 func (f *File) Touches(line int) bool {
 	i, _ := slices.BinarySearchFunc(f.Lines, line, func(r [2]int, line int) int { return cmp.Compare(r[1], line) })
 	return f.Whole || i < len(f.Lines) && f.Lines[i][0] <= line
+}
+
+// Without returns a copy that no longer touches some of its Lines, which are given in order.
+func (f *File) Without(lines []int) File {
+	narrowed := *f
+	narrowed.Lines = nil
+	keep := func(first, last int) {
+		if first <= last {
+			narrowed.Lines = append(narrowed.Lines, [2]int{first, last})
+		}
+	}
+	for _, run := range f.Lines {
+		for ; len(lines) > 0 && lines[0] <= run[1]; lines = lines[1:] {
+			keep(run[0], lines[0]-1)
+			run[0] = lines[0] + 1
+		}
+		keep(run[0], run[1])
+	}
+	return narrowed
 }
 
 // OldLine returns the number that a line which the change leaves alone had at the merge base.
@@ -121,6 +143,9 @@ func Load(ctx context.Context, root, base string) (*Change, error) {
 		return nil, err
 	}
 	staged.markAdded(files, untracked)
+	if err := repo.readBefore(ctx, files); err != nil {
+		return nil, err
+	}
 	change := &Change{
 		Base: compared.base, MergeBase: compared.mergeBase, Top: filepath.ToSlash(repo.top),
 		Files: files, Ignored: outermost(append(ignored, nested...)),

@@ -79,7 +79,7 @@ func (r *repository) compareAsText(ctx context.Context, commit string, files []F
 func (r *repository) patches(ctx context.Context, args ...string) ([]*gitdiff.File, error) {
 	out, err := r.git(ctx, append([]string{
 		"diff-index", "--patch", "--unified=0", "--irreversible-delete", "--find-renames", "-l10000",
-		"--indent-heuristic", "--no-ext-diff", "--no-textconv", "--no-color",
+		"--indent-heuristic", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color",
 		"--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules=untracked",
 	}, args...)...)
 	if err != nil {
@@ -99,7 +99,7 @@ func fileOf(patch *gitdiff.File) File {
 	case patch.IsNew:
 		return File{Path: patch.NewName, Whole: true}
 	}
-	file := File{Path: patch.NewName, Whole: patch.IsBinary}
+	file := File{Path: patch.NewName, Whole: patch.IsBinary, oldBlob: patch.OldOIDPrefix}
 	file.setHunks(patch.TextFragments)
 	if patch.IsRename {
 		file.OldPath = patch.OldName
