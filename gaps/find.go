@@ -93,7 +93,7 @@ func (r *reader) fileGap(roots []*miss) Gap {
 	gap := Gap{Kind: File, Text: "nothing in this file ran"}
 	whole := span{roots[0].from, roots[0].to}
 	for _, root := range roots {
-		gap.Gain = gap.Gain.add(root.gain)
+		gap.Gain, gap.Items = gap.Gain.add(root.gain), append(gap.Items, root.items...)
 		whole.to = max(whole.to, root.to)
 	}
 	var names []string
@@ -114,7 +114,7 @@ func (r *reader) fileGap(roots []*miss) Gap {
 }
 
 func (r *reader) gap(m *miss) Gap {
-	gap := Gap{Kind: m.kind, Gain: m.gain}
+	gap := Gap{Kind: m.kind, Gain: m.gain, Items: m.items}
 	within := r.functionAt(m.cause)
 	switch {
 	case m.function != nil:

@@ -69,7 +69,17 @@ func assertSound(t rapid.TB, file *istanbul.File, found []gaps.Gap) {
 		Lines: s.Lines.Uncovered(), Statements: s.Statements.Uncovered(),
 		Functions: s.Functions.Uncovered(), Branches: s.Branches.Uncovered(),
 	}
+	held := map[gaps.Item]bool{}
 	for i, gap := range found {
+		if len(gap.Items) != gap.Gain.Size()-gap.Gain.Lines {
+			t.Fatalf("%s: gap %d has the items %v for the gain %+v", file.Path, i, gap.Items, gap.Gain)
+		}
+		for _, item := range gap.Items {
+			if held[item] || isCovered(file, item) {
+				t.Fatalf("%s: gap %d holds %+v", file.Path, i, item)
+			}
+			held[item] = true
+		}
 		rest.Lines -= gap.Gain.Lines
 		rest.Statements -= gap.Gain.Statements
 		rest.Functions -= gap.Gain.Functions
@@ -81,6 +91,17 @@ func assertSound(t rapid.TB, file *istanbul.File, found []gaps.Gap) {
 	}
 	if rest != (gaps.Gain{}) {
 		t.Fatalf("%s: the gains are off by %+v", file.Path, rest)
+	}
+}
+
+func isCovered(file *istanbul.File, item gaps.Item) bool {
+	switch item.Metric {
+	case istanbul.Statements:
+		return file.Statements[item.Index].Covered()
+	case istanbul.Functions:
+		return file.Functions[item.Index].Covered()
+	default:
+		return file.Branches[item.Index].Arms[item.Arm].Covered()
 	}
 }
 

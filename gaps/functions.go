@@ -12,6 +12,7 @@ import (
 // function is an istanbul.Function placed among the tokens.
 type function struct {
 	istanbul.Function
+	index int // in the file's Functions
 	// params is the bracket that opens the parameters, or an arrow's only parameter, or none.
 	params      int
 	whole, body span
@@ -27,6 +28,7 @@ func (r *reader) placeFunctions() []*function {
 	functions := make([]*function, len(r.file.Functions))
 	for i, f := range r.file.Functions {
 		functions[i] = r.placeFunction(f)
+		functions[i].index = i
 	}
 	slices.SortStableFunc(functions, func(a, b *function) int {
 		return cmp.Or(cmp.Compare(a.whole.from, b.whole.from), cmp.Compare(b.whole.to, a.whole.to))

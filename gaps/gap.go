@@ -42,7 +42,25 @@ type Gap struct {
 	Within istanbul.Range `json:"-"`
 	// Entry is the bare name of the outermost named function that holds the gap: the one that a test would call.
 	Entry string `json:"-"`
+	// Items are the statements, functions and arms that the gap holds. Each uncovered one is in exactly one gap.
+	Items []Item `json:"-"`
 }
+
+// Item names a statement, a function or an arm by its place in an [istanbul.File].
+type Item struct {
+	// Metric is the list that Index counts in: Statements, Functions or Branches.
+	Metric     istanbul.Metric
+	Index, Arm int32
+}
+
+// StatementItem names the statement at an index.
+func StatementItem(index int) Item { return Item{istanbul.Statements, int32(index), 0} }
+
+// FunctionItem names the function at an index.
+func FunctionItem(index int) Item { return Item{istanbul.Functions, int32(index), 0} }
+
+// ArmItem names an arm of the branch at an index.
+func ArmItem(branch, arm int) Item { return Item{istanbul.Branches, int32(branch), int32(arm)} }
 
 // Gain is what running all of a gap would add to the file's counts.
 // The gains of a file's gaps add up to exactly what it has uncovered.

@@ -10,8 +10,9 @@ type miss struct {
 	kind Kind
 	span
 	// rank decides which of two misses that start together is the outer one.
-	rank int
-	gain Gain
+	rank  int
+	gain  Gain
+	items []Item
 	// cause is the offset that the gap's position names.
 	cause int
 	// shown is the code to show, if that is not simply the span.
@@ -45,7 +46,12 @@ func (m *miss) absorb(inner *miss) {
 		m.shown.to = inner.to
 	}
 	m.to = max(m.to, inner.to)
-	m.gain = m.gain.add(inner.gain)
+	m.count(inner)
+}
+
+// count makes what another miss would gain part of this one's gain.
+func (m *miss) count(other *miss) {
+	m.gain, m.items = m.gain.add(other.gain), append(m.items, other.items...)
 }
 
 // misses returns all that never ran, in source order.
@@ -53,14 +59,18 @@ func (r *reader) misses() []*miss {
 	misses := r.statementMisses()
 	for _, f := range r.functions {
 		if !f.Covered() {
-			misses = append(misses,
-				&miss{kind: Function, span: f.whole, rank: rankFunction, gain: Gain{Functions: 1}, function: f})
+			misses = append(misses, &miss{
+				kind: Function, span: f.whole, rank: rankFunction, function: f,
+				gain: Gain{Functions: 1}, items: []Item{FunctionItem(f.index)},
+			})
 		}
 	}
-	for _, branch := range r.file.Branches {
+	for index, branch := range r.file.Branches {
 		for i, arm := range branch.Arms {
 			if !arm.Covered() {
-				misses = append(misses, r.armMiss(branch, i))
+				m := r.armMiss(branch, i)
+				m.items = []Item{ArmItem(index, i)}
+				misses = append(misses, m)
 			}
 		}
 	}
@@ -78,10 +88,10 @@ func (r *reader) statementMisses() []*miss {
 		}
 	}
 	var misses []*miss
-	for _, statement := range r.file.Statements {
+	for i, statement := range r.file.Statements {
 		if !statement.Covered() {
 			m := &miss{kind: Lines, span: r.span(statement.Range), rank: rankStatement, gain: Gain{Statements: 1}}
-			m.cause = m.from
+			m.cause, m.items = m.from, []Item{StatementItem(i)}
 			if last := r.findLast(m.to); r.byLine && m.contains(r.at(last)) && !r.isMarkup(last) {
 				// A line belongs to the range of V8 that holds its end; its indentation may lie outside.
 				m.from, m.rank = r.at(last).from, rankLast
@@ -198,7 +208,7 @@ func (r *reader) withoutImpliedOperands(roots []*miss) []*miss {
 			return false
 		}
 		words := arm.words
-		arm.gain = arm.gain.add(operand.gain)
+		arm.count(operand)
 		arm.words = func() string { return words() + ", as " + r.wordLeft(operand.operator) }
 		return true
 	})

@@ -28,7 +28,7 @@ func forLog(text string, disarm func(string) string) string {
 // stdout clean.
 func (o *outputs) writeForGitHub(ctx context.Context, c *report.Coverage) {
 	if o.stdout != "github" {
-		fmt.Fprint(os.Stderr, render.Annotations(c, folderInRepository(ctx, c)))
+		fmt.Fprint(os.Stderr, annotations(ctx, c))
 	}
 	summary := os.Getenv("GITHUB_STEP_SUMMARY")
 	if summary == "" ||
@@ -40,6 +40,12 @@ func (o *outputs) writeForGitHub(ctx context.Context, c *report.Coverage) {
 	if err := writeFile(summary, os.O_APPEND, write); err != nil {
 		fmt.Fprintln(os.Stderr, "vitest-mcp: no step summary:", err)
 	}
+}
+
+func annotations(ctx context.Context, c *report.Coverage) string {
+	return render.Annotations(c, render.Checkout{
+		Prefix: folderInRepository(ctx, c), SinceHead: gitdiff.SincePullRequest(ctx, c.Measurement.Root),
+	})
 }
 
 // folderInRepository is where GitHub and GitLab see the project. A job's container may have the files but no git.

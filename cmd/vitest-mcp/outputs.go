@@ -163,7 +163,7 @@ func writeFormat(ctx context.Context, out *bufio.Writer, c *report.Coverage, for
 	case "markdown":
 		out.WriteString(render.Markdown(c))
 	case "github":
-		out.WriteString(render.Annotations(c, folderInRepository(ctx, c)))
+		out.WriteString(annotations(ctx, c))
 	case "cobertura":
 		export.Cobertura(out, c, folderInRepository(ctx, c))
 	case "lcov":

@@ -41,6 +41,8 @@ type File struct {
 type Gap struct {
 	gaps.Gap
 	TestFile string `json:"testFile,omitempty"`
+	// ChangedLines are, for a gap of a [Patch], the lines that it leaves uncovered or partly covered.
+	ChangedLines []int `json:"-"`
 }
 
 // Sourceless reports whether the source was found missing, or not to be the one that was measured.

@@ -42,7 +42,7 @@ type PatchFile struct {
 	Unmeasured  bool   `json:"unmeasured,omitempty"`
 	TestFile    string `json:"testFile,omitempty"`
 	NewTestFile bool   `json:"newTestFile,omitempty"`
-	// Gaps are those inside the change, largest first.
+	// Gaps are those inside the change, largest first. Their gains count changed lines and branches only.
 	Gaps          []Gap `json:"gaps,omitempty"`
 	GapsOmitted   int   `json:"gapsOmitted,omitempty"`
 	RangesOmitted int   `json:"uncoveredLinesOmitted,omitempty"`

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,41 +15,34 @@ import (
 const changedLinesInAGap = 8
 
 // gapsInChange returns the gaps that hold a changed line that did not run, or a changed arm that was not taken.
+// The gain of each is what closing it adds to the change's counts, and the largest comes first.
 func gapsInChange(all []Gap, measured patch.File, source *gaps.Source) []Gap {
-	var uncovered []int
-	for _, line := range measured.Lines {
-		if line.State == patch.Uncovered {
-			uncovered = append(uncovered, line.Number)
+	byItem := func(misses []patch.Miss) map[gaps.Item][]int {
+		lines := map[gaps.Item][]int{}
+		for _, miss := range misses {
+			lines[miss.Item] = append(lines[miss.Item], miss.Line)
 		}
+		return lines
 	}
-	owners := narrowestGaps(all, source.LineCount())
-	linesOf := map[int][]int{}
-	for _, line := range uncovered {
-		linesOf[owners[line]] = append(linesOf[owners[line]], line)
-	}
+	missedLines, missedArms := byItem(measured.MissedLines), byItem(measured.MissedArms)
 	var inside []Gap
-	for i, gap := range all {
-		_, startsAtAnArm := slices.BinarySearch(measured.Untaken, gap.Line)
-		_, startsUncovered := slices.BinarySearch(uncovered, gap.Line)
-		if len(linesOf[i]) > 0 || startsAtAnArm || startsUncovered {
-			inside = append(inside, withChangedCode(gap, linesOf[i], source))
+	for _, gap := range all {
+		var lines, arms []int
+		for _, item := range gap.Items {
+			lines, arms = append(lines, missedLines[item]...), append(arms, missedArms[item]...)
 		}
+		if len(lines)+len(arms) == 0 {
+			continue
+		}
+		slices.Sort(lines)
+		gap = withChangedCode(gap, lines, source)
+		gap.Gain, gap.ChangedLines = gaps.Gain{Lines: len(lines), Branches: len(arms)}, append(lines, arms...)
+		inside = append(inside, gap)
 	}
+	slices.SortStableFunc(inside, func(a, b Gap) int {
+		return cmp.Or(cmp.Compare(b.Gain.Size(), a.Gain.Size()), cmp.Compare(a.Line, b.Line))
+	})
 	return inside
-}
-
-// narrowestGaps returns, for each line, the index of the narrowest gap around it, or -1.
-// A gap for an else starts at its if, and so may span other gaps.
-func narrowestGaps(all []Gap, lineCount int) []int {
-	owners := slices.Repeat([]int{-1}, lineCount+1)
-	for i, gap := range all {
-		for line := gap.Line; line <= min(gap.EndLine, lineCount); line++ {
-			if owner := owners[line]; owner < 0 || gap.EndLine-gap.Line < all[owner].EndLine-all[owner].Line {
-				owners[line] = i
-			}
-		}
-	}
-	return owners
 }
 
 // withChangedCode makes a gap quote its changed lines, if it is changed only in part and quotes none of them so far.

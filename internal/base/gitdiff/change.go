@@ -154,6 +154,20 @@ func Load(ctx context.Context, root, base string) (*Change, error) {
 	return change, nil
 }
 
+// SincePullRequest returns what the working tree has on top of a pull request's last commit, in a job of GitHub's that
+// has checked out a later one, such as the merge commit. Anywhere else, or if git cannot tell, it returns nil.
+func SincePullRequest(ctx context.Context, root string) *Change {
+	t, err := readTrigger()
+	if err != nil || t.head == "" {
+		return nil
+	}
+	if repo, err := open(ctx, root); err != nil || !repo.holds(ctx, "HEAD", t.head) || repo.holds(ctx, t.head, "HEAD") {
+		return nil
+	}
+	change, _ := Load(ctx, root, t.head)
+	return change
+}
+
 // moveIntoProject turns paths that start at the top into paths that start at the project root, and sorts them.
 func (r *repository) moveIntoProject(change *Change) {
 	for i := range change.Files {

@@ -84,7 +84,8 @@ func gitHubTrigger(getenv func(string) string, payload []byte) (trigger, error) 
 	return t, nil
 }
 
-const checkOutPullRequest = "run it on the `pull_request` event, and give actions/checkout no `ref`"
+const checkOutPullRequest = "run it on the `pull_request` event, and give actions/checkout " +
+	"`ref: ${{ github.event.pull_request.head.sha }}`"
 
 func gitLabTrigger(getenv func(string) string) trigger {
 	t := otherTrigger()

@@ -1,8 +1,7 @@
 package patch
 
 import (
-	"slices"
-
+	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
@@ -11,12 +10,13 @@ func (m *measurer) addBranches(file *File) {
 	if m.coverage.Placeholder {
 		// Vitest 3 makes up one branch for a file that never loaded, wherever its real ones are.
 		file.Branches.Total = min(len(file.Lines), len(m.coverage.Branches))
+		file.MissedArms = file.MissedLines[:min(file.Branches.Total, len(file.MissedLines))]
 		return
 	}
 	partial := map[int]bool{}
-	for _, branch := range m.coverage.Branches {
+	for index, branch := range m.coverage.Branches {
 		condition := m.changedCondition(branch)
-		for _, arm := range branch.Arms {
+		for i, arm := range branch.Arms {
 			line := condition
 			if line == 0 && arm.Located() && m.changed.Touches(arm.Start.Line) {
 				line = arm.Start.Line
@@ -28,13 +28,11 @@ func (m *measurer) addBranches(file *File) {
 				file.Branches.Covered++
 			default:
 				partial[line] = true
-				file.Untaken = append(file.Untaken, branch.Loc.Start.Line, arm.Start.Line)
+				file.MissedArms = append(file.MissedArms, Miss{line, gaps.ArmItem(index, i)})
 			}
 			file.Branches.Total++
 		}
 	}
-	slices.Sort(file.Untaken)
-	file.Untaken = slices.Compact(file.Untaken)
 	for i, line := range file.Lines {
 		if line.State == Covered && partial[line.Number] {
 			file.Lines[i].State = Partial

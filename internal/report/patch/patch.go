@@ -28,12 +28,26 @@ type Line struct {
 	State  State
 }
 
+// Miss is a line or an arm that counts and is not covered.
+type Miss struct {
+	// Line is the changed line for which it counts.
+	Line int
+	// Item is what must run to cover it. It is the zero Item where the coverage has nothing that could.
+	Item gaps.Item
+}
+
+// witness is the statement, function or arm that tells whether a line ran.
+type witness struct {
+	item    gaps.Item
+	covered bool
+}
+
 // File is the coverage of a file's changed lines.
 type File struct {
 	Lines    []Line // in order
 	Branches istanbul.Count
-	// Untaken holds, in order, the lines on which the untaken ones of the Branches, and their conditions, start.
-	Untaken []int
+	// MissedLines are the uncovered ones of the Lines, in order, and MissedArms the untaken ones of the Branches.
+	MissedLines, MissedArms []Miss
 	// Hidden counts the changed lines of code that an ignore hint takes out of coverage.
 	Hidden int
 	// Misnumbered is set if the coverage does not number the lines as the source does, so that none is covered.
@@ -51,7 +65,7 @@ type measurer struct {
 	roles    syntax.Lines
 	// byLine is set for Vitest 3's v8 provider, which knows no syntax and makes a statement of each line.
 	byLine   bool
-	lineHits map[int]bool // for each line on which a statement starts, whether it is covered
+	starting map[int]witness // for each line on which statements start, one that ran or else the first
 	regions  regions
 	hinted   []syntax.Span // sorted by their start
 	hidden   map[int]bool
@@ -62,9 +76,11 @@ func newMeasurer(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.
 	m.syntax = syntax.Parse(cmp.Or(changed.Path, coverage.Path), source.Text())
 	m.roles = m.syntax.Lines()
 	m.byLine = coverage.CountsLines()
-	m.lineHits = map[int]bool{}
-	for _, line := range coverage.LineHits() {
-		m.lineHits[line.Line] = line.Covered()
+	m.starting = map[int]witness{}
+	for i, statement := range coverage.Statements {
+		if _, known := m.starting[statement.Start.Line]; !known || statement.Covered() {
+			m.starting[statement.Start.Line] = witness{gaps.StatementItem(i), statement.Covered()}
+		}
 	}
 	m.hinted = m.syntax.Hinted(m.roles)
 	slices.SortFunc(m.hinted, func(a, b syntax.Span) int { return a.From - b.From })
@@ -100,22 +116,23 @@ func isMisnumbered(coverage *istanbul.File, source *gaps.Source) bool {
 // Unmeasured judges the changed lines of a file that has no coverage: all of its code is uncovered.
 func Unmeasured(source *gaps.Source, changed *gitdiff.File) File {
 	m := newMeasurer(&istanbul.File{}, source, changed)
-	return m.lines(func(number int) (covered, counts bool) {
-		return false, m.roles.Line(number).Role == syntax.Code && !m.hidden[number]
+	return m.lines(func(number int) (_ witness, counts bool) {
+		return witness{}, m.roles.Line(number).Role == syntax.Code && !m.hidden[number]
 	})
 }
 
-func (m *measurer) lines(state func(number int) (covered, counts bool)) File {
+func (m *measurer) lines(state func(number int) (_ witness, counts bool)) File {
 	file := File{changed: m.changed}
 	for number := 1; number <= m.source.LineCount(); number++ {
 		if !m.changed.Touches(number) {
 			continue
 		}
-		switch covered, counts := state(number); {
-		case counts && covered:
+		switch w, counts := state(number); {
+		case counts && w.covered:
 			file.Lines = append(file.Lines, Line{number, Covered})
 		case counts:
 			file.Lines = append(file.Lines, Line{number, Uncovered})
+			file.MissedLines = append(file.MissedLines, Miss{number, w.item})
 		case m.hidden[number]:
 			file.Hidden++
 		}
@@ -123,27 +140,27 @@ func (m *measurer) lines(state func(number int) (covered, counts bool)) File {
 	return file
 }
 
-func (m *measurer) state(number int) (covered, counts bool) {
+func (m *measurer) state(number int) (w witness, counts bool) {
 	line := m.roles.Line(number)
-	covered, startsStatement := m.lineHits[number]
+	w, startsStatement := m.starting[number]
 	switch {
 	case startsStatement && !m.byLine:
 		// The provider parsed the file, so its word holds, but for a source map's stray position.
-		return covered, line.Role != syntax.Closing
+		return w, line.Role != syntax.Closing
 	case line.Role != syntax.Code:
-		return false, false
+		return witness{}, false
 	case startsStatement:
-		return covered, true
+		return w, true
 	case m.hidden[number]:
-		return false, false
+		return witness{}, false
 	case m.byLine: // inside a long string, only the first line is a statement
-		covered, counts = m.lineHits[m.roles.At(line.Anchor)]
-		return covered, counts
+		w, counts = m.starting[m.roles.At(line.Anchor)]
+		return w, counts
 	}
-	if covered, counts = m.regions.at(line.Anchor); counts && line.Decider != line.Anchor {
-		covered, _ = m.regions.at(line.Decider)
+	if w, counts = m.regions.at(line.Anchor); counts && line.Decider != line.Anchor {
+		w, _ = m.regions.at(line.Decider)
 	}
-	return covered, counts
+	return w, counts
 }
 
 // hiddenLines returns the lines of code under a hint. A hint reaches no further than the next thing that is

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -12,8 +13,8 @@ import (
 // region is a statement, a function or an arm.
 type region struct {
 	syntax.Span
-	covered bool
-	parent  int // the index of the region that is open where this one starts, or -1
+	witness
+	parent int // the index of the region that is open where this one starts, or -1
 }
 
 // regions are sorted so that an inner one follows those around it.
@@ -21,21 +22,23 @@ type regions []region
 
 func (m *measurer) findRegions() regions {
 	var all regions
-	add := func(span syntax.Span, covered bool) { all = append(all, region{Span: span, covered: covered}) }
-	for _, statement := range m.coverage.Statements {
-		add(m.span(statement.Range), statement.Covered())
+	add := func(span syntax.Span, item gaps.Item, covered bool) {
+		all = append(all, region{Span: span, witness: witness{item, covered}})
 	}
-	for _, function := range m.coverage.Functions {
+	for i, statement := range m.coverage.Statements {
+		add(m.span(statement.Range), gaps.StatementItem(i), statement.Covered())
+	}
+	for i, function := range m.coverage.Functions {
 		// The line on which a function starts belongs to the code around it; later lines of its parameters do not.
 		span := m.span(function.Loc)
 		if function.Decl.Located() {
 			span.From = min(span.From, m.source.Offset(istanbul.Position{Line: function.Decl.Start.Line + 1}))
 		}
-		add(span, function.Covered())
+		add(span, gaps.FunctionItem(i), function.Covered())
 	}
-	for _, branch := range m.coverage.Branches {
+	for index, branch := range m.coverage.Branches {
 		for i, arm := range branch.Arms {
-			add(m.armSpan(branch, i), arm.Covered())
+			add(m.armSpan(branch, i), gaps.ArmItem(index, i), arm.Covered())
 		}
 	}
 	all = slices.DeleteFunc(all, func(r region) bool { return r.To <= r.From })
@@ -69,13 +72,13 @@ func (m *measurer) armSpan(branch istanbul.Branch, arm int) syntax.Span {
 	return m.span(branch.Arms[arm].Range)
 }
 
-// at returns the state of the innermost region around an offset, and whether there is one.
-func (r regions) at(offset int) (covered, found bool) {
+// at returns the innermost region around an offset, and whether there is one.
+func (r regions) at(offset int) (_ witness, found bool) {
 	last := sort.Search(len(r), func(i int) bool { return r[i].From > offset }) - 1
 	if i := r.around(last, offset); i >= 0 {
-		return r[i].covered, true
+		return r[i].witness, true
 	}
-	return false, false
+	return witness{}, false
 }
 
 func (r regions) around(i, offset int) int {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
@@ -25,13 +27,21 @@ type annotation struct {
 	title, message string
 	file           string
 	lines          [2]int
-	// gaps explain the lines better than the message, if any meet them. Only those that are shown are searched.
-	gaps *report.File
 }
 
-// Annotations returns GitHub Actions workflow commands. Prefix is the project's folder in its repository.
-func Annotations(c *report.Coverage, prefix string) string {
-	warnings, notices := append(uncoveredAnnotations(c), lostAnnotations(c)...), partialAnnotations(c)
+// Checkout tells where GitHub sees the files that were measured.
+type Checkout struct {
+	// Prefix is the project's folder in its repository.
+	Prefix string
+	// SinceHead leads from a pull request's last commit, on which GitHub draws annotations, to the merge commit
+	// that was measured. It is nil if that last commit was measured itself.
+	SinceHead *gitdiff.Change
+}
+
+// Annotations returns GitHub Actions workflow commands.
+func Annotations(c *report.Coverage, checkout Checkout) string {
+	warnings, notices := gapAnnotations(c)
+	warnings = append(warnings, lostAnnotations(c)...)
 	errors := slices.Concat(violationAnnotations(c), failureAnnotations(c))
 	summary := annotation{title: "Coverage", message: c.Summary}
 	beyond := func(count int) int { return max(count-annotationsPerLevel, 0) }
@@ -43,14 +53,33 @@ func Annotations(c *report.Coverage, prefix string) string {
 	var out strings.Builder
 	write := func(level string, annotations []annotation) {
 		for _, a := range annotations[:min(len(annotations), annotationsPerLevel)] {
-			message := budget.Cut(termtext.Printable(a.explanation()), annotationBytes)
-			fmt.Fprintf(&out, "::%s %s::%s\n", level, a.properties(prefix), escapeData(message))
+			message := budget.Cut(termtext.Printable(a.message), annotationBytes)
+			fmt.Fprintf(&out, "::%s %s::%s\n", level, a.before(checkout.SinceHead).properties(checkout.Prefix), escapeData(message))
 		}
 	}
 	write("error", errors)
 	write("warning", warnings)
 	write("notice", append([]annotation{summary}, notices...))
 	return out.String()
+}
+
+// before moves an annotation to where its lines were before a change. It drops those at its ends that the change wrote.
+func (a annotation) before(change *gitdiff.Change) annotation {
+	if change == nil || change.Find(a.file) == nil {
+		return a
+	}
+	file, first, last := change.Find(a.file), a.lines[0], a.lines[1]
+	a.file, a.lines = cmp.Or(file.OldPath, a.file), [2]int{}
+	for first <= last && file.Touches(first) {
+		first++
+	}
+	for first <= last && file.Touches(last) {
+		last--
+	}
+	if 0 < first && first <= last {
+		a.lines = [2]int{file.OldLine(first), file.OldLine(last)}
+	}
+	return a
 }
 
 func (a annotation) properties(prefix string) string {
@@ -105,49 +134,6 @@ func failureAnnotations(c *report.Coverage) []annotation {
 	return all
 }
 
-// uncoveredAnnotations come longest first.
-// For a change they lie on changed lines, the only ones that a pull request shows.
-func uncoveredAnnotations(c *report.Coverage) []annotation {
-	var all []annotation
-	add := func(file *report.File, runs [][2]int) {
-		for _, run := range runs {
-			all = append(all, annotation{"Not covered by tests", "No test runs this.", file.Path, run, file})
-		}
-	}
-	if c.Patch == nil {
-		for _, file := range c.Files {
-			add(file, file.UncoveredLines)
-		}
-	} else {
-		for _, file := range c.Patch.Files {
-			add(gapsOfChange(file), file.UncoveredLines)
-		}
-	}
-	slices.SortStableFunc(all, func(a, b annotation) int {
-		return (b.lines[1] - b.lines[0]) - (a.lines[1] - a.lines[0])
-	})
-	return all
-}
-
-func partialAnnotations(c *report.Coverage) []annotation {
-	if c.Patch == nil {
-		return nil
-	}
-	var all []annotation
-	for _, file := range c.Patch.WorstFirst() {
-		for _, run := range file.PartialLines {
-			all = append(all, annotation{
-				"Partly covered",
-				"A branch here is never taken.",
-				file.Path,
-				run,
-				gapsOfChange(file),
-			})
-		}
-	}
-	return all
-}
-
 func lostAnnotations(c *report.Coverage) []annotation {
 	if c.Baseline == nil {
 		return nil
@@ -160,30 +146,10 @@ func lostAnnotations(c *report.Coverage) []annotation {
 				"This is unchanged and was covered in the baseline, but no test runs it now.",
 				file.Path,
 				run,
-				nil,
 			})
 		}
 	}
 	return all
-}
-
-func (a annotation) explanation() string {
-	if a.gaps == nil {
-		return a.message
-	}
-	var sentences []string
-	for _, gap := range a.gaps.Gaps {
-		if gap.Line <= a.lines[1] && a.lines[0] <= gap.EndLine {
-			sentences = append(sentences, fmt.Sprintf("Line %d: %s.", gap.Line, gap.Text))
-		}
-	}
-	if len(sentences) == 0 {
-		sentences = []string{a.message}
-	}
-	if a.gaps.TestFile != "" {
-		sentences = append(sentences, testAdvice(a.gaps))
-	}
-	return strings.Join(sentences, "\n")
 }
 
 var commandStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^([\s\p{Z}]*:):`) })

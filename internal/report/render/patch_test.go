@@ -50,7 +50,7 @@ func TestALargeChangeFitsEveryLimit(t *testing.T) {
 		if len(text) > render.MarkdownBytes || !strings.Contains(text, leftOut) {
 			t.Errorf("%v: %d bytes of Markdown, ending %s", size, len(text), text[len(text)-200:])
 		}
-		annotations := render.Annotations(whole, ".")
+		annotations := render.Annotations(whole, render.Checkout{})
 		if strings.Count(annotations, "::warning ") != 10 || strings.Count(annotations, "::error ") != 10 ||
 			!strings.Contains(annotations, "more annotations did not fit") {
 			t.Errorf("%v: %s", size, annotations)
