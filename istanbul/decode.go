@@ -32,7 +32,17 @@ func (d *decoder) file(key string) *File {
 	file := &File{Path: key}
 	d.statements, d.functions, d.branches = d.statements[:0], d.functions[:0], d.branches[:0]
 	d.s, d.f, d.b = d.s[:0], d.f[:0], d.b[:0]
-	mapped := false
+	if mapped := d.fields(file); d.err == nil && !mapped {
+		d.err = otherKind(kindOfJSON(key))
+	}
+	file.Statements = join(d, "statement", d.statements, d.s, func(s *Statement, hits int64) { s.Hits = hits })
+	file.Functions = join(d, "function", d.functions, d.f, func(f *Function, hits int64) { f.Hits = hits })
+	file.Branches = join(d, "branch", d.branches, d.b, (*Branch).setHits)
+	return file
+}
+
+// fields reports whether the object has a statementMap.
+func (d *decoder) fields(file *File) (mapped bool) {
 	for name := range d.members() {
 		switch string(name) {
 		case "path":
@@ -51,17 +61,21 @@ func (d *decoder) file(key string) *File {
 			d.f = readNumbered(d, d.f, d.hits)
 		case "b":
 			d.b = readNumbered(d, d.b, d.armHits)
+		case "inputSourceMap":
+			if value := d.scalar(); string(value) != "null" {
+				file.SourceMap = bytes.Clone(value)
+			}
+		case "data": // a FileCoverage that was written as it is in memory
+			if d.json.PeekKind() == '{' && d.json.StackDepth() < MaxDepth {
+				mapped = d.fields(file) || mapped
+			} else {
+				d.skip()
+			}
 		default:
 			d.skip()
 		}
 	}
-	if d.err == nil && !mapped {
-		d.err = otherKind(kindOfJSON(key))
-	}
-	file.Statements = join(d, "statement", d.statements, d.s, func(s *Statement, hits int64) { s.Hits = hits })
-	file.Functions = join(d, "function", d.functions, d.f, func(f *Function, hits int64) { f.Hits = hits })
-	file.Branches = join(d, "branch", d.branches, d.b, (*Branch).setHits)
-	return file
+	return mapped
 }
 
 func readNumbered[T any](d *decoder, into []numbered[T], value func() T) []numbered[T] {

@@ -13,6 +13,9 @@ func (f *File) MarshalJSON() ([]byte, error) {
 	if f.Placeholder {
 		out = append(out, `,"all":true`...)
 	}
+	if f.SourceMap != nil {
+		out = append(append(out, `,"inputSourceMap":`...), f.SourceMap...)
+	}
 	out = appendNumbered(out, "statementMap", f.Statements, func(out []byte, s Statement) []byte {
 		return appendRange(out, s.Range)
 	})

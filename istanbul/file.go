@@ -89,4 +89,6 @@ type File struct {
 	// Placeholder marks coverage that was made up for a file that never loaded ("all" in the JSON).
 	// In a merge it gives way to real coverage.
 	Placeholder bool
+	// SourceMap is the JSON of the "inputSourceMap". If it is set, the positions are those of generated code.
+	SourceMap []byte
 }

@@ -25,6 +25,7 @@ func merge(a, b *File, align bool) *File {
 	}
 	return &File{
 		Path:       a.Path,
+		SourceMap:  a.SourceMap,
 		Statements: mergeItems(a.Statements, b.Statements, align),
 		Functions:  mergeItems(a.Functions, b.Functions, align),
 		Branches:   mergeItems(a.Branches, b.Branches, align),

@@ -24,6 +24,7 @@ const (
 )
 
 // Read decodes a coverage-final.json and hands each file to each, in the order of the JSON, holding one at a time.
+// It also finds the coverage in the JSON test results of Jest and Vitest, and inside "data" wrappers.
 // It stops at the first error from each, and returns it as it is. Input of another kind is named for what it is.
 func Read(r io.Reader, each func(*File) error) error { return read(r, MaxFileBytes, each) }
 
@@ -34,12 +35,7 @@ func read(r io.Reader, limit int64, each func(*File) error) error {
 	}
 	limited := &io.LimitedReader{R: buffered, N: limit}
 	d := newDecoder(limited)
-	for key := range d.members() {
-		name := string(key)
-		file := d.file(name)
-		if d.err != nil {
-			break
-		}
+	for file := range d.files() {
 		if err := each(file); err != nil {
 			return err
 		}
@@ -108,8 +104,6 @@ func kindOfJSON(key string) string {
 		return "a coverage-summary.json, which holds totals only"
 	case "result":
 		return "raw V8 coverage"
-	case "numTotalTestSuites", "numFailedTestSuites", "testResults":
-		return "a JSON report of test results"
 	}
 	return fmt.Sprintf("some other JSON (%.80q holds no statementMap)", key)
 }

@@ -54,6 +54,23 @@ func TestReadHandsOutCleanValues(t *testing.T) {
 	}
 }
 
+func TestReadLooksInsideWrappers(t *testing.T) {
+	want, _ := readAll(small)
+	name, file, _ := strings.Cut(small[1:len(small)-1], ":")
+	wrappedFile := "{" + name + `:{"data":` + file + "}}"
+	for _, text := range []string{
+		`{"data":` + small + `}`,
+		wrappedFile,
+		`{"numFailedTestSuites":0,"snapshot":{"added":0},"testResults":[{}],"coverageMap":` + small + `}`,
+		`{"coverageMap":` + wrappedFile + `,"numFailedTests":0,"startTime":1,"success":true}`,
+		`{"success":true,"coverageMap":{"data":` + wrappedFile + `}}`,
+	} {
+		if got, err := readAll(text); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v", text, got, err)
+		}
+	}
+}
+
 func TestReadNamesWhatItCannotRead(t *testing.T) {
 	const statement = `{"start":{"line":1},"end":{"line":1}}`
 	for text, want := range map[string]string{
@@ -67,6 +84,10 @@ func TestReadNamesWhatItCannotRead(t *testing.T) {
 		"% Coverage report from v8":            "some other kind of file",
 		`{"total":{"lines":{"total":3}}}`:      "a coverage-summary.json",
 		`{"numTotalTestSuites":1}`:             "test results",
+		`{"success":true,"coverageMap":null}`:  "without a coverageMap",
+		`{"data":[]}`:                          `"data" holds no statementMap`,
+		`{"data":{"id":1}}`:                    `"id" holds no statementMap`,
+		strings.Repeat(`{"data":`, 99):         "nested more than 64 levels",
 		`{"result":[]}`:                        "raw V8 coverage",
 		`{"name":"app"}`:                       `"name" holds no statementMap`,
 		`{}{}`:                                 "more text follows",
@@ -129,6 +150,7 @@ func TestJSONRoundTrip(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(small)
 	f.Add(`{"a":{"statementMap":{},"fnMap":{"0":{"name":"f","decl":{},"loc":{}}},"f":{"0":1}}}`)
+	f.Add(`{"coverageMap":{"a":{"data":{"statementMap":{},"inputSourceMap":{"version":3}}}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		files, _ := readAll(text)
 		for _, file := range files {

@@ -44,7 +44,7 @@ func (d *decoder) token() (token jsontext.Token) {
 	return token
 }
 
-// scalar returns the text of a string, number or literal, which is valid until the next read.
+// scalar returns the text of a value, which is valid until the next read.
 func (d *decoder) scalar() (value jsontext.Value) {
 	if d.err == nil {
 		value, d.err = d.json.ReadValue()

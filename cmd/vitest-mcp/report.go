@@ -39,7 +39,8 @@ func newReportCommand() *cobra.Command {
 		Short: "Merge, show and gate existing coverage-final.json files, without Node",
 		Long: `Give the reports and gates of "coverage" from istanbul JSON that is already there.
 Several files are merged as the shards of one run; a folder stands for each
-coverage-final.json in it. Files from another checkout are mapped onto this one.
+coverage-final.json in it, and .nyc_output for each JSON file. Files from another
+checkout are mapped onto this one, and generated code onto its sources.
 
 Exit code: 0 all is well, 2 no answer, 3 a threshold is missed.`,
 		Example: `  vitest-mcp report coverage/coverage-final.json --output html=coverage.html

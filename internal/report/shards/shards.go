@@ -10,12 +10,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -40,7 +40,7 @@ func (c Checkout) Load(ctx context.Context, dir string, paths []string) ([]*ista
 	if err != nil {
 		return nil, err
 	}
-	merged := merger{root: c.Root, files: map[string]mergedFile{}}
+	merged := newBundles(c.Root)
 	excludedBy := ""
 	for _, report := range reports {
 		files, err := c.read(ctx, fspath.From(dir, report))
@@ -55,37 +55,34 @@ func (c Checkout) Load(ctx context.Context, dir string, paths []string) ([]*ista
 			}
 		}
 	}
-	if len(merged.files) == 0 && excludedBy != "" {
+	files, err := merged.sources()
+	switch {
+	case err != nil || len(files) > 0:
+		return files, err
+	case excludedBy != "":
 		return nil, fmt.Errorf("the exclude patterns, %q among them, leave no file; narrow them", excludedBy)
 	}
-	if len(merged.files) == 0 {
-		return nil, fmt.Errorf("%s holds the coverage of no file; "+
-			"check that coverage.include matches the source, and that tests ran", reports[0])
-	}
-	files := make([]*istanbul.File, 0, len(merged.files))
-	for _, file := range merged.files {
-		files = append(files, file.File)
-	}
-	slices.SortFunc(files, func(a, b *istanbul.File) int { return cmp.Compare(a.Path, b.Path) })
-	return files, nil
+	return nil, fmt.Errorf("%s holds the coverage of no file; "+
+		"check that coverage.include matches the source, and that tests ran", reports[0])
 }
 
-func (c Checkout) read(ctx context.Context, report string) ([]*istanbul.File, error) {
+func (c Checkout) read(ctx context.Context, report string) ([]part, error) {
 	input, err := os.Open(report)
 	if err != nil {
 		return nil, err
 	}
 	defer input.Close()
 
-	var files []*istanbul.File
+	var parts []part
 	err = istanbul.Read(textfile.NewReader(input), func(file *istanbul.File) error {
-		files = append(files, file)
-		return context.Cause(ctx)
+		more, err := partsOf(file)
+		parts = append(parts, more...)
+		return cmp.Or(err, context.Cause(ctx))
 	})
-	if err != nil || len(files) == 0 {
+	if err != nil || len(parts) == 0 {
 		return nil, err
 	}
-	return files, c.relocate(files)
+	return parts, c.relocate(sets.Map(parts, func(p part) *istanbul.File { return p.File }))
 }
 
 // expand returns the reports under the names that the user would give them.
@@ -99,6 +96,8 @@ func expand(dir string, paths []string) ([]string, error) {
 			continue
 		case err != nil: // a glob, which Windows' shells leave to the program
 			folder, pattern = doublestar.SplitPattern(filepath.ToSlash(path))
+		case filepath.Base(path) == ".nyc_output":
+			pattern = "*.json"
 		}
 		// A bad pattern matches nothing.
 		found, _ := doublestar.Glob(os.DirFS(fspath.From(dir, folder)), pattern, doublestar.WithFilesOnly())
