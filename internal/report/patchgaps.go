@@ -36,7 +36,7 @@ func gapsInChange(all []Gap, measured patch.File, source *gaps.Source) []Gap {
 		}
 		slices.Sort(lines)
 		gap = withChangedCode(gap, lines, source)
-		gap.Gain, gap.ChangedLines = gaps.Gain{Lines: len(lines), Branches: len(arms)}, append(lines, arms...)
+		gap.Gain, gap.ChangedLines = gaps.Gain{Lines: len(lines), Branches: len(arms)}, slices.Concat(lines, arms)
 		inside = append(inside, gap)
 	}
 	slices.SortStableFunc(inside, func(a, b Gap) int {

@@ -54,7 +54,8 @@ func Annotations(c *report.Coverage, checkout Checkout) string {
 	write := func(level string, annotations []annotation) {
 		for _, a := range annotations[:min(len(annotations), annotationsPerLevel)] {
 			message := budget.Cut(termtext.Printable(a.message), annotationBytes)
-			fmt.Fprintf(&out, "::%s %s::%s\n", level, a.before(checkout.SinceHead).properties(checkout.Prefix), escapeData(message))
+			properties := a.before(checkout.SinceHead).properties(checkout.Prefix)
+			fmt.Fprintf(&out, "::%s %s::%s\n", level, properties, escapeData(message))
 		}
 	}
 	write("error", errors)

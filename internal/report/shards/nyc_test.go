@@ -112,7 +112,7 @@ func TestAnyMapMapsBackAsInNyc(t *testing.T) {
 			}
 			m.EncodeMappings()
 			m.Sources, m.Names = append(m.Sources, "unused.js"), []string{}
-			file := &istanbul.File{Path: filepath.Join(dir, fmt.Sprint(seed, ".js")), SourceMap: []byte(budget.JSON(m))}
+			file := &istanbul.File{Path: filepath.Join(dir, fmt.Sprint(seed, ".js")), SourceMap: budget.JSON(m)}
 			for i := range int64(8) {
 				a, b := anyRange.Draw(t, "a"), anyRange.Draw(t, "b")
 				file.Statements = append(file.Statements, istanbul.Statement{Range: a, Hits: i})
