@@ -1,11 +1,15 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
@@ -32,6 +36,19 @@ func TestWorkflowsInTheDocsPassActionlint(t *testing.T) {
 			t.Errorf("%v\n%s", err, out)
 		}
 	}
+}
+
+func TestThePrePushHookOfTheDocs(t *testing.T) {
+	t.Parallel()
+	hook := regexp.MustCompile("(?s)```sh\n(#!/bin/sh.*?)```").FindStringSubmatch(readDoc(t, "ci.md"))[1]
+	params := scriptParams(t, "testdata/recipes")
+	params.WorkdirRoot = testenv.Scratch(t, testenv.Must(t, func() (string, error) {
+		return testenv.Vitest(testenv.DefaultMajor)
+	}))
+	params.Setup = func(env *testscript.Env) error {
+		return errors.Join(isolate(env), os.WriteFile(filepath.Join(env.WorkDir, "pre-push"), []byte(hook), 0o755))
+	}
+	testscript.Run(t, params)
 }
 
 func TestCommandsInTheRecipesParse(t *testing.T) {
