@@ -56,7 +56,7 @@ test('the log of GitHub Actions holds our commands and no other', () => {
     return { level, ...Object.fromEntries(properties.split(',').map((pair) => pair.split(/=(.*)/, 2).map(decodeURIComponent))) }
   })
   assert.deepEqual(annotations.filter(({ file }) => file).map(({ level, file, line }) => `${level} ${file}:${line}`).toSorted(), [
-    'error test/zero.test.ts:3', 'notice src/sign.ts:5', `warning ${odd}:2`, 'warning src/sign.ts:6',
+    'error test/zero.test.ts:3', `warning ${odd}:2`, 'warning src/sign.ts:6',
   ])
   assert.ok(annotations.some(({ title }) => title.endsWith('``` 100%, ##[error]')))
 })
