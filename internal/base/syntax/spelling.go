@@ -65,14 +65,14 @@ func (f *File) startsInText(i int) bool {
 // preformatted returns the parts of a component's template in which indentation has meaning too.
 func (f *File) preformatted() (spans []Span) {
 	for i := 0; i < len(f.Tokens); i++ {
-		first := i
 		switch {
 		case !f.At(i).InMarkup:
-		case f.Is(i, "<") && f.Is(i+1, "pre", "textarea"):
-			for i < len(f.Tokens)-1 && (!f.Is(i, "<") || !f.Is(i+1, "/") || !f.Is(i+2, f.Text(first+1))) {
+		case f.Is(i, "<") && f.Is(i+1, "pre", "textarea") && !f.Is(f.Closer(i)-1, "/"):
+			name, start := f.Text(i+1), f.Closer(i)
+			for i = start; i < len(f.Tokens)-1 && (!f.Is(i, "<") || !f.Is(i+1, "/") || !f.Is(i+2, name)); {
 				i++
 			}
-			spans = append(spans, f.Between(first, i))
+			spans = append(spans, f.Between(start, i))
 		case f.Is(i, "{{"): // Vue's expression is not parsed, so a template string in it is not told from the rest
 			if whole := f.Between(i, f.Closer(i)); strings.Contains(f.Source[whole.From:whole.To], "`") {
 				spans = append(spans, whole)

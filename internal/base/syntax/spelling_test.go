@@ -37,6 +37,8 @@ func TestSpellingsDifferWhereTheMeaningDoes(t *testing.T) {
 		{"a.vue", "<b>{{ a }} {{ b }}</b>", "<b>{{ a }}{{ b }}</b>", []int{1}},
 		{"a.vue", "<p>{{ `a\n b` }}</p>", "<p>{{ `a\n  b` }}</p>", []int{2}},
 		{"a.vue", "<pre>\n a\n</pre>\n<p>\n a\n</p>", "<pre>\n  a\n</pre>\n<p>\n  a\n</p>", []int{2}},
+		{"a.vue", "<textarea\n a>\n b\n</textarea>", " <textarea\n  a>\n  b\n</textarea>", []int{3}},
+		{"a.vue", "<textarea />\n<p>\n a\n</p>", "<textarea />\n<p>\n  a\n</p>", nil},
 		{"a.svelte", "{#if a}\n  <b>{a}</b> {b}\n{/if}", "  {#if a}\n<b>{a}</b>{b}\n  {/if}", []int{2}},
 	} {
 		before, after := syntax.Parse(c.file, c.before).Spellings(), syntax.Parse(c.file, c.after).Spellings()
