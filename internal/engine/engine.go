@@ -3,6 +3,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/cache"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
@@ -83,7 +85,10 @@ func (e *Engine) ask(
 	if err != nil {
 		return err
 	}
-	return e.explainProjects(ctx, project, e.takeTurn(ctx, project, how, work))
+	if err = e.takeTurn(ctx, project, how, work); errors.Is(err, ledger.ErrBoundToPlace) {
+		err = e.takeTurn(ctx, project, how, work)
+	}
+	return e.explainProjects(ctx, project, err)
 }
 
 func (e *Engine) takeTurn(

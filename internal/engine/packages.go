@@ -8,6 +8,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/monorepo"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/scope"
@@ -51,7 +52,7 @@ func (ps *packages) project(p *monorepo.Package) analysis.Project {
 }
 
 func (ps *packages) resolve(targets ...string) ([]string, error) {
-	return scope.ResolveTargets(ps.repo.Root, inputs.NewView(ps.repo.Root, nil, nil), targets)
+	return scope.ResolveTargets(ps.repo.Root, inputs.NewView(checkout.Checkout{Root: ps.repo.Root}, nil, nil), targets)
 }
 
 func (ps *packages) name(file string) string { return fspath.Relative(ps.repo.Root, file) }

@@ -2,9 +2,10 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -12,28 +13,21 @@ import (
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/buildinfo"
-	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/cache"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/installed"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
 
-// thisBuild tells one build of the tool from another, since development builds share a version.
-var thisBuild = sync.OnceValue(func() string {
-	build := buildinfo.Version()
-	if binary, err := os.Executable(); err == nil {
-		if info, err := os.Stat(binary); err == nil {
-			build += fmt.Sprint(" ", info.Size())
-			if !buildinfo.IsRelease() {
-				build += fmt.Sprint(" ", info.ModTime().UnixNano())
-			}
-		}
-	}
-	return build
+// thisBuild tells one build of the tool from another, and so one system and architecture from another.
+var thisBuild = sync.OnceValue(func() inputs.Digest {
+	binary, _ := os.Executable() // The version is then all that is known.
+	return inputs.Sum(buildinfo.Version(), runtime.GOOS, runtime.GOARCH).And(inputs.OfProgram(binary))
 })
 
 // workspace is one project under one config: its ledger, and its driver while that is warm.
@@ -52,7 +46,6 @@ type workspace struct {
 
 	// The rest belongs to whoever has the turn.
 	turns  turns
-	env    *inputs.Environment
 	ledger *ledger.Stored
 	host   *host.Host
 }
@@ -72,7 +65,7 @@ func groupOf(p analysis.Project) string {
 func newWorkspace(p analysis.Project, store *cache.Store, log *slog.Logger) *workspace {
 	return &workspace{
 		id: idOf(p), root: p.Root, store: store, log: log,
-		ledger: ledger.Open(store, "", log), host: host.New(p.Config, p.Names, log),
+		ledger: ledger.Open(store, "", checkout.Checkout{}, log), host: host.New(p.Config, p.Names, log),
 	}
 }
 
@@ -82,20 +75,24 @@ func (w *workspace) begin(ctx context.Context, options turn.Options) (*turn.Turn
 	if err != nil {
 		return nil, err
 	}
-	if w.env == nil {
-		w.env = inputs.NewEnvironment(os.Environ(), w.store.Key())
-	}
-	node, _ := fspath.Real(install.Node) // A Node that cannot be resolved does not start either.
-	name := inputs.Sum(thisBuild(), w.id, node, install.Dir, install.Version).And(w.env.Ambient()).String()
-	if name != w.ledger.Name() {
+	place := checkout.Find(w.root, install.Dir)
+	// This only says where to look for results. Whether one holds, its inputs decide.
+	project := installed.NameAbove(w.root) + "\x00" + place.Portable()(w.root)
+	env := inputs.NewEnvironment(place, os.Environ(), []byte(project))
+	group := inputs.Sum(project, place.Portable()(w.id), place.OddCharacters(), install.Version).
+		And(thisBuild()).And(inputs.OfProgram(install.Node)).And(env.Ambient()).String()
+	if group != w.ledger.Group() || place != w.ledger.Checkout {
 		w.host.Stop()
-		w.ledger = ledger.Open(w.store, name, w.log)
+		w.ledger = ledger.Open(w.store, group, place, w.log)
 	}
-	w.ledger.Load()
-	project := turn.Project{
-		Root: w.root, Install: install, Ledger: w.ledger, Failures: ledger.OpenFailureLog(w.store, w.root), Log: w.log,
+	blank := inputs.NewView(place, env, nil)
+	if dir, err := w.store.Prepare(); err == nil {
+		blank.Hide(filepath.ToSlash(dir))
 	}
-	return turn.Begin(ctx, project, w.host, w.env, options), nil
+	w.ledger.Load(blank)
+	return turn.Begin(ctx, turn.Project{
+		Root: w.root, Install: install, Ledger: w.ledger, Failures: ledger.OpenFailureLog(w.store, project, place), Log: w.log,
+	}, w.host, blank, options), nil
 }
 
 func (w *workspace) inTurn(background bool, work func()) {

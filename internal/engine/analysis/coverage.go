@@ -271,6 +271,7 @@ func (m *Measured) CheckAtRest(t *turn.Turn, first *inputs.View) (wasSaved bool,
 		}
 	}
 	config := inputs.File.Of(t.Config().File)
-	scopeChanged := view == first && view.Digest(inputs.Scope.Of(t.Root)) != now.Digest(inputs.Scope.Of(t.Root))
+	differs := func(in inputs.Input) bool { return view.Digest(in) != now.Digest(in) }
+	scopeChanged := view == first && (differs(inputs.Scope.Of(t.Root)) || differs(inputs.Install.Of(t.Root)))
 	return len(saved) > 0 || (m.outcome.Ran > 0 && (scopeChanged || first.Digest(config) != now.Digest(config))), nil
 }

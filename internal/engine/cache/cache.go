@@ -10,31 +10,29 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 )
+
+// DirVariable names the environment variable that moves the cache.
+const DirVariable = "VITEST_MCP_CACHE_DIR"
 
 const (
-	// DirVariable names the environment variable that moves the cache.
-	DirVariable = "VITEST_MCP_CACHE_DIR"
-	// MaxBytes bounds all entries together. The least recently written go first.
-	MaxBytes = 512 << 20
-
 	entrySuffix   = ".results"
 	partialPrefix = "partial-"
-	// A partial file this old was left by a process that was killed.
-	abandonedAfter = time.Hour
-	keySize        = 32
 )
 
-// Store is a directory of entries. Each is replaced whole, so processes can share it without locks.
+// Store is a directory of entries. None is ever changed, and each has a name of its own, so processes can share a store
+// without locks, and two stores merge by copying.
 type Store struct {
-	dir      string
-	maxBytes int64
+	dir    string
+	limits limits
 }
 
 // Open returns the store in dir or, if that is empty, the user's. It touches no disk.
@@ -44,72 +42,110 @@ func Open(dir string) *Store {
 			dir = filepath.Join(base, "vitest-mcp", "results")
 		}
 	}
-	return &Store{dir, MaxBytes}
+	return &Store{dir, defaultLimits}
 }
 
 // Dir returns the store's directory, or "" if the user has no cache directory.
 func (s *Store) Dir() string { return s.dir }
 
-// Key returns a secret that is made once for each store. If it cannot be kept, every call gives another.
-func (s *Store) Key() []byte {
-	path := filepath.Join(s.dir, "key")
-	if key, err := os.ReadFile(path); s.dir != "" && err == nil && len(key) == keySize {
-		return key
+// entries returns the directory that is the store's alone. The one above it may be the user's choice.
+func (s *Store) entries() string { return filepath.Join(s.dir, "entries") }
+
+// Prepare makes the directory of the entries, which git ignores, and returns its real path.
+func (s *Store) Prepare() (string, error) {
+	if s.dir == "" {
+		return "", errors.New("this user has no cache directory")
 	}
-	key := make([]byte, keySize)
-	rand.Read(key)
-	_ = s.write(path, key) // Entries made under a key that is lost are misses.
-	return key
+	if ignore := filepath.Join(s.entries(), ".gitignore"); !fspath.Exists(ignore) {
+		if err := errors.Join(os.MkdirAll(s.entries(), 0o700), os.WriteFile(ignore, []byte("*\n"), 0o600)); err != nil {
+			return "", err
+		}
+	}
+	return fspath.Real(s.entries())
 }
 
-// Version tells one content of an entry from another, without reading it.
-type Version struct {
-	size    int64
-	written int64
+// Entry names one stored value. The entries of a group can stand in for each other. Neither a group nor a writer holds
+// a hyphen.
+type Entry struct {
+	Group, Writer string
+	// stamp sorts by the time of writing, which a copy keeps.
+	stamp string
 }
 
-// Version returns the version of an entry; it is zero if there is none.
-func (s *Store) Version(name string) Version {
-	info, err := os.Stat(s.path(name))
+func (e Entry) name() string { return e.Group + "-" + e.Writer + "-" + e.stamp + entrySuffix }
+
+// age is endless for a stamp that tells no time.
+func (e Entry) age() time.Duration {
+	written, _ := strconv.ParseInt(e.stamp[:min(len(e.stamp), 16)], 16, 64)
+	return time.Since(time.Unix(0, written))
+}
+
+func (s *Store) path(e Entry) string { return filepath.Join(s.entries(), e.name()) }
+
+// all returns the entries, the newest first, and the names of the other files.
+func (s *Store) all() (entries []Entry, others []string) {
+	found, _ := os.ReadDir(s.entries()) // There is none until something is stored.
+	for _, f := range found {
+		name, isEntry := strings.CutSuffix(f.Name(), entrySuffix)
+		if parts := strings.Split(name, "-"); isEntry && len(parts) == 3 {
+			entries = append(entries, Entry{parts[0], parts[1], parts[2]})
+		} else {
+			others = append(others, f.Name())
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(b.stamp, a.stamp) })
+	return entries, others
+}
+
+// List returns the entries of a group, the newest first.
+func (s *Store) List(group string) []Entry {
+	entries, _ := s.all()
+	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Group != group })
+}
+
+// Size returns an entry's size in bytes, or zero if it is gone.
+func (s *Store) Size(e Entry) int64 {
+	info, err := os.Stat(s.path(e))
 	if err != nil {
-		return Version{}
+		return 0
 	}
-	return Version{info.Size(), info.ModTime().UnixNano()}
+	return info.Size()
 }
-
-func (s *Store) path(name string) string { return filepath.Join(s.dir, name+entrySuffix) }
 
 // Load decodes an entry into value. After an error, value may be partly filled.
-func (s *Store) Load(name string, value any) error {
-	data, err := os.ReadFile(s.path(name))
+func (s *Store) Load(e Entry, value any) error {
+	data, err := os.ReadFile(s.path(e))
 	if err != nil {
 		return err
 	}
 	end := len(data) - crc32.Size
 	if end < 0 || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
-		return fmt.Errorf("%s is damaged", s.path(name))
+		return fmt.Errorf("%s is damaged", s.path(e))
 	}
 	return gob.NewDecoder(bytes.NewReader(data[:end])).Decode(value)
 }
 
-// Save replaces an entry, and drops old ones if the store has grown too large.
-func (s *Store) Save(name string, value any) error {
+// Save adds an entry. It then removes those that it replaces, and old ones if the store has grown too large.
+func (s *Store) Save(group, writer string, value any, replaces []Entry) (Entry, error) {
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(value); err != nil {
-		return err
+		return Entry{}, err
 	}
-	if err := s.write(
-		s.path(name),
-		binary.BigEndian.AppendUint32(data.Bytes(), crc32.ChecksumIEEE(data.Bytes())),
-	); err != nil {
-		return err
+	e := Entry{group, writer, fmt.Sprintf("%016x%s", time.Now().UnixNano(), strings.ToLower(rand.Text()[:6]))}
+	sealed := binary.BigEndian.AppendUint32(data.Bytes(), crc32.ChecksumIEEE(data.Bytes()))
+	if err := s.write(s.path(e), sealed); err != nil {
+		return Entry{}, err
 	}
-	return s.trim()
+	for _, old := range replaces {
+		os.Remove(s.path(old))
+	}
+	s.trim()
+	return e, nil
 }
 
 // Check reports why the store cannot be written to, if so.
 func (s *Store) Check() error {
-	path := filepath.Join(s.dir, partialPrefix+rand.Text())
+	path := filepath.Join(s.entries(), partialPrefix+rand.Text())
 	if err := s.write(path, []byte{0}); err != nil {
 		return err
 	}
@@ -117,13 +153,10 @@ func (s *Store) Check() error {
 }
 
 func (s *Store) write(path string, data []byte) error {
-	if s.dir == "" {
-		return errors.New("this user has no cache directory")
-	}
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+	if _, err := s.Prepare(); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(s.dir, partialPrefix)
+	file, err := os.CreateTemp(s.entries(), partialPrefix)
 	if err != nil {
 		return err
 	}
@@ -133,30 +166,4 @@ func (s *Store) write(path string, data []byte) error {
 		return err
 	}
 	return os.Rename(file.Name(), path)
-}
-
-func (s *Store) trim() error {
-	found, err := os.ReadDir(s.dir)
-	if err != nil {
-		return err
-	}
-	var entries []fs.FileInfo
-	for _, f := range found {
-		info, err := f.Info()
-		switch {
-		case err != nil: // Another process has just removed it.
-		case strings.HasSuffix(f.Name(), entrySuffix):
-			entries = append(entries, info)
-		case strings.HasPrefix(f.Name(), partialPrefix) && time.Since(info.ModTime()) > abandonedAfter:
-			os.Remove(filepath.Join(s.dir, f.Name()))
-		}
-	}
-	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	var total int64
-	for _, info := range entries {
-		if total += info.Size(); total > s.maxBytes {
-			os.Remove(filepath.Join(s.dir, info.Name()))
-		}
-	}
-	return nil
 }

@@ -115,7 +115,8 @@ func (c Change) subject(specs []testrun.Spec) (files Target, packages map[string
 
 func (c Change) concerns(in inputs.Input) bool {
 	spellings := []inputs.Input{in}
-	if kind, _ := in.Split(); in.Path() != "" && kind != inputs.Scope {
+	if kind, _ := in.Split(); in.Path() != "" && in.Dependency() == "" && kind != inputs.Scope &&
+		kind != inputs.Install {
 		spellings = slices.Compact(append(spellings, kind.Of(c.Real(in.Path()))))
 	}
 	return slices.ContainsFunc(spellings, func(spelled inputs.Input) bool {

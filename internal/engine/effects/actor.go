@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -102,11 +103,17 @@ var machineFiles = []string{
 	"/proc/sys/kernel/osrelease",
 }
 
+// machineFacts are by the function that tells them. The others tell of the user.
+var machineFacts = map[string]inputs.Input{
+	"hostname": inputs.MachineName, "cpus": inputs.MachineCores, "availableParallelism": inputs.MachineCores,
+	"release": inputs.MachineSystem, "version": inputs.MachineSystem, "networkInterfaces": inputs.Network.Of(""),
+}
+
 // inputsOf returns the inputs of an effect that reads.
 func (a *actor) inputsOf(e Effect) []inputs.Input {
 	switch kind, readsPath := readKinds[e.Kind]; {
 	case readsPath && slices.Contains(machineFiles, e.Target):
-		return []inputs.Input{inputs.Machine.Of("")}
+		return []inputs.Input{inputs.MachineSystem}
 	case readsPath && (a.isPrivate(e.Target) || !isAbsolute(e.Target)):
 		return nil
 	case readsPath:
@@ -116,16 +123,13 @@ func (a *actor) inputsOf(e Effect) []inputs.Input {
 	case Resolve:
 		return a.lookupInputs(e)
 	case Env, EnvNames:
-		return variableInputs(e)
+		return a.variableInputs(e)
 	case Connect:
 		if !a.isOwnAddress(e.Target) && a.wasRefused(e.Target) {
 			return []inputs.Input{inputs.Refusal.Of(e.Target)}
 		}
 	case Machine:
-		if e.Target == "networkInterfaces" {
-			return []inputs.Input{inputs.Network.Of("")}
-		}
-		return []inputs.Input{inputs.Machine.Of("")}
+		return []inputs.Input{cmp.Or(machineFacts[e.Target], inputs.MachineUser)}
 	case Clock:
 		if !e.readsDateForItself() {
 			return []inputs.Input{inputs.Clock.Of("")}
@@ -135,10 +139,12 @@ func (a *actor) inputsOf(e Effect) []inputs.Input {
 	return nil
 }
 
-func variableInputs(e Effect) []inputs.Input {
+func (a *actor) variableInputs(e Effect) []inputs.Input {
 	switch {
 	case spawners.has(e.caller()):
 		return nil
+	case e.Kind == Env && strings.HasPrefix(e.Target, "npm_package_"): // The driver is given these, as by npm.
+		return []inputs.Input{inputs.File.Of(a.Root + "/package.json")}
 	case e.Kind == Env:
 		return []inputs.Input{inputs.Env.Of(e.Target)}
 	case debuggers.has(e.caller()):

@@ -49,6 +49,30 @@ func stemsOf(place, resolved string) []inputs.Input {
 	return list
 }
 
+// originOf returns the directory from which a specifier was looked for.
+func (a *actor) originOf(e Effect) string {
+	if isAbsolute(e.Importer) {
+		return path.Dir(e.Importer)
+	}
+	return a.Root
+}
+
+// dependencyInputs say which installed packages a lookup could find. The set-up and the transforms need none: any
+// install has them run again.
+func (a *actor) dependencyInputs(e Effect) []inputs.Input {
+	var list []inputs.Input
+	from := a.originOf(e)
+	if specifier := asPath(e.Target); !isRelative(specifier) && !isAbsolute(specifier) && !a.isScratch(from) {
+		name, _ := inputs.SplitSpecifier(strings.TrimPrefix(specifier, "\x00"))
+		list = append(list, inputs.Dependency(from, name))
+		// An alias leads to a package of another name.
+		if _, found := inputs.PackageOf(e.Resolved); found != "" {
+			list = append(list, inputs.Dependency(from, found))
+		}
+	}
+	return list
+}
+
 // lookupInputs returns the inputs that decide what a specifier resolves to. Vite may resolve in native code, so they
 // are worked out from the question and its answer.
 func (a *actor) lookupInputs(e Effect) []inputs.Input {
@@ -58,10 +82,7 @@ func (a *actor) lookupInputs(e Effect) []inputs.Input {
 	if dir, name := inputs.PackageOf(e.Resolved); dir != "" && !strings.HasPrefix(name, ".") {
 		return []inputs.Input{inputs.Manifest.Of(dir + "/package.json")}
 	}
-	specifier, from := asPath(e.Target), a.Root
-	if isAbsolute(e.Importer) {
-		from = path.Dir(e.Importer)
-	}
+	specifier, from := asPath(e.Target), a.originOf(e)
 	var list []inputs.Input
 	var places []string
 	found := isAbsolute(e.Resolved) && !a.isScratch(e.Resolved)
@@ -107,7 +128,7 @@ func (a *actor) nameInputs(specifier, from string, found bool) []inputs.Input {
 	case a.TSConfigPaths || strings.HasPrefix(specifier, "#"):
 		return append(list, inputs.Links.Of(a.Root))
 	case !found && !a.isScratch(from): // A package may come to be installed there.
-		return append(list, inputs.Scope.Of(from))
+		return append(list, inputs.Scope.Of(from), inputs.Dependency(from, name))
 	}
 	return list
 }

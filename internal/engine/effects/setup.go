@@ -82,22 +82,36 @@ func (m *MainProcess) judgeSetup(list []Effect) Verdict {
 func (m *MainProcess) Transform(file string, list []Effect) Verdict {
 	v := m.judge(m.withoutScratch(list, isProject), true)
 	if isAbsolute(file) && !m.isScratch(file) {
-		v.Inputs = append(v.Inputs, inputs.File.Of(file), inputs.Scope.Of(path.Dir(file)))
+		v.Inputs = append(v.Inputs, SourceInputs(file)...)
 	}
 	slices.Sort(v.Inputs)
 	v.Inputs = slices.Compact(v.Inputs)
 	return v
 }
 
+// SourceInputs are those that every transform of a file has.
+func SourceInputs(file string) []inputs.Input {
+	return []inputs.Input{inputs.File.Of(file), inputs.Scope.Of(path.Dir(file)), inputs.Install.Of(path.Dir(file))}
+}
+
 // Search returns the inputs of Vitest's search for test files or for source.
 func (m *MainProcess) Search(list []Effect) []inputs.Input {
 	var found []inputs.Input
 	for _, e := range list {
-		if kind := readKinds[e.Kind]; kind != "" && kind != inputs.Stamp && kind != inputs.Mode && !m.isScratch(e.Target) {
+		switch kind := readKinds[e.Kind]; {
+		case kind == "" || kind == inputs.Stamp || kind == inputs.Mode || m.isScratch(e.Target) || m.isGits(e.Target):
+		case kind == inputs.Dir && !strings.Contains(e.Target+"/", "/node_modules/"):
+			found = append(found, inputs.OwnDir.Of(e.Target))
+		default:
 			found = append(found, kind.Of(e.Target))
 		}
 	}
 	return found
+}
+
+// isGits reports whether a path lies in the project's .git, which differs between any two checkouts.
+func (m *MainProcess) isGits(file string) bool {
+	return strings.Contains(strings.TrimPrefix(file, m.Root)+"/", "/.git/")
 }
 
 func (m *MainProcess) judge(list []Effect, inTransform bool) Verdict {
@@ -193,7 +207,7 @@ var compilerConfigs = []string{"postcss.config", ".postcssrc", ".swcrc", ".brows
 
 // DiscoveryInputs are those that decide which config Vitest finds. It looks in the directories above the root too.
 func DiscoveryInputs(root string) []inputs.Input {
-	list := []inputs.Input{inputs.Scope.Of(root)}
+	list := []inputs.Input{inputs.Scope.Of(root), inputs.Install.Of(root)}
 	stems := slices.Concat(facts.ConfigStems, []string{"vitest.workspace", "vitest.projects"}, compilerConfigs)
 	for _, dir := range inputs.Ancestors(root) {
 		for _, stem := range stems {
@@ -206,7 +220,7 @@ func DiscoveryInputs(root string) []inputs.Input {
 
 // ConfigInputs are those that Vite and Vitest read to resolve a config.
 func ConfigInputs(config *facts.Config) []inputs.Input {
-	list := []inputs.Input{inputs.Stamp.Of(config.NodePath)}
+	list := []inputs.Input{inputs.Program.Of(config.NodePath)}
 	for _, vite := range config.Vites {
 		list = slices.Concat(list, DiscoveryInputs(vite.Root),
 			sets.Map(vite.Files, inputs.File.Of), sets.Map(vite.EnvPrefixes, inputs.EnvPrefix.Of))

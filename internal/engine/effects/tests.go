@@ -104,6 +104,8 @@ func (a *actor) testInputsOf(e Effect, project string) []inputs.Input {
 		return []inputs.Input{inputs.Provided(project, e.Target)}
 	case e.Kind == Define:
 		return []inputs.Input{inputs.Defined(project, e.Target)}
+	case e.Kind == Resolve:
+		return append(list, a.dependencyInputs(e)...)
 	case list == nil:
 		return nil
 	case e.Kind == Env:
@@ -133,7 +135,7 @@ func lateLookupsOf(run TestRun) []Effect {
 // givenInputs are those that every test file has, whatever it does.
 func givenInputs(config *facts.Config, run TestRun) []inputs.Input {
 	list := []inputs.Input{
-		inputs.File.Of(run.File), inputs.Scope.Of(path.Dir(run.File)), inputs.Stamp.Of(config.NodePath),
+		inputs.File.Of(run.File), inputs.Scope.Of(path.Dir(run.File)), inputs.Node,
 		inputs.File.Of("/etc/localtime"), inputs.ResolvedConfig(run.Project), inputs.AmbientVariables, inputs.AlteredProcess,
 	}
 	for _, vite := range config.Vites {
@@ -149,6 +151,11 @@ func unseenInputs(config *facts.Config, run TestRun) []inputs.Input {
 	var list []inputs.Input
 	if slices.ContainsFunc(run.Modules, func(m *facts.Module) bool { return m.PassesMeta }) {
 		list = append(list, inputs.EnvNames.Of(""), inputs.VariableNames)
+	}
+	usesLocation := slices.ContainsFunc(run.Modules, func(m *facts.Module) bool { return m.UsesLocation })
+	namesCheckout := func(m *facts.Module) bool { return m.File == run.File && m.NamesCheckout }
+	if usesLocation && slices.ContainsFunc(run.Modules, namesCheckout) {
+		list = append(list, inputs.Location.Of(""))
 	}
 	computes := slices.ContainsFunc(run.Modules, func(m *facts.Module) bool { return m.Computed })
 	// A plugin answers a computed import, and a hook judges a result, from whatever the set-up has read.

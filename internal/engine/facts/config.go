@@ -95,6 +95,8 @@ type Abilities struct {
 	Preloading bool `json:"preloading"`
 	// IdleCore is set if Vitest leaves a core idle that a run can be asked to use.
 	IdleCore bool `json:"idleCore"`
+	// GlobsMatchAnywhere is set if the coverage globs are tried anywhere in a file's absolute path.
+	GlobsMatchAnywhere bool `json:"globsMatchAnywhere"`
 	// MergesAligned is set if coverage is merged as by [istanbul.MergeAligned].
 	MergesAligned bool `json:"mergesAligned"`
 }

@@ -80,7 +80,11 @@ func Ask[T any](ctx context.Context, h *Host, need Need, request func(*vitest.Dr
 		return nil, Reply{}, err
 	}
 	result, err := request(h.process.Driver)
-	return result, h.absorb(need), err
+	reply := h.absorb(need)
+	if need.Setup.IsBound {
+		return nil, reply, ledger.ErrBoundToPlace
+	}
+	return result, reply, err
 }
 
 // Renew begins a question. If commands alone make the config opaque, it runs them again, and stops the driver unless
@@ -110,6 +114,9 @@ func (h *Host) Connect(ctx context.Context, need Need) error {
 		if err := h.start(ctx, need); err != nil {
 			return err
 		}
+	}
+	if need.Setup.IsBound {
+		return ledger.ErrBoundToPlace
 	}
 	p := h.process
 	if need.Measuring == nil || p.measures == need.Measuring || !measuresBySelection(p.Config) {
@@ -195,6 +202,7 @@ func (h *Host) start(ctx context.Context, need Need) error {
 	}
 	options := h.options
 	options.ListScripts = need.Setup.Config == nil
+	options.StandIns, options.CheckoutNames = need.View.Checkout().StandIns(), need.View.Checkout().Names()
 	driver, err := vitest.Start(ctx, need.Install, options)
 	if err != nil {
 		return err
@@ -210,15 +218,11 @@ func (h *Host) start(ctx context.Context, need Need) error {
 
 // tell gives the question's set-up what the process knows. The set-up may be new, or be another process's.
 func (p *process) tell(need Need) {
-	// Two starts from the same inputs differ only by chance or by the time, so the first one's yields stand.
-	if need.Setup.Config == nil {
-		need.Setup.Yields.SetConfigs(need.View.Env(), p.Yields.Configs, p.Yields.Defines)
-		need.Setup.SetValues(need.View.Env(), p.Yields, nil)
-	}
+	need.Setup.SetConfig(need.View.Env(), p.Config, p.Yields)
 	if p.setups.yields != nil {
 		need.Setup.SetValues(need.View.Env(), p.setups.yields, p.setups.up)
 	}
-	need.Setup.Config, p.told = p.Config, need.Setup
+	p.told = need.Setup
 	p.memory.copyTo(need.Setup)
 }
 

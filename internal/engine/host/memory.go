@@ -167,7 +167,7 @@ func (m *memory) absorb(news *vitest.News, view *inputs.View, setup *ledger.Setu
 		if described.Fault != "" && !filekind.IsCode(described.File) && filepath.IsAbs(described.File) {
 			m.files[described.File] = append(slices.Clip(m.files[described.File]), inputs.Seen{Input: inputs.Unknown.Of("")})
 		}
-		setup.AddModule(&ledger.Module{Module: described, Seen: m.files[described.File]})
+		setup.AddModule(&ledger.Module{Module: described, Seen: m.files[described.File]}, view)
 	}
 	m.copyCausesTo(setup)
 	return reply

@@ -16,7 +16,7 @@ type entry struct {
 }
 
 func (e entry) digest() Digest {
-	if e.isDir {
+	if e.isDir || e.name == ".git" { // That of a worktree is a file.
 		return Sum(e.name, "/")
 	}
 	return Sum(e.name, e.link)
@@ -63,13 +63,17 @@ func (v *View) list(dir string) *listing {
 	}
 	l.exists, l.since = true, earlier(meta.quietSince(), time.Now())
 	// Other programs are always adding to the likes of /tmp and the home directory, which says nothing of any one name.
-	if dir == v.root || !Within(dir, v.root) {
+	if dir == v.checkout.Root || !Within(dir, v.checkout.Root) {
 		l.absentSince = l.since
 	}
 	for _, f := range found {
 		e := entry{name: f.Name(), isDir: f.IsDir()}
+		if e.isDir && strings.HasSuffix(v.hidden, e.name) && join(dir, e.name) == v.hidden {
+			continue
+		}
 		if f.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
-			e.link, _ = os.Readlink(join(dir, e.name)) // What cannot be read as a link counts as a file.
+			target, _ := os.Readlink(join(dir, e.name)) // What cannot be read as a link counts as a file.
+			e.link = v.portable(target)
 		}
 		l.entries = append(l.entries, e)
 	}
@@ -161,14 +165,14 @@ func (v *View) walk(dir string, visit func(name string, e entry, in *listing)) {
 }
 
 func (v *View) namedAnywhere(stem string) observation {
-	if v.named == nil {
-		v.named = map[string]observation{}
-		v.walk(v.root, func(name string, e entry, in *listing) {
+	if v.byStem == nil {
+		v.byStem = map[string]observation{}
+		v.walk(v.checkout.Root, func(name string, e entry, in *listing) {
 			key := strings.ToLower(stemOf(e.name))
-			v.named[key] = v.named[key].and(observation{digest: Sum(name), since: in.since})
+			v.byStem[key] = v.byStem[key].and(observation{digest: Sum(v.portable(name)), since: in.since})
 		})
 	}
-	return v.named[strings.ToLower(stem)].and(observation{})
+	return v.byStem[strings.ToLower(stem)].and(observation{})
 }
 
 // mostInTree bounds the files of a tree; a larger one is not tracked. It also ends a cycle of links.

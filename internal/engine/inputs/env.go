@@ -10,27 +10,30 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
 )
 
-// Environment takes keyed digests of environment variables, so that a cache does not let a guess at a secret be
-// checked.
+// Environment takes digests of environment variables, salted with a key, so that no cache holds a value and no table
+// of known digests tells one.
 type Environment struct {
-	key    []byte
-	values map[string]string
-	names  []string
+	key      []byte
+	portable func(string) string
+	values   map[string]string
+	names    []string
 }
 
-// NewEnvironment returns the Environment of the given NAME=value pairs. It leaves out what a shell changes from one
-// command to the next.
-func NewEnvironment(pairs []string, key []byte) *Environment {
-	values := map[string]string{}
+// NewEnvironment returns the Environment of the given NAME=value pairs in a checkout. It leaves out what a shell changes
+// from one command to the next.
+func NewEnvironment(c checkout.Checkout, pairs []string, key []byte) *Environment {
+	values, portable := map[string]string{}, c.Portable()
 	for _, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
 		if !slices.Contains([]string{"", "_", "PWD", "OLDPWD", "SHLVL"}, name) {
-			values[foldName(name)] = value
+			values[foldName(name)] = portable(value)
 		}
 	}
-	return &Environment{key, values, slices.Sorted(maps.Keys(values))}
+	return &Environment{key, portable, values, slices.Sorted(maps.Keys(values))}
 }
 
 func foldName(name string) string {
@@ -42,7 +45,7 @@ func foldName(name string) string {
 
 // ambient are the variables that Node, Vite or Vitest act on by themselves, where no probe sees it.
 var ambient = []Input{
-	Env.Of("CI"), Env.Of("TZ"), Env.Of("LANG"), Env.Of("LANGUAGE"), Env.Of("TMPDIR"), Env.Of("NO_COLOR"),
+	Env.Of("CI"), Env.Of("TZ"), Env.Of("LANG"), Env.Of("LANGUAGE"), Env.Of("NO_COLOR"),
 	Env.Of("FORCE_COLOR"), Env.Of("UPDATE_SNAPSHOT"), Env.Of("BASE_URL"),
 	EnvPrefix.Of("LC_"), EnvPrefix.Of("NODE_"), EnvPrefix.Of("VITE"), EnvPrefix.Of("OPENSSL_"), EnvPrefix.Of("UV_"),
 }
@@ -50,14 +53,19 @@ var ambient = []Input{
 func isAmbient(variable string) bool {
 	return slices.ContainsFunc(ambient, func(in Input) bool {
 		kind, name := in.Split()
-		return variable == name || (kind == EnvPrefix && strings.HasPrefix(variable, name))
+		return variable == name || (kind == EnvPrefix && hasPrefix(variable, name))
 	})
+}
+
+// hasPrefix leaves out the token that GitHub's setup-node gives a job, which is npm's and not Node's.
+func hasPrefix(variable, prefix string) bool {
+	return strings.HasPrefix(variable, prefix) && variable != "NODE_AUTH_TOKEN"
 }
 
 // secret returns a keyed digest of a text.
 func (e *Environment) secret(text string) Digest {
 	mac := hmac.New(sha256.New, e.key)
-	mac.Write([]byte(text))
+	mac.Write([]byte(e.portable(text)))
 	return digestOf(mac.Sum(nil))
 }
 
@@ -95,7 +103,7 @@ func (e *Environment) digest(kind Kind, name string) Digest {
 		case strings.HasPrefix(each, "VITEST_MCP_") && kind != Env:
 		case kind == EnvNames:
 			mac.Write([]byte(each + "\x00"))
-		case each == name, kind == EnvPrefix && strings.HasPrefix(each, name):
+		case each == name, kind == EnvPrefix && hasPrefix(each, name):
 			mac.Write([]byte(each + "=" + e.values[each] + "\x00"))
 		}
 	}

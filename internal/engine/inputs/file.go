@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"strings"
 	"time"
 )
 
@@ -84,7 +85,7 @@ func (v *View) readFile(name string) observation {
 	o, stamp := observation{proof: meta.ownTimes().digest()}, meta.digest()
 	if known := v.stamps[name]; known.Stamp == stamp {
 		o.digest = known.Content
-	} else if o.digest, err = hashFile(name); err != nil {
+	} else if o.digest, err = v.hash(name, meta.Size()); err != nil {
 		return observation{digest: Sum("unreadable"), untracked: true}
 	} else if meta.quietSince().Before(now) {
 		v.stamps[name], v.stamped = Stamped{stamp, o.digest}, true
@@ -110,7 +111,16 @@ func isKernelPath(name string) bool {
 	return Within("/proc", name) || Within("/sys", name) || (path.Dir(name) == "/dev" && name != "/dev/shm")
 }
 
-func hashFile(name string) (Digest, error) {
+// mostPortable is the size up to which a file may be one that a tool generated, with the checkout's path in it.
+const mostPortable = 4 << 20
+
+// hash takes the checkout's path out of a file. A snapshot that holds it then matches in that checkout alone, and a
+// generated file that holds it in any.
+func (v *View) hash(name string, size int64) (Digest, error) {
+	if _, pkg := PackageOf(name); size <= mostPortable && (pkg == "" || strings.HasPrefix(pkg, ".")) {
+		text, err := os.ReadFile(name)
+		return Sum(v.portable(string(text))), err
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return 0, err

@@ -3,7 +3,10 @@ package inputs
 
 import (
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
 )
 
 // Input is something that can change, written "kind:name". Paths are absolute, with forward slashes.
@@ -22,12 +25,17 @@ const (
 	Exists   Kind = "exists"   // whether a path exists, as what, and where it leads
 	Absent   Kind = "absent"   // that a path does not exist; while it does, this cannot be tracked
 	Dir      Kind = "dir"      // the names in a directory
+	OwnDir   Kind = "owndir"   // the same but for node_modules and .git, in which Vitest looks for nothing
 	Configs  Kind = "configs"  // the subdirectories and tsconfig files in a directory
 	Tree     Kind = "tree"     // all names, modes and contents below a directory
 	Package  Kind = "package"  // the same but for node_modules, of a package in which an import found nothing
 	Links    Kind = "links"    // where the symbolic links below a directory lead
 	Stem     Kind = "stem"     // the entries that a path without its extension could resolve to
-	Scope    Kind = "scope"    // the manifests, tsconfig files and installed packages in and above a directory
+	Scope    Kind = "scope"    // the tsconfig files in and above a directory, and what resolution reads of the manifests
+	Install  Kind = "install"  // the installed packages, whole manifests and Node versions in and above a directory
+	Program  Kind = "program"  // which build an executable is
+
+	dependency Kind = "dependency" // see [Dependency]
 )
 
 // The other kinds of input.
@@ -38,7 +46,8 @@ const (
 	EnvNames  Kind = "envnames"  // which variables are set
 	Yield     Kind = "yield"     // something that the set-up hands to the tests: see [Yields]
 	Clock     Kind = "clock"     // the quarter of an hour; when CI is set, this cannot be tracked
-	Machine   Kind = "machine"   // the machine's name, system, cores and user
+	Location  Kind = "location"  // the names of the project's directory and of the checkout's
+	Machine   Kind = "machine"   // a fact about the machine, such as [MachineName]
 	Network   Kind = "network"   // the machine's IP addresses
 	Refusal   Kind = "refusal"   // that nothing listens at a loopback address; else this cannot be tracked
 	Unknown   Kind = "unknown"   // something that cannot be tracked
@@ -56,8 +65,11 @@ func (in Input) Split() (Kind, string) {
 // Path returns the path that the input names, or "".
 func (in Input) Path() string {
 	switch kind, name := in.Split(); kind {
-	case Named, Env, EnvPrefix, EnvNames, Yield, Clock, Machine, Network, Refusal, Unknown:
+	case Named, Env, EnvPrefix, EnvNames, Yield, Clock, Location, Machine, Network, Refusal, Unknown:
 		return ""
+	case dependency:
+		dir, _, _ := strings.Cut(name, "\x00")
+		return dir
 	default:
 		return name
 	}
@@ -66,18 +78,27 @@ func (in Input) Path() string {
 // DecidesImports reports whether the input is one of those that Vite remembers for the life of its process.
 func (in Input) DecidesImports() bool {
 	kind, _ := in.Split()
-	return kind == Stem || kind == Named || kind == Scope || kind == Manifest || kind == Package || kind == Links
+	return slices.Contains([]Kind{Stem, Named, Scope, Install, dependency, Manifest, Package, Links}, kind)
+}
+
+// Dependency returns the name of the package, if the input is a [Dependency].
+func (in Input) Dependency() string {
+	kind, query := in.Split()
+	if _, name, _ := strings.Cut(query, "\x00"); kind == dependency {
+		return name
+	}
+	return ""
 }
 
 // Concerns reports whether a change to a file can change the input. With comesOrGoes the file is added or deleted,
-// perhaps with the directories above it. No change concerns a [Scope] or [Links]: see [IsScopeFile].
+// perhaps with the directories above it. None concerns a [Scope], an [Install] or [Links]: see [IsScopeFile].
 func (in Input) Concerns(file string, comesOrGoes bool) bool {
 	switch kind, name := in.Split(); kind {
 	case File, Manifest, Dotenv, Stamp, Mode:
 		return name == file
 	case Tree, Package:
 		return Within(name, file)
-	case Exists, Dir:
+	case Exists, Dir, OwnDir:
 		return comesOrGoes && Within(name, file)
 	case Stem:
 		dir, stem := path.Dir(file), stemOf(path.Base(file))
@@ -90,10 +111,7 @@ func (in Input) Concerns(file string, comesOrGoes bool) bool {
 }
 
 // Within reports whether file is dir, or lies below it.
-func Within(dir, file string) bool {
-	rest, ok := strings.CutPrefix(file, strings.TrimSuffix(dir, "/"))
-	return ok && (rest == "" || rest[0] == '/')
-}
+func Within(dir, file string) bool { return checkout.Within(dir, file) }
 
 func stemOf(name string) string {
 	if dot := strings.LastIndexByte(name, '.'); dot > 0 {

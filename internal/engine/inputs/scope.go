@@ -1,15 +1,17 @@
 package inputs
 
 import (
+	"cmp"
 	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 )
 
-const mostInTSConfig = 4 << 20
+const mostInConfig = 4 << 20
 
 func isTSConfig(name string) bool {
 	return strings.HasSuffix(name, ".json") && (strings.HasPrefix(name, "tsconfig") || strings.HasPrefix(name, "jsconfig"))
@@ -18,59 +20,73 @@ func isTSConfig(name string) bool {
 // IsScopeFile reports whether a file steers how the files beside and below it resolve or compile, or which Node a
 // version manager's shim starts there.
 func IsScopeFile(name string) bool {
-	switch name {
-	case "package.json", ".nvmrc", ".node-version", ".tool-versions", "mise.toml", ".mise.toml":
-		return true
-	default:
-		return isTSConfig(name)
-	}
+	return name == "package.json" || slices.Contains(versionFiles, name) || isTSConfig(name)
 }
 
-// isInstallRecord reports whether a file in node_modules is a package manager's record of what it put there.
-func isInstallRecord(name string) bool {
-	return slices.Contains([]string{".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"}, name)
+// above starts the observation of a directory with that of its parent, so that the digest does not tell how deep the
+// checkout lies.
+func (v *View) above(kind Kind, dir string) observation {
+	var o observation
+	if parent, _, ok := parentOf(dir); ok {
+		o = v.observe(kind.Of(parent))
+	}
+	if since := v.list(dir).absentSince; since.After(o.since) {
+		o.since = since
+	}
+	o.digest = cmp.Or(o.digest, Sum(kind))
+	return o
 }
+
+// unshadowed returns a directory's entries. Above a repository it leaves out those that its top has too, where a search
+// ends: a worktree may lie inside another checkout.
+func (v *View) unshadowed(dir string) []entry {
+	entries, top := v.list(dir).entries, v.checkout.Top
+	if !v.checkout.IsRepository || dir == top || !Within(dir, top) {
+		return entries
+	}
+	return sets.Filter(entries, func(e entry) bool {
+		if e.name == "node_modules" {
+			return !slices.ContainsFunc(v.list(join(top, e.name)).entries, isPackage)
+		}
+		return !slices.ContainsFunc(v.list(top).withStem(e.name), func(own entry) bool { return own.name == e.name })
+	})
+}
+
+// named observes a path itself.
+func (v *View) named(name string) observation { return observation{digest: Sum(v.portable(name))} }
 
 func (v *View) scope(dir string) observation {
-	l := v.list(dir)
-	o := observation{since: l.absentSince}
-	if parent, _, ok := parentOf(dir); ok {
-		o = o.and(v.observe(Scope.Of(parent)))
-	}
-	for _, e := range l.entries {
-		name := join(dir, e.name)
-		switch {
-		case e.name == "node_modules":
-			o = v.withInstalled(o, name)
+	o := v.above(Scope, dir)
+	for _, e := range v.unshadowed(dir) {
+		switch name := join(dir, e.name); {
 		case isTSConfig(e.name):
 			o = o.and(v.tsconfig(name, map[string]bool{}))
-		case IsScopeFile(e.name):
-			o = o.and(observation{digest: e.digest()}).and(v.file(name))
+		case e.name == "package.json":
+			o = o.and(v.named(name)).and(v.resolutionFields(name))
 		}
 	}
 	return o
 }
 
-// withInstalled adds the packages in a node_modules directory to o. One that holds only Vite's scratch files adds
-// nothing, since Vite makes it by itself.
-func (v *View) withInstalled(o observation, dir string) observation {
-	l := v.list(dir)
-	for _, e := range l.entries {
-		switch {
-		case isInstallRecord(e.name):
-			o = o.and(v.file(join(dir, e.name)))
-		case strings.HasPrefix(e.name, "@"):
-			o = o.and(v.observe(Dir.Of(join(dir, e.name))))
-		case !strings.HasPrefix(e.name, "."):
-			o = o.and(observation{digest: e.digest(), since: l.since})
-		}
+// resolutionFields observes what Node and Vite read of a package.json to resolve an import.
+func (v *View) resolutionFields(name string) observation {
+	o := v.file(name)
+	var fields map[string]json.RawMessage
+	if text, err := textfile.Read(name, mostInConfig); err != nil || json.Unmarshal(text, &fields) != nil {
+		return o
+	}
+	o.digest = Sum("fields")
+	for _, field := range []string{
+		"name", "type", "main", "module", "browser", "exports", "imports", "jsnext:main", "jsnext", "svelte", "source",
+	} {
+		o.digest = o.digest.And(Sum([]byte(fields[field])))
 	}
 	return o
 }
 
 // tsconfig observes a tsconfig file with those that it extends or refers to.
 func (v *View) tsconfig(name string, visited map[string]bool) observation {
-	o := observation{digest: Sum(name)}.and(v.file(name))
+	o := v.named(v.Real(name)).and(v.file(name))
 	if visited[name] {
 		return o
 	}
@@ -80,7 +96,7 @@ func (v *View) tsconfig(name string, visited map[string]bool) observation {
 		References []struct{ Path string }
 	}
 	// One that is missing or broken leads nowhere, and its own digest tells when it is mended.
-	if text, err := textfile.ReadJSON(name, mostInTSConfig); err != nil || json.Unmarshal(text, &config) != nil {
+	if text, err := textfile.ReadJSON(name, mostInConfig); err != nil || json.Unmarshal(text, &config) != nil {
 		return o
 	}
 	dir, _, _ := parentOf(name)
@@ -91,30 +107,33 @@ func (v *View) tsconfig(name string, visited map[string]bool) observation {
 	bases, _ := config.Extends.([]any)
 	for _, base := range append(bases, config.Extends) {
 		if specifier, ok := base.(string); ok {
-			places = append(places, placesOf(specifier, dir)...)
+			places = append(places, v.placeOf(specifier, dir))
 		}
 	}
 	for _, place := range places {
 		for _, suffix := range []string{"", ".json", "/tsconfig.json"} {
-			o = o.and(v.tsconfig(place+suffix, visited))
+			if v.file(place+suffix).proof != 0 {
+				o = o.and(v.tsconfig(place+suffix, visited))
+			}
 		}
 	}
 	return o
 }
 
-// placesOf returns where the specifier of a base config may lead from dir.
-func placesOf(specifier, dir string) []string {
+// placeOf returns where the specifier of a base config leads from dir.
+func (v *View) placeOf(specifier, dir string) string {
 	if filepath.IsAbs(specifier) {
-		return []string{specifier}
+		return specifier
 	}
-	if strings.HasPrefix(specifier, ".") {
-		return []string{join(dir, specifier)}
+	if !strings.HasPrefix(specifier, ".") {
+		name, _ := SplitSpecifier(specifier)
+		for _, ancestor := range Ancestors(v.Real(dir)) {
+			if v.list(join(ancestor, "node_modules", name)).exists {
+				return join(ancestor, "node_modules", specifier)
+			}
+		}
 	}
-	var places []string
-	for _, ancestor := range Ancestors(dir) {
-		places = append(places, join(ancestor, "node_modules", specifier))
-	}
-	return places
+	return join(dir, specifier)
 }
 
 // Ancestors returns dir and the directories above it.

@@ -4,18 +4,23 @@ import (
 	"iter"
 	"maps"
 	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
 )
 
 // A View looks at each input once, so that all of one question sees the same world. It is not safe for concurrent use.
 type View struct {
-	root     string
+	checkout checkout.Checkout
+	portable func(string) string
+	// hidden is a directory that counts as not there.
+	hidden   string
 	env      *Environment
 	stamps   Stamps
 	stamped  bool
 	files    map[string]observation
 	listings map[string]*listing
 	observed map[Input]observation
-	named    map[string]observation
+	byStem   map[string]observation
 	real     map[string]string
 	yields   Yields
 	// excused holds the files that are rewritten with the same bytes, as they were first seen. Later views share it.
@@ -40,10 +45,11 @@ func (o observation) and(other observation) observation {
 	return observation{o.digest.And(other.digest), o.proof + other.proof, o.since, o.untracked || other.untracked}
 }
 
-// NewView returns a view of the project at root. It reads and adds to stamps.
-func NewView(root string, env *Environment, stamps Stamps) *View {
+// NewView returns a view of a checkout, whose digests do not tell where that lies. It reads and adds to stamps.
+func NewView(c checkout.Checkout, env *Environment, stamps Stamps) *View {
 	return &View{
-		root:     root,
+		checkout: c,
+		portable: c.Portable(),
 		env:      env,
 		stamps:   stamps,
 		excused:  map[string]observation{},
@@ -56,10 +62,23 @@ func NewView(root string, env *Environment, stamps Stamps) *View {
 
 // Later returns a view that has not looked at anything yet.
 func (v *View) Later() *View {
-	later := NewView(v.root, v.env, v.stamps)
+	later := v.Apart(v.stamps)
 	later.yields, later.excused = v.yields, v.excused
 	return later
 }
+
+// Apart returns a view of the same checkout that shares no state with this one.
+func (v *View) Apart(stamps Stamps) *View {
+	apart := NewView(v.checkout, v.env, stamps)
+	apart.hidden = v.hidden
+	return apart
+}
+
+// Hide makes a directory count as not there. A cache inside the project changes with every question.
+func (v *View) Hide(dir string) { v.hidden = dir }
+
+// Checkout returns what the view looks at.
+func (v *View) Checkout() checkout.Checkout { return v.checkout }
 
 // Excuse takes files that were seen to be rewritten with the same bytes. While they have that content, their new times
 // are no change, here or in a later view.
@@ -155,8 +174,10 @@ func (v *View) look(kind Kind, name string) observation {
 		return v.exists(name)
 	case Dir:
 		return v.list(name).digestOf(func(entry) bool { return true })
+	case OwnDir:
+		return v.list(name).digestOf(func(e entry) bool { return !isForeign(e.name) })
 	case Configs:
-		return v.list(name).digestOf(func(e entry) bool { return e.isDir || isTSConfig(e.name) })
+		return v.list(name).digestOf(func(e entry) bool { return (e.isDir && !isForeign(e.name)) || isTSConfig(e.name) })
 	case Tree:
 		return v.tree(name, false)
 	case Package:
@@ -167,6 +188,14 @@ func (v *View) look(kind Kind, name string) observation {
 		return v.namedAnywhere(name)
 	case Scope:
 		return v.scope(name)
+	case Install:
+		return v.install(name)
+	case dependency:
+		return v.dependency(name)
+	case Program:
+		return observation{digest: Sum("program").And(OfProgram(name))}
+	case Location:
+		return observation{digest: Sum(v.checkout.Names()...)}
 	case Env, EnvPrefix, EnvNames:
 		return observation{digest: v.env.digest(kind, name)}
 	case Clock:
@@ -176,7 +205,7 @@ func (v *View) look(kind Kind, name string) observation {
 	case Refusal:
 		return refusal(name)
 	case Machine:
-		return observation{digest: machine()}
+		return observation{digest: machine(Machine.Of(name))}
 	default:
 		return observation{digest: Sum(kind), untracked: true}
 	}

@@ -22,6 +22,9 @@ var (
 	VariableNames = Yield.Of("which variables the set-up sets")
 )
 
+// Node is the version of Node that the set-up was started in.
+var Node = Yield.Of("the version of Node")
+
 const configYield = "the resolved config"
 
 // ResolvedConfig is a project's config as its tests get it.
@@ -62,7 +65,7 @@ func (y Yields) SetValues(
 ) bool {
 	before := maps.Clone(y)
 	maps.DeleteFunc(y, func(in Input, _ Digest) bool {
-		return in != ThisSetup && !strings.HasPrefix(string(in), string(Yield.Of(configYield)))
+		return in != ThisSetup && in != Node && !strings.HasPrefix(string(in), string(Yield.Of(configYield)))
 	})
 	for project, values := range provided {
 		for key, text := range values {

@@ -76,7 +76,8 @@ func Scan(entry string) (Reach, []inputs.Input) {
 	s.Outside = cmp.Or(s.Outside, s.Loads)
 	slices.Sort(s.Packages)
 	s.Packages = slices.Compact(s.Packages)
-	return s.Reach, s.inputs
+	slices.Sort(s.inputs)
+	return s.Reach, slices.Compact(s.inputs)
 }
 
 type scan struct {

@@ -1,6 +1,7 @@
 package installed
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"path/filepath"
@@ -14,11 +15,13 @@ import (
 
 const mostInManifest = 16 << 20
 
-// manifest holds the fields of a package.json that resolution uses.
+// manifest holds the fields of a package.json that tell what it imports.
 type manifest struct {
 	Name             string
 	Main             any
 	Exports, Imports any
+
+	Dependencies, OptionalDependencies, PeerDependencies map[string]any
 }
 
 func readManifest(dir string) *manifest {
@@ -69,6 +72,7 @@ func (s *scan) resolve(specifier, importer string) []string {
 	if name == "" || strings.ContainsAny(name, " \n") {
 		return nil
 	}
+	s.inputs = append(s.inputs, inputs.Dependency(cmp.Or(own, path.Dir(importer)), name))
 	dir, err := filepath.EvalSymlinks(Find(path.Dir(importer), name))
 	if dir = filepath.ToSlash(dir); err != nil || dir == "." {
 		return nil

@@ -19,16 +19,20 @@ import (
 // Test names may hold halves of surrogate pairs.
 var lenient = jsontext.AllowInvalidUTF8(true)
 
-// SetResult stores a test file's result in its record.
+// SetResult stores a test file's result in its record, without its output.
 func (r *Record) SetResult(result *testrun.FileResult) (err error) {
-	r.Result, err = json.Marshal(result, lenient)
+	stored := *result
+	stored.Spec, stored.Logs, stored.LogsDropped = testrun.Spec{}, nil, 0
+	r.Result, err = json.Marshal(&stored, lenient)
 	return err
 }
 
 // FileResult returns the stored result.
-func (r *Record) FileResult() (*testrun.FileResult, error) {
+func (r *Record) FileResult(spec testrun.Spec) (*testrun.FileResult, error) {
 	result := &testrun.FileResult{}
-	return result, json.Unmarshal(r.Result, result, lenient)
+	err := json.Unmarshal(r.Result, result, lenient)
+	result.Spec = spec
+	return result, err
 }
 
 // Present is the state of the world that records are checked against.
@@ -89,7 +93,12 @@ func (c *Checker) StaleReason(spec testrun.Spec, r *Record) string {
 
 // DescribeChange words a change to an input.
 func DescribeChange(root string, in inputs.Input) string {
+	if name := in.Dependency(); name != "" {
+		return "the package " + name + " was installed, removed or replaced"
+	}
 	switch kind, name := in.Split(); kind {
+	case inputs.Location:
+		return "it may depend on the name of the checkout's directory"
 	case inputs.File:
 		return fspath.Relative(root, name) + " changed"
 	case inputs.Absent:

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
@@ -16,10 +17,12 @@ import (
 // RecordsPerSpec is how many records of one test file are kept, so that undoing an edit needs no run.
 const RecordsPerSpec = 3
 
-// Ledger is what is kept in the cache for one project.
+// Ledger is what is kept in the cache for one checkout of a project.
 type Ledger struct {
-	Stamps inputs.Stamps
-	Setup  *Setup
+	Checkout checkout.Checkout
+	portable func(string) string
+	Stamps   inputs.Stamps
+	Setup    *Setup
 
 	// Records are those of passing test files, the most recently used first.
 	Records map[testrun.Spec][]*Record
@@ -35,7 +38,7 @@ type Ledger struct {
 
 // Record is one run of a test file.
 type Record struct {
-	Result []byte // a testrun.FileResult as JSON
+	Result []byte // a testrun.FileResult as JSON, less its spec
 	Loads  []inputs.Digest
 	Groups []inputs.Digest
 	// Began is the time of the run, in Unix nanoseconds, and RunSize its number of test files.
@@ -50,8 +53,9 @@ type Record struct {
 }
 
 // New returns an empty ledger. Decoding into one leaves no map nil.
-func New() *Ledger {
+func New(c checkout.Checkout) *Ledger {
 	return &Ledger{
+		Checkout: c, portable: c.Portable(),
 		Stamps: inputs.Stamps{}, Setup: newSetup(), Records: map[testrun.Spec][]*Record{},
 		Loads: map[inputs.Digest]*facts.Load{}, Groups: map[inputs.Digest][]inputs.Seen{}, Outlines: map[string][]byte{},
 		History: History{
@@ -65,14 +69,14 @@ func New() *Ledger {
 func (l *Ledger) Forget() {
 	stamps, history := l.Stamps, l.History
 	clear(stamps)
-	*l = *New()
+	*l = *New(l.Checkout)
 	l.Stamps, l.History = stamps, history
 }
 
-// AddLoad stores a load, and returns its name.
+// AddLoad stores a load, and returns its name, which is the same in every checkout.
 func (l *Ledger) AddLoad(load *facts.Load) inputs.Digest {
-	id := inputs.Sum(load.Project, load.Environment, load.File, string(load.Module), load.Code,
-		strconv.FormatBool(load.Counted), string(load.Scripts))
+	id := inputs.Sum(load.Project, load.Environment, l.portable(load.File), l.portable(string(load.Module)), load.Code,
+		strconv.FormatBool(load.Counted), l.portable(string(load.Scripts)))
 	l.Loads[id] = load
 	return id
 }

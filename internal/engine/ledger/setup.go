@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"crypto/rand"
+	"maps"
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
@@ -17,7 +18,9 @@ type Setup struct {
 	Inputs map[inputs.Input]inputs.Digest
 	// Opaque says where the config or a plugin went that no probe follows. Such a set-up serves one question.
 	Opaque string
-	Yields inputs.Yields
+	// IsMoved is set if it ran in another checkout, and IsBound once a fact of that run has proved untrue in this one.
+	IsMoved, IsBound bool
+	Yields           inputs.Yields
 	// GlobalSetups are by owner: see [facts.Project].
 	GlobalSetups map[string]GlobalSetup
 
@@ -105,6 +108,9 @@ func newSetup() *Setup {
 // StaleReason says why the set-up's facts cannot stand in for a start, if so. With renewed, what makes it opaque has
 // just been done again, and came to the same.
 func (s *Setup) StaleReason(view *inputs.View, renewed bool) string {
+	if s.IsBound {
+		return ErrBoundToPlace.Error()
+	}
 	if s.Opaque != "" && !renewed {
 		return "the config or a plugin " + s.Opaque
 	}
@@ -121,8 +127,27 @@ func (l *Ledger) ForgetSetup() {
 	l.Setup.Packages = packages
 }
 
-// AddModule stores a module that has just been transformed.
-func (s *Setup) AddModule(m *Module) {
+// SetConfig takes in what a Vitest that has just started says. Two starts from the same inputs differ only by chance, by
+// the time or by their place, so the first one's yields stand.
+func (s *Setup) SetConfig(env *inputs.Environment, config *facts.Config, yields *facts.Yields) {
+	switch {
+	case s.Config == nil:
+		s.Yields[inputs.Node] = inputs.Sum(config.Node)
+		s.Yields.SetConfigs(env, yields.Configs, yields.Defines)
+		s.SetValues(env, yields, nil)
+	case s.IsMoved:
+		here := maps.Clone(s.Yields)
+		here.SetConfigs(env, yields.Configs, yields.Defines)
+		s.IsBound = s.IsBound || !maps.Equal(here, s.Yields)
+	}
+	s.Config = config
+}
+
+// AddModule stores a module that has just been transformed in the view.
+func (s *Setup) AddModule(m *Module, view *inputs.View) {
+	if old := s.Modules[m.Key]; s.IsMoved && old != nil && old.Counted == m.Counted && old.Code != m.Code {
+		s.IsBound = s.IsBound || (view.FirstChange(old.Seen) == "" && inputs.Unsettled(m.Seen) == "")
+	}
 	if old := s.Modules[m.Key]; old != nil && slices.Equal(old.Seen, m.Seen) && inputs.Unsettled(m.Seen) == "" {
 		m.OtherCode = old.OtherCode
 		if old.Counted != m.Counted {

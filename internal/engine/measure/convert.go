@@ -30,8 +30,9 @@ type hits struct {
 	loads map[inputs.Digest]int
 }
 
+// key is the same in every checkout.
 func (h hits) key() inputs.Digest {
-	key := inputs.Sum(h.file)
+	key := inputs.Sum("hits")
 	for _, id := range slices.Sorted(maps.Keys(h.loads)) {
 		key = key.And(id).And(inputs.Digest(h.loads[id]))
 	}

@@ -43,7 +43,7 @@ func newBatch(t *turn.Turn, run vitest.Run, ran *vitest.Ran, reply host.Reply, b
 	for _, raw := range ran.Records.Tests {
 		reply.Excuse(effects.Rewritten(raw.Effects))
 	}
-	groups := newGrouper(t, reply, ran.Records.Preloaded)
+	groups := newGrouper(t, reply, &ran.Records)
 	counts := map[testrun.Spec]int{}
 	var trace host.Trace
 	for _, raw := range ran.Records.Tests {
@@ -101,10 +101,8 @@ func (b *batch) record(t *turn.Turn, spec testrun.Spec) (*ledger.Record, string)
 	if rec.Unrepeatable == "" {
 		record.Vouched = rec.Unseen
 	}
-	stored := *b.Files[spec]
-	stored.Logs, stored.LogsDropped = nil, 0
 	switch {
-	case record.SetResult(&stored) != nil:
+	case record.SetResult(b.Files[spec]) != nil:
 		return record, "its result cannot be stored"
 	case rec.unsettled == "":
 		return record, ""
@@ -126,6 +124,21 @@ func (rec *recording) obstacle(t *turn.Turn) testrun.Obstacle {
 	default:
 		return testrun.Obstacle{Cause: t.Relative(name) + " changed while it ran, or cannot be tracked"}
 	}
+}
+
+// filesRunBy returns a test file with the project's files that it is known to have loaded or read.
+func (b *batch) filesRunBy(t *turn.Turn, spec testrun.Spec) []string {
+	files := []string{spec.File}
+	if rec := b.recorded[spec]; rec != nil {
+		files = append(files, sets.Map(rec.loads, func(id inputs.Digest) string { return t.Ledger.Loads[id].File })...)
+		for _, in := range rec.Inputs {
+			kind, file := in.Split()
+			if dir, _ := inputs.PackageOf(file); kind == inputs.File && dir == "" {
+				files = append(files, file)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files)))
 }
 
 // specOf returns a spec of the test file that was running when an error went unhandled, if that is known.

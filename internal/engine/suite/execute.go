@@ -105,7 +105,7 @@ func (r *Results) take(t *turn.Turn, b *batch, cutShort bool) (loaded []facts.Ke
 	if slices.ContainsFunc(b.Unhandled, func(e testrun.Error) bool { return b.Files[b.specOf(e)] == nil }) && !cutShort {
 		void = slices.Collect(maps.Keys(b.Files))
 	}
-	t.VoidPasses(void)
+	t.VoidPasses(void, func(spec testrun.Spec) []string { return b.filesRunBy(t, spec) })
 	isVoid := sets.Of(void)
 	// A reporter's or a hook's objection shows only as the exit code, which an error or a cancellation sets as well.
 	unjudged := t.Config().Judges() && (cutShort || len(b.Unhandled) > 0)
@@ -151,7 +151,7 @@ func (r *Results) take(t *turn.Turn, b *batch, cutShort bool) (loaded []facts.Ke
 func keepLoads(t *turn.Turn, spec testrun.Spec, record ledger.Record) {
 	const cause = "failed to load"
 	record.Unrepeatable, record.Began = cause, t.FailedAt()[spec]+1
-	if record.SetResult(&testrun.FileResult{Spec: spec, Errors: []testrun.Error{{Message: cause}}}) == nil {
+	if record.SetResult(&testrun.FileResult{Errors: []testrun.Error{{Message: cause}}}) == nil {
 		t.Ledger.Keep(spec, &record)
 	}
 }

@@ -8,15 +8,19 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
 
 // grouper stores the inputs of one run by package, since most test files load the same files of the same packages.
 type grouper struct {
 	turn  *turn.Turn
 	reply host.Reply
+	// loadedByNode holds the scripts that Node loaded by itself, for any of the test files.
+	loadedByNode map[string]bool
 }
 
 // listedEnvironments returns the test environments whose preloaded files are as the ledger has them, and drops the
@@ -32,9 +36,16 @@ func listedEnvironments(t *turn.Turn) []string {
 	return slices.Collect(maps.Keys(preloads))
 }
 
-func newGrouper(t *turn.Turn, reply host.Reply, preloaded map[string][]string) grouper {
-	g := grouper{t, reply}
-	for environment, files := range preloaded {
+func newGrouper(t *turn.Turn, reply host.Reply, records *vitest.Records) grouper {
+	g := grouper{t, reply, map[string]bool{}}
+	for _, record := range records.Tests {
+		for _, e := range record.Effects {
+			if e.Kind == effects.Load {
+				g.loadedByNode[e.Target] = true
+			}
+		}
+	}
+	for environment, files := range records.Preloaded {
 		files = sets.Filter(files, func(file string) bool {
 			return !slices.ContainsFunc(reply.Place().DriverTemps, func(dir string) bool { return inputs.Within(dir, file) })
 		})
@@ -70,6 +81,20 @@ func (g grouper) fill(rec *recording, environment string) {
 	}
 }
 
+// dependencies returns the inputs that say which packages Node finds for the scripts in a package, or outside any.
+func (g grouper) dependencies(packageDir string, files []inputs.Seen) []inputs.Input {
+	var list []inputs.Input
+	for _, seen := range files {
+		kind, file := seen.Input.Split()
+		if (kind == inputs.File || kind == inputs.Manifest) && (packageDir != "" || g.loadedByNode[file]) {
+			for _, name := range g.turn.Ledger.WantedBy(seen) {
+				list = append(list, inputs.Dependency(cmp.Or(packageDir, path.Dir(file)), name))
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(list)))
+}
+
 // add takes sorted inputs.
 func (g grouper) add(list []inputs.Input) []inputs.Digest {
 	byPackage := map[string][]inputs.Input{}
@@ -83,6 +108,7 @@ func (g grouper) add(list []inputs.Input) []inputs.Digest {
 	var ids []inputs.Digest
 	for _, dir := range slices.Sorted(maps.Keys(byPackage)) {
 		seen := g.reply.Settle(byPackage[dir])
+		seen = append(seen, g.reply.Settle(g.dependencies(dir, seen))...)
 		ids = append(ids, g.turn.Ledger.AddGroup(seen))
 		g.reply.Pin(seen)
 		kind, file := inputs.Unsettled(seen).Split()

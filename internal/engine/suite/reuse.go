@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
@@ -42,11 +43,12 @@ func reuse(
 	}
 	r := reuser{t, t.Ledger.NewChecker(now), runAlways, choice.Target != nil, LoadsTarget(t.Ledger.Ledger, choice.Target)}
 	holding, reasons := map[testrun.Spec]*ledger.Record{}, map[testrun.Spec]string{}
-	// Older records are tried only where newer ones fail, since checking one may need the driver.
-	for rank := range ledger.RecordsPerSpec {
-		if err := r.try(rank, candidates, holding, reasons); err != nil {
-			return nil, err
-		}
+	own := func(spec testrun.Spec) []*ledger.Record { return t.Ledger.Records[spec] }
+	if err := r.tryAll(own, candidates, holding, reasons); err != nil {
+		return nil, err
+	}
+	if err := r.borrow(candidates, holding); err != nil {
+		return nil, err
 	}
 	r.dropPartsOfRuns(candidates, holding, reasons)
 	reused := map[testrun.Spec]*Result{}
@@ -56,12 +58,12 @@ func reuse(
 			r.logRun(c, reasons[c.Spec])
 			continue
 		}
-		file, err := record.FileResult()
+		file, err := record.FileResult(c.Spec)
 		if err != nil {
 			return nil, err
 		}
 		reused[c.Spec] = &Result{FileResult: file, Record: record, Reused: true}
-		if record != t.Ledger.Records[c.Spec][0] {
+		if slices.Index(own(c.Spec), record) != 0 {
 			t.Ledger.Keep(c.Spec, record)
 			t.Ledger.Dirty = true
 		}
@@ -92,9 +94,49 @@ func (r reuser) dropPartsOfRuns(
 	}
 }
 
+// borrow tries the records of the project's other checkouts, for as long as a tenth of what they could save.
+func (r reuser) borrow(candidates []choose.Candidate, holding map[testrun.Spec]*ledger.Record) error {
+	const workerMillis, bytesPerMilli = 300, 50 << 10
+	t := r.turn
+	isWanted := func(c choose.Candidate) bool {
+		return holding[c.Spec] == nil && Obstacle(t.Ledger.Ledger, c.Spec).Cause == ""
+	}
+	var millis float64
+	for _, c := range sets.Filter(candidates, isWanted) {
+		millis += workerMillis + t.Ledger.History.Millis[c.Spec]
+	}
+	if millis == 0 || r.runAlways || t.IsFresh() {
+		return nil
+	}
+	for other := range t.Ledger.Others(t.View(), int64(millis/10*bytesPerMilli)) {
+		borrowed := sets.Memoize(func(spec testrun.Spec) []*ledger.Record { return t.Ledger.Borrow(other, spec) })
+		err := r.tryAll(borrowed, sets.Filter(candidates, isWanted), holding, map[testrun.Spec]string{})
+		if err != nil || !slices.ContainsFunc(candidates, isWanted) {
+			return err
+		}
+	}
+	return nil
+}
+
+// tryAll tries older records only where newer ones fail, since checking one may need the driver.
+func (r reuser) tryAll(
+	recordsOf func(testrun.Spec) []*ledger.Record,
+	candidates []choose.Candidate,
+	holding map[testrun.Spec]*ledger.Record,
+	reasons map[testrun.Spec]string,
+) error {
+	for rank := range ledger.RecordsPerSpec {
+		if err := r.try(recordsOf, rank, candidates, holding, reasons); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // try checks the records of one rank. It adds those that hold, brought up to date, and the first reason why one does
 // not.
 func (r reuser) try(
+	recordsOf func(testrun.Spec) []*ledger.Record,
 	rank int,
 	candidates []choose.Candidate,
 	holding map[testrun.Spec]*ledger.Record,
@@ -103,7 +145,7 @@ func (r reuser) try(
 	trials := map[testrun.Spec]*ledger.Record{}
 	refuse := func(spec testrun.Spec, reason string) { reasons[spec] = cmp.Or(reasons[spec], reason) }
 	for _, c := range candidates {
-		records := r.turn.Ledger.Records[c.Spec]
+		records := recordsOf(c.Spec)
 		if holding[c.Spec] != nil || rank >= len(records) {
 			continue
 		}

@@ -118,13 +118,12 @@ func (t *Turn) Footprint() Footprint {
 			seen[in] = view.Digest(in)
 		}
 	}
-	stamps, failedAt := maps.Clone(t.Ledger.Stamps), t.Failures.Read()
-	root, env, failures := t.Root, view.Env(), t.Failures
+	stamps, failures, logged := maps.Clone(t.Ledger.Stamps), t.Failures, t.Failures.Version()
+	blank := view.Apart(nil)
 	var usingStamps sync.Mutex
 	return Footprint{t.changes.Written, t.changes.WritesUnseen, perishable, func() bool {
 		usingStamps.Lock()
 		defer usingStamps.Unlock()
-		return !overtaken && maps.Equal(failedAt, failures.Read()) &&
-			inputs.NewView(root, env, stamps).FirstChangeIn(seen) == ""
+		return !overtaken && slices.Equal(logged, failures.Version()) && blank.Apart(stamps).FirstChangeIn(seen) == ""
 	}}
 }

@@ -2,12 +2,11 @@ package turn
 
 import (
 	"context"
-	"path"
 	"path/filepath"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
@@ -38,8 +37,9 @@ func (t *Turn) RefreshModules(keys []facts.Key) error {
 // if it is seen both before and after.
 func (t *Turn) LookAt(file string) {
 	if filepath.IsAbs(file) {
-		t.view.Digest(inputs.File.Of(file))
-		t.view.Digest(inputs.Scope.Of(path.Dir(file)))
+		for _, in := range effects.SourceInputs(file) {
+			t.view.Digest(in)
+		}
 	}
 }
 

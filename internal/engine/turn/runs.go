@@ -8,6 +8,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
@@ -77,18 +78,22 @@ func (t *Turn) Run(run vitest.Run, onFile func(*testrun.FileResult)) (*vitest.Ra
 // FailedAt returns the time at which each test file was last seen to fail.
 func (t *Turn) FailedAt() map[testrun.Spec]int64 { return t.runs.failedAt }
 
-// VoidPasses makes sure that no earlier pass of the specs is reused, here or by another process.
-func (t *Turn) VoidPasses(specs []testrun.Spec) {
+// VoidPasses makes sure that no earlier pass of the specs is reused: here, by another process, or in another checkout
+// with the same source. ranBy returns the files that a spec ran, as far as they are known.
+func (t *Turn) VoidPasses(specs []testrun.Spec, ranBy func(testrun.Spec) []string) {
 	if len(specs) == 0 {
 		return
 	}
-	times := map[testrun.Spec]int64{}
+	failures := map[testrun.Spec]ledger.Failure{}
 	for _, spec := range specs {
-		times[spec] = time.Now().UnixNano()
+		failure := ledger.Failure{At: time.Now().UnixNano()}
+		for _, in := range sets.Map(sets.Filter(ranBy(spec), t.Ledger.Checkout.Holds), inputs.File.Of) {
+			failure.Source = append(failure.Source, inputs.Seen{Input: in, Digest: t.view.Digest(in)})
+		}
+		failures[spec], t.runs.failedAt[spec] = failure, failure.At
 		delete(t.Ledger.Records, spec)
 	}
-	maps.Copy(t.runs.failedAt, times)
-	if err := t.Failures.Add(times); err != nil {
+	if err := t.Failures.Add(failures); err != nil {
 		t.Log.Debug("the failures were not saved", "cause", err)
 	}
 }
@@ -97,7 +102,7 @@ func (t *Turn) VoidPasses(specs []testrun.Spec) {
 func (t *Turn) Finish() ([]testrun.Error, error) {
 	failures, err := t.host.Finish(t.ctx, t.need(), t.options.Warm, t.options.KeepGlobalSetup)
 	if len(failures) > 0 || err != nil {
-		t.VoidPasses(t.runs.specs)
+		t.VoidPasses(t.runs.specs, func(testrun.Spec) []string { return t.Config().Support })
 	}
 	return failures, err
 }

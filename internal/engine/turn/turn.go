@@ -59,12 +59,15 @@ type Turn struct {
 	runs    runs
 }
 
-// Begin opens a turn, on a ledger whose set-up holds or has been forgotten. The caller must call [Turn.End].
-func Begin(ctx context.Context, project Project, h *host.Host, env *inputs.Environment, options Options) *Turn {
+// Begin opens a turn, on a ledger whose set-up holds or has been forgotten. Its views are modelled on blank. The
+// caller must call [Turn.End].
+func Begin(ctx context.Context, project Project, h *host.Host, blank *inputs.View, options Options) *Turn {
 	t := &Turn{Project: project, ctx: ctx, options: options, host: h, current: map[facts.Key]bool{}}
-	t.view = inputs.NewView(project.Root, env, project.Ledger.Stamps)
-	if options.Fresh {
+	t.view = blank.Apart(project.Ledger.Stamps)
+	if options.Fresh || t.Ledger.Setup.IsBound {
 		h.Stop()
+	}
+	if options.Fresh {
 		t.Ledger.Forget()
 	}
 	// The commands may write, so they come before the first look at any file.
@@ -74,7 +77,8 @@ func Begin(ctx context.Context, project Project, h *host.Host, env *inputs.Envir
 		t.Ledger.ForgetSetup()
 	}
 	t.view.UseYields(t.Ledger.Setup.Yields)
-	t.runs.failedAt = project.Failures.Read()
+	t.runs.failedAt = project.Failures.Read(t.view)
+	t.Ledger.DropFailed(t.runs.failedAt)
 	return t
 }
 
@@ -105,6 +109,9 @@ func (t *Turn) Relative(file string) string {
 	}
 	return fspath.Relative(t.Root, file)
 }
+
+// IsFresh reports whether the question reuses nothing.
+func (t *Turn) IsFresh() bool { return t.options.Fresh }
 
 // Vouches is as in [Options].
 func (t *Turn) Vouches(file string) bool { return t.options.Vouches(file) }

@@ -21,6 +21,9 @@ type Options struct {
 	Projects []string `json:"projects,omitempty"`
 	// ListScripts asks for every script that the start loaded, as an effect. It costs time, and is needed once.
 	ListScripts bool `json:"listScripts"`
+	// StandIns and CheckoutNames are those of the [checkout.Checkout].
+	StandIns      [][2]string `json:"standIns"`
+	CheckoutNames []string    `json:"checkoutNames"`
 }
 
 // Started is the result of a start.

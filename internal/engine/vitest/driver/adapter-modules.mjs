@@ -2,6 +2,7 @@
 import { usesViteNode } from './adapter.mjs'
 import { fileOf } from './state.mjs'
 
+/** @import { Module } from './modules.mjs' */
 /** @import { Internal } from './state.mjs' */
 
 const BUILT_IN_ENVIRONMENTS = ['node', 'jsdom', 'happy-dom', 'edge-runtime']
@@ -79,16 +80,16 @@ const PAST_SOURCE_MAP = 1e9
  * A module's text is followed by a source map, whose length changes with every comment, and then by the end of Vitest's
  * wrapper. A stored position must not depend on that length. Only Vitest 3 needs such a position back exactly.
  * @param {number} at
- * @param {{ text: string, length: number }} module
+ * @param {Module} module
  */
-export function storedPosition(at, { text, length }) {
-  if (!usesViteNode()) return Math.min(at, text.length + 1)
-  return at < length ? at : PAST_SOURCE_MAP + at - length
+export function storedPosition(at, { text, stored, length }) {
+  if (!usesViteNode()) return stored.store(Math.min(at, text.length + 1))
+  return at < length ? stored.store(at) : PAST_SOURCE_MAP + at - length
 }
 
-/** @param {number} stored @param {{ length: number }} module */
-export const restoredPosition = (stored, { length }) =>
-  stored < PAST_SOURCE_MAP ? stored : stored - PAST_SOURCE_MAP + length
+/** @param {number} at @param {Module} module */
+export const restoredPosition = (at, { stored, length }) =>
+  at < PAST_SOURCE_MAP ? stored.restore(at) : at - PAST_SOURCE_MAP + length
 
 /**
  * Matches a use of import.meta through which the variables could be listed unseen. Only from Vitest 4 on can a worker

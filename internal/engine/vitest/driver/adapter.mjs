@@ -79,6 +79,7 @@ export function abilities() {
     preloading: canPreload,
     // Vitest 5 has settled the number by now.
     idleCore: !vitest.config.maxWorkers && availableParallelism() > 1,
+    globsMatchAnywhere: major === 4 || Boolean(vitest.config.coverage.allowExternal),
     mergesAligned: major >= 5,
   }
 }

@@ -1,5 +1,6 @@
 // The istanbul provider's counters: which files have them, and their hits keyed by position in the code
 // before it is instrumented, so that Go can move them as it moves V8's ranges.
+import { portable } from './portable.mjs'
 import { getOrMake } from './state.mjs'
 
 /** @import { Internal } from './state.mjs' */
@@ -9,7 +10,7 @@ import { getOrMake } from './state.mjs'
  */
 /**
  * @typedef {object} Counters
- * @property {string} text the code that was instrumented
+ * @property {string} text the code that was instrumented, made portable
  * @property {Internal} data istanbul's maps for it, with no hits
  * @property {{ kind: 's' | 'f' | 'b', index: string, start: number, end: number, mark: string }[]} places
  * @property {string} layout
@@ -67,7 +68,8 @@ function locate(text, data) {
     0,
     ...Array.from(text.matchAll(/\r\n|[\n\r\u2028\u2029]/g), (match) => match.index + match[0].length),
   ]
-  const offset = (/** @type {Internal} */ { line, column }) => lineStarts[line - 1] + column
+  const stored = portable(text)
+  const offset = (/** @type {Internal} */ { line, column }) => stored.store(lineStarts[line - 1] + column)
   /** @param {'s' | 'f' | 'b'} kind @param {Record<string, Internal>} map */
   const placesOf = (kind, map) =>
     Object.entries(map).map(([index, item]) => {
@@ -76,7 +78,8 @@ function locate(text, data) {
       return { kind, index, start: offset(start), end: offset(end), mark: `${kind}${arms}` }
     })
   const places = [...placesOf('s', data.statementMap), ...placesOf('f', data.fnMap), ...placesOf('b', data.branchMap)]
-  return { text, data, places, layout: places.map(({ start, end, mark }) => `${mark}@${start}-${end}`).join() }
+  const layout = places.map(({ start, end, mark }) => `${mark}@${start}-${end}`).join()
+  return { text: stored.text, data, places, layout }
 }
 
 /**

@@ -8,6 +8,7 @@ import { fileOf, getOrMake, messageOf, resolveFromVitest, slash, state } from '.
 import { parsesAsWritten } from './syntax.mjs'
 
 /** @import { Internal } from './state.mjs' */
+/** @import { Module } from './modules.mjs' */
 /** @import { Unit } from './counters.mjs' */
 /** @typedef {{ name: string, url?: string, offset: number, units: Unit[] }} Script */
 /** @typedef {{ project: string, environment: string, times: number, scripts: Script[] }} Part */
@@ -180,7 +181,7 @@ const rangesOf = (spans, place, times) =>
     count: spans[at * 3 + 2] * times,
   }))
 
-/** @param {Script[]} scripts @param {{ length: number }[]} modules those of the scripts @param {number} times */
+/** @param {Script[]} scripts @param {Module[]} modules those of the scripts @param {number} times */
 function v8Payload(scripts, modules, times) {
   return {
     result: scripts.map(({ url, offset, units }, at) => ({

@@ -3,6 +3,7 @@ import * as adapter from './adapter.mjs'
 import { reportsUntested } from './adapter-coverage.mjs'
 import { globalSetupKeys } from './modules.mjs'
 import { observeEnvironment, reportLoadedScripts } from './observer.mjs'
+import { setCheckout } from './portable.mjs'
 import { variables } from './probe-environment.mjs'
 import { attachReporters, reporterFacts, reporterPlugin } from './reporters.mjs'
 import { isWholeSuite, outputSink, reporter, workerConfig } from './runs.mjs'
@@ -24,8 +25,11 @@ const HOOKS = ['onConsoleLog', 'onUnhandledError', 'resolveSnapshotPath']
  * @param {string[]} [params.projects]
  * @param {boolean} params.listScripts
  * @param {string} params.outsideCall
+ * @param {[string, string][]} params.standIns
+ * @param {string[]} params.checkoutNames
  */
-export async function start({ install, major, config, projects, listScripts, outsideCall }) {
+export async function start({ install, major, config, projects, listScripts, outsideCall, standIns, checkoutNames }) {
+  setCheckout(standIns, checkoutNames)
   Object.assign(state, { install, major, outsideCall: new RegExp(outsideCall, 'dg') })
   Object.assign(variables, { TEST: 'true', VITEST: 'true', NODE_ENV: variables.NODE_ENV ?? 'test' })
   const flags = [...(config ? [`--config=${config}`] : []), ...(projects ?? []).map((name) => `--project=${name}`)]

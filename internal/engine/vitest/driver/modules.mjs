@@ -9,9 +9,11 @@ import * as adapter from './adapter-modules.mjs'
 import { allProjects } from './adapter.mjs'
 import { counterMarks, countersOf, isCounted } from './counters.mjs'
 import { addEffect, forgetFile, observeFile } from './observer.mjs'
+import { namesCheckout, portable } from './portable.mjs'
 import { fileOf, getOrMake, messageOf, slash, state } from './state.mjs'
 import { digest, hiddenLoads, outline, outsideCall } from './syntax.mjs'
 
+/** @import { Portable } from './portable.mjs' */
 /** @import { Internal } from './state.mjs' */
 /**
  * A project, a Vite environment and an id. Without an environment it stands for a test file's run, which imports the
@@ -33,17 +35,20 @@ import { digest, hiddenLoads, outline, outsideCall } from './syntax.mjs'
  * @property {boolean} [loadsLate]
  * @property {string} [outsideCall]
  * @property {boolean} [passesMeta]
+ * @property {boolean} [usesLocation]
+ * @property {boolean} [namesCheckout]
  * @property {string} [fault]
  */
 /**
  * `salt` is what decides the module's effect beside its text, and `length` that of its text with its source map.
- * @typedef {{ facts: Facts, text: string, length: number, salt: string }} Module
+ * @typedef {{ facts: Facts, text: string, stored: Portable, length: number, salt: string }} Module
  */
 
 /** The environment of a module as the type checker sees it, with the imports that a transform would drop. */
 const TYPES = 'types'
 const IMPORT = /__vite_ssr_(?:dynamic_)?import__\(["']([^"']+)["']|getBuiltinModule(?:\?\.)?\(["']([^"']+)["']/g
 const SEEMING_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g
+const LOCATION = /\bcwd\b|__dirname|__filename|__vite_ssr_import_meta__\.(?:url|dirname|filename)/
 const SOURCE_MAP =
   /\/\/# sourceMappingSource=vite-[^]*$|\/\/# sourceMappingURL=data:application\/json[^,]+base64,[\w+/=]+$/gm
 
@@ -75,6 +80,7 @@ export function moduleOf(project, environment, id) {
     async () => {
       const {
         text = '',
+        stored = portable(''),
         length = 0,
         salt = '',
         ...facts
@@ -84,7 +90,7 @@ export function moduleOf(project, environment, id) {
         )
       )
       /** @type {Module} */
-      const module = { text, length, salt, facts: { key, file, ...facts } }
+      const module = { text, stored, length, salt, facts: { key, file, ...facts } }
       unsent.add(module.facts)
       return module
     },
@@ -175,10 +181,12 @@ async function describe(project, environment, id) {
   const imported = await sortImports(project, [...ids, ...found, ...[...asked, ...hidden.mocked].filter(isBuiltin)])
   const counters = countersOf(pluginContainer, id)
   // The code that istanbul is given does not yet say what its imports resolve to, and no code says which Node loads.
-  const salt = JSON.stringify([isCounted(file), mocks, loaded, imported])
-  const code = counters ? counters.text + counters.layout : text
+  const salt = saltOf([[String(isCounted(file))], mocks, loaded, ...Object.values(imported).map(portableOrder)])
+  const stored = portable(text)
+  const code = counters ? counters.text + counters.layout : stored.text
   return {
     text,
+    stored,
     length: result?.code.length ?? 0,
     salt,
     imports: imported.modules.map((each) => keyOf(project, environment, each)),
@@ -192,8 +200,16 @@ async function describe(project, environment, id) {
     loadsLate: loaded.length > 0,
     outsideCall: outsideCall(text),
     passesMeta: adapter.unwatchedMeta().test(text),
+    usesLocation: LOCATION.test(text),
+    namesCheckout: namesCheckout(stored.text),
   }
 }
+
+/** @param {(string | undefined)[][]} lists */
+const saltOf = (lists) => portable(JSON.stringify(lists)).text
+
+/** Ids in an order that does not depend on where the checkout lies. @param {string[]} ids */
+const portableOrder = (ids) => ids.map((id) => portable(id).text).toSorted()
 
 /** `require` knows nothing of Vite's aliases, and takes other exports. @param {string} name @param {string} file */
 function resolveAsNode(name, file) {
@@ -315,14 +331,14 @@ export async function outlineModules({ keys, compile }) {
   const outlines = {}
   for (const key of keys) {
     const [name, environment, id] = key
-    const { facts, text, salt } = await moduleAt(key)
+    const { facts, text, stored, salt } = await moduleAt(key)
     const counters = countersOf(state.vitest.getProjectByName(name).vite.environments[environment].pluginContainer, id)
     if (!facts.code || !(counters || adapter.rangesCanMove())) continue
     try {
       if (compile) void new Script(`'use strict';async ()=>{{${text.replace(/^#!/, '//')}\n}}`)
       outlines[facts.code] = counters
         ? outline(counters.text, counterMarks(counters), salt)
-        : outline(text, () => '', salt)
+        : outline(stored.text, () => '', salt)
     } catch {
       // The tests that load it will run, and show the error.
     }

@@ -1,0 +1,87 @@
+package inputs
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
+)
+
+// nothing is the digest of a file, a stem or an entry that is not there.
+var nothing = Sum("entries").And(0)
+
+// systemDirs are the directories at the top of a file system whose files are found by their absolute paths.
+var systemDirs = []string{
+	"etc", "usr", "opt", "nix", "lib", "lib64", "bin", "sbin", "dev", "proc", "sys", "tmp", "var", "private", "Library",
+	"System",
+}
+
+// Mover says what the inputs that were seen in one checkout are in another.
+type Mover struct {
+	checkout.Move
+	// view looks at the new checkout.
+	view *View
+}
+
+// NewMover returns the mover from a checkout to the one that the view looks at.
+func (v *View) NewMover(from checkout.Checkout) Mover {
+	return Mover{checkout.NewMove(from, v.checkout), v}
+}
+
+// Seen returns the inputs that must hold in the new checkout. One that cannot be told gets the zero Digest.
+func (m Mover) Seen(list []Seen) []Seen {
+	moved := make([]Seen, 0, len(list))
+	for _, s := range list {
+		if file := s.Input.Path(); file == "" || m.From.Holds(file) {
+			moved = append(moved, Seen{Input(m.Text(string(s.Input))), s.Digest})
+		} else {
+			moved = append(moved, m.outside(s)...)
+		}
+	}
+	return moved
+}
+
+// outside takes an input beyond the old checkout, which may have been reached by its absolute path, by one from the
+// checkout, or by a search upwards.
+func (m Mover) outside(s Seen) []Seen {
+	kind, file := s.Input.Split()
+	above := Ancestors(m.From.Top)
+	at := slices.IndexFunc(above, func(dir string) bool { return Within(dir, s.Input.Path()) })
+	if at < 0 || kind == Program { // It lies on another drive, or was found on PATH.
+		return []Seen{s}
+	}
+	rest := strings.TrimPrefix(file[len(above[at]):], "/")
+	newAbove := Ancestors(m.To.Top)
+	first, _, _ := strings.Cut(rest, "/")
+	isSearch := kind == Stem || kind == Exists
+	switch {
+	case s.Digest == nothing:
+		return append(m.searchUpwards(kind, rest), s)
+	case isSearch && rest == "", isSearch && m.isShadowed(rest):
+		return nil
+	case filepath.ToSlash(above[at]) == newAbove[min(at, len(newAbove)-1)]:
+		return []Seen{s}
+	case at == len(above)-1 && slices.Contains(systemDirs, first):
+		return []Seen{s}
+	}
+	return []Seen{{Input: s.Input}}
+}
+
+// searchUpwards returns the inputs which say that a search from the new checkout finds nothing either.
+func (m Mover) searchUpwards(kind Kind, rest string) []Seen {
+	if m.isShadowed(rest) {
+		return nil
+	}
+	var list []Seen
+	for _, dir := range Ancestors(m.To.Top)[1:] {
+		list = append(list, Seen{kind.Of(join(dir, rest)), nothing})
+	}
+	return list
+}
+
+// isShadowed reports whether a search upwards for a name ends at the top of the new checkout's repository.
+func (m Mover) isShadowed(name string) bool {
+	return m.To.IsRepository && path.Base(name) == name && len(m.view.list(m.To.Top).withStem(name)) > 0
+}

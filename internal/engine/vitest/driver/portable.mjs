@@ -1,0 +1,44 @@
+// Code may hold the checkout's path. Its digest and its positions are taken as if a stand-in were in that place, so that
+// they hold in any checkout.
+
+/** By spelling: see StandIns in the checkout package. @type {Map<string, string>} */
+let standIns = new Map()
+let spellings = /(?!)/g
+let names = /(?!)/
+
+/** @param {string[]} texts */
+const anyOf = (texts) => texts.map((text) => text.replace(/[^\w/-]/g, (char) => (char > '~' ? char : `\\${char}`))).join('|')
+
+/** @param {[string, string][]} pairs @param {string[]} directories the names of the checkout's */
+export function setCheckout(pairs, directories) {
+  standIns = new Map(pairs)
+  if (pairs.length) spellings = new RegExp(anyOf([...standIns.keys()]), 'g')
+  names = new RegExp(`["'\`/\\\\](?:${anyOf(directories)})["'\`/\\\\$]`)
+}
+
+/** Whether portable code has the name of the checkout's directory as a string or in a path. @param {string} text */
+export const namesCheckout = (text) => names.test(text.replace(/import__\(["'][^"']*/g, ''))
+
+/**
+ * @typedef {object} Portable
+ * @property {string} text
+ * @property {(at: number) => number} store turns a position in the real text into one in this
+ * @property {(at: number) => number} restore does the reverse
+ */
+
+/** @param {string} real @returns {Portable} */
+export function portable(real) {
+  /** The end of each path in the real text, and by how much all that follows it has moved. @type {number[][]} */
+  const shifts = []
+  let moved = 0
+  const text = real.replace(spellings, (spelling, at) => {
+    const standIn = standIns.get(spelling) ?? spelling
+    shifts.push([at + spelling.length, (moved += standIn.length - spelling.length)])
+    return standIn
+  })
+  return {
+    text,
+    store: (at) => at + (shifts.findLast(([end]) => end <= at)?.[1] ?? 0),
+    restore: (at) => at - (shifts.findLast(([end, by]) => end + by <= at)?.[1] ?? 0),
+  }
+}
