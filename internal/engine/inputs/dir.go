@@ -114,7 +114,9 @@ func (l *listing) withStem(stem string) []entry {
 func (v *View) stem(name string) observation {
 	dir, base, _ := parentOf(name)
 	l := v.list(dir)
-	o := l.observe(l.withStem(base), func(entry) bool { return true }).and(v.detour(dir))
+	// The checkout is there under whatever name.
+	o := l.observe(l.withStem(base), func(e entry) bool { return name != v.checkout.Top || e.name != base })
+	o = o.and(v.detour(dir))
 	for _, e := range l.withStem(base) {
 		if e.link != "" {
 			o = o.and(v.detour(join(dir, e.name)))
@@ -124,6 +126,9 @@ func (v *View) stem(name string) observation {
 }
 
 func (v *View) exists(name string) observation {
+	if strings.TrimSuffix(name, "/") == v.checkout.Top {
+		return observation{digest: Sum("directory")}
+	}
 	dir, base, _ := parentOf(name)
 	l := v.list(dir)
 	o := l.observe(l.withStem(base), func(e entry) bool { return strings.EqualFold(e.name, base) })

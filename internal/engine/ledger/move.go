@@ -22,16 +22,15 @@ func (l *Ledger) moveTo(view *inputs.View) {
 	if mover.From == mover.To {
 		return
 	}
-	if l.Setup.isBoundTo(mover.From) || l.Setup.isBoundTo(mover.To) {
-		l.ForgetSetup()
-	}
-	l.Checkout, l.Setup.IsMoved = checkout.Checkout{}, true
+	wasBound := l.Setup.IsBound || l.Setup.isBoundTo(mover.From)
+	l.Checkout = checkout.Checkout{}
 	clear(l.Stamps)
 	clear(l.History.Failures)
 	results, outlines := l.takeResults(mover.From.Top), l.Outlines
 	l.Outlines = nil
 	mover.All(l, func(pointer any) bool { return moveInputs(mover, pointer) })
 	l.Checkout, l.Outlines = mover.To, outlines
+	l.Setup.IsMoved, l.Setup.IsBound = true, wasBound || l.Setup.isBoundTo(mover.To)
 	for record, result := range results {
 		record.Result = result
 	}

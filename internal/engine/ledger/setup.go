@@ -18,7 +18,7 @@ type Setup struct {
 	Inputs map[inputs.Input]inputs.Digest
 	// Opaque says where the config or a plugin went that no probe follows. Such a set-up serves one question.
 	Opaque string
-	// IsMoved is set if it ran in another checkout, and IsBound once a fact of that run has proved untrue in this one.
+	// IsMoved is set if it ran in another checkout, and IsBound if a fact of that run may be untrue in this one.
 	IsMoved, IsBound bool
 	Yields           inputs.Yields
 	// GlobalSetups are by owner: see [facts.Project].

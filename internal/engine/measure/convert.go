@@ -52,7 +52,7 @@ func convert(t *turn.Turn, all []hits) ([]converted, error) {
 	var missing []int
 	for i, h := range all {
 		key, known := h.key(), t.Ledger.Setup.Conversions[h.file]
-		holds := func(c *ledger.Conversion) bool { return c.Key == key && t.View().FirstChange(c.Seen) == "" }
+		holds := func(c *ledger.Conversion) bool { return c.Key == key && t.Holds("a source map", c.Seen) }
 		if at := slices.IndexFunc(known, holds); at >= 0 {
 			conversions[i] = known[at]
 		} else {

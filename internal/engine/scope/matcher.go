@@ -89,7 +89,7 @@ func (m *Matcher) InRule(rule facts.Rule, file string) bool {
 
 // Search returns the files that Vitest reports even if no test loads them.
 func (m *Matcher) Search() ([]string, error) {
-	if m.known.Searched && m.turn.View().FirstChange(m.known.Seen) == "" {
+	if m.known.Searched && m.turn.Holds("the list of source files", m.known.Seen) {
 		return m.known.Found, nil
 	}
 	found, reply, err := turn.Ask(m.turn, func(ctx context.Context, d *vitest.Driver) (*vitest.Sources, error) {

@@ -19,7 +19,7 @@ func (t *Turn) RefreshModules(keys []facts.Key) error {
 			continue
 		}
 		t.current[key] = true
-		if known := t.Ledger.Setup.Modules[key]; known == nil || t.view.FirstChange(known.Seen) != "" {
+		if known := t.Ledger.Setup.Modules[key]; known == nil || !t.Holds("a transform", known.Seen) {
 			stale = append(stale, key)
 			t.LookAt(key.File())
 		}

@@ -57,6 +57,8 @@ type Turn struct {
 	current map[facts.Key]bool
 	changes changes
 	runs    runs
+
+	hasLoggedStart bool
 }
 
 // Begin opens a turn, on a ledger whose set-up holds or has been forgotten. Its views are modelled on blank. The
@@ -94,6 +96,16 @@ func (t *Turn) Context() context.Context { return t.ctx }
 
 // View returns the present view of the project. [Turn.LookAgain] replaces it.
 func (t *Turn) View() *inputs.View { return t.view }
+
+// Holds reports whether the inputs of a fact are as they were. If that will cost a start of Vitest, it logs why not.
+func (t *Turn) Holds(fact string, seen []inputs.Seen) bool {
+	changed := t.view.FirstChange(seen)
+	if changed != "" && !t.hasLoggedStart && !t.host.Running() {
+		t.hasLoggedStart = true
+		t.Log.Debug("starting Vitest", "for", fact, "because", ledger.DescribeChange(t.Root, changed))
+	}
+	return changed == ""
+}
 
 // Report tells the asker how far the question has come.
 func (t *Turn) Report(phase string, done, total int) {
@@ -162,7 +174,7 @@ func (t *Turn) ConfigName() string {
 
 // ListTests returns the config's test files.
 func (t *Turn) ListTests() (*ledger.Listing, error) {
-	if known := t.Ledger.Setup.Listing; known != nil && t.view.FirstChange(known.Seen) == "" {
+	if known := t.Ledger.Setup.Listing; known != nil && t.Holds("the list of test files", known.Seen) {
 		return known, nil
 	}
 	found, reply, err := Ask(t, func(ctx context.Context, d *vitest.Driver) (*vitest.Specs, error) {
