@@ -25,6 +25,7 @@ type coverageFlags struct {
 	changed, watch, noDefaultExcludes    bool
 	wholeProject, fresh, freshGiven      bool
 	base                                 string
+	verify                               float64
 	exclude, thresholds, patchThresholds []string
 }
 
@@ -65,6 +66,8 @@ Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.
 	flags.BoolVar(&f.noDefaultExcludes, "no-default-excludes", false,
 		"also measure stories, mocks, test helpers and the like")
 	flags.BoolVar(&f.fresh, "fresh", false, "reuse no earlier result; on when CI is set, unless --cache-dir is given")
+	flags.Float64Var(&f.verify, "verify", 0,
+		"run `PCT` percent of the reusable test files all the same, and fail if one differs from its record")
 	flags.BoolVar(&f.watch, "watch", false, "report again after each save")
 	return cmd
 }
@@ -118,6 +121,13 @@ func (f *coverageFlags) question(s *session, args []string) (analysis.Question, 
 	}
 	if !f.freshGiven {
 		q.Fresh = freshByDefault(s.Settings.CacheDir)
+	}
+	switch q.VerifyPercent = f.verify; {
+	case !(f.verify >= 0 && f.verify <= 100):
+		return q, fmt.Errorf("--verify takes a percentage from 0 to 100, not %v", f.verify)
+	case f.verify > 0 && q.Fresh:
+		return q, errors.New("--verify checks reused results, and none are reused with --fresh, which is on when CI is " +
+			"set: give --cache-dir, without --fresh")
 	}
 	if f.exclude != nil {
 		q.Exclude = f.exclude

@@ -100,6 +100,11 @@ func (c *comparison) step(prefix string, kinds []editKind) (passed bool) {
 		c.editor.revertTo(c.green)
 		c.broken, c.history, c.pending = false, append(c.history, "(mended)"), nil
 	}
+	// The first checkout stays as it was, so that a record which still points there is found out.
+	if *realProject == "" && random.IntN(3) == 0 {
+		c.warm.Close()
+		c.editor.root, c.history = copyOf(c.t, c.editor.root), append(c.history, "(copied)")
+	}
 	kind := prefix + c.editor.edit(kinds)
 	c.edits++
 	c.history = append(c.history, fmt.Sprint(kind, " ", keysOf(c.editor.undo[len(c.editor.undo)-1])))

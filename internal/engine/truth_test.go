@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"os"
@@ -45,12 +46,16 @@ func onEveryVitest(t *testing.T, test func(t *testing.T, major int, provider str
 	}
 }
 
+// testLog makes a failure say why each test file ran.
+func testLog(t *testing.T) *slog.Logger {
+	t.Helper()
+	return slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelDebug}))
+}
+
 func newEngine(t *testing.T, options engine.Options) *engine.Engine {
 	t.Helper()
 	options.CacheDir = t.TempDir()
-	if options.Log == nil { // A failure then says why each test file ran.
-		options.Log = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelDebug}))
-	}
+	options.Log = cmp.Or(options.Log, testLog(t))
 	engine := engine.New(options)
 	t.Cleanup(engine.Close)
 	return engine

@@ -34,6 +34,8 @@ type Question struct {
 	NoDefaultExcludes bool
 	// Fresh reuses nothing.
 	Fresh bool
+	// VerifyPercent is the share of the reusable test files to run all the same, and to compare with their records.
+	VerifyPercent float64
 	// Thresholds replace those of the config's global thresholds that they name.
 	Thresholds, PatchThresholds map[istanbul.Metric]float64
 	// PerTest also works out what each test file covers by itself.
@@ -83,7 +85,7 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 		return nil, err
 	}
 	if sub.liesElsewhere(t, q) {
-		return testOnly(t, sub)
+		return testOnly(t, q, sub)
 	}
 	if err := t.Install.CheckProvider(t.Config().Coverage.Provider); err != nil {
 		return nil, err
@@ -95,7 +97,7 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 	}
 	results := &suite.Results{}
 	if sub.diff == nil || len(sub.change.Files) > 0 {
-		results, err = suite.Complete(t, suite.Request{Choose: func() (suite.Choice, error) {
+		results, err = suite.Complete(t, suite.Request{VerifyPercent: q.VerifyPercent, Choose: func() (suite.Choice, error) {
 			sel, err = selectTests(t, q, sub, sel)
 			return sel.Choice, err
 		}})
@@ -110,6 +112,9 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 	}
 	coverage, err := measure.Files(t, sel.scope, results, sel.NeedsCounters)
 	if err != nil {
+		return nil, err
+	}
+	if err := verify(t, results, sel.NeedsCounters, m.outcome); err != nil {
 		return nil, err
 	}
 	m.files, m.untransformed = coverage.Files, coverage.Untransformed
@@ -161,12 +166,12 @@ func (sub subject) liesElsewhere(t *turn.Turn, q Question) bool {
 }
 
 // testOnly gets the results of the tests that a change elsewhere could break. That needs no coverage provider.
-func testOnly(t *turn.Turn, sub subject) (*Measured, error) {
+func testOnly(t *turn.Turn, q Question, sub subject) (*Measured, error) {
 	m := &Measured{subject: sub, scope: scope.None(), outcome: &testrun.Outcome{}}
 	if len(sub.change.Files) == 0 {
 		return m, nil
 	}
-	results, err := suite.Complete(t, suite.Request{Choose: func() (suite.Choice, error) {
+	results, err := suite.Complete(t, suite.Request{VerifyPercent: q.VerifyPercent, Choose: func() (suite.Choice, error) {
 		g, err := graph.OfRuns(t, sub.listing.Specs)
 		return sub.choice(t, scope.None(), g), err
 	}})
@@ -174,6 +179,9 @@ func testOnly(t *turn.Turn, sub subject) (*Measured, error) {
 		return nil, err
 	}
 	m.outcome, _ = results.Outcome(t.Ledger.Ledger)
+	if err := verify(t, results, nil, m.outcome); err != nil {
+		return nil, err
+	}
 	return m, finish(t, m.outcome, sub.typeTests(), suite.Request{})
 }
 

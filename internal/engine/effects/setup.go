@@ -224,6 +224,9 @@ func ConfigInputs(config *facts.Config) []inputs.Input {
 	for _, vite := range config.Vites {
 		list = slices.Concat(list, DiscoveryInputs(vite.Root),
 			sets.Map(vite.Files, inputs.File.Of), sets.Map(vite.EnvPrefixes, inputs.EnvPrefix.Of))
+		if vite.TakesDirectoryName {
+			list = append(list, inputs.Location.Of(""))
+		}
 		for _, suffix := range []string{"", ".local", "." + vite.Mode, "." + vite.Mode + ".local"} {
 			if vite.EnvDir != "" {
 				list = append(list, inputs.Dotenv.Of(vite.EnvDir+"/.env"+suffix))

@@ -146,15 +146,23 @@ func givenInputs(config *facts.Config, run TestRun) []inputs.Input {
 	return list
 }
 
+// mayDependOnLocation reports whether a test looks as if it needs the checkout's directory to have the name that it has.
+func mayDependOnLocation(run TestRun) bool {
+	var uses, names bool
+	for _, m := range run.Modules {
+		uses = uses || m.UsesLocation
+		names = names || m.TakesDirectoryName || (m.File == run.File && m.NamesCheckout)
+	}
+	return uses && names
+}
+
 // unseenInputs stand in for what a run may have depended on without a probe's seeing it.
 func unseenInputs(config *facts.Config, run TestRun) []inputs.Input {
 	var list []inputs.Input
 	if slices.ContainsFunc(run.Modules, func(m *facts.Module) bool { return m.PassesMeta }) {
 		list = append(list, inputs.EnvNames.Of(""), inputs.VariableNames)
 	}
-	usesLocation := slices.ContainsFunc(run.Modules, func(m *facts.Module) bool { return m.UsesLocation })
-	namesCheckout := func(m *facts.Module) bool { return m.File == run.File && m.NamesCheckout }
-	if usesLocation && slices.ContainsFunc(run.Modules, namesCheckout) {
+	if mayDependOnLocation(run) {
 		list = append(list, inputs.Location.Of(""))
 	}
 	computes := slices.ContainsFunc(run.Modules, func(m *facts.Module) bool { return m.Computed })

@@ -47,6 +47,8 @@ type Vite struct {
 	EnvPrefixes   []string `json:"envPrefixes"`
 	Mode          string   `json:"mode"`
 	TSConfigPaths bool     `json:"tsconfigPaths"`
+	// TakesDirectoryName is as in [Module], for any of the Files.
+	TakesDirectoryName bool `json:"takesDirectoryName"`
 }
 
 // Project describes one of the config's projects.

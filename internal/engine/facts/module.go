@@ -70,10 +70,11 @@ type Module struct {
 	OutsideCall string `json:"outsideCall"`
 	// PassesMeta is set if it uses import.meta as a whole, through which the variables can be listed unseen.
 	PassesMeta bool `json:"passesMeta"`
-	// UsesLocation is set if it asks where it is, or for the working directory. NamesCheckout is set if one of its
-	// strings holds the name of the checkout's directory.
-	UsesLocation  bool `json:"usesLocation"`
-	NamesCheckout bool `json:"namesCheckout"`
+	// UsesLocation is set if it asks where it is, or for the working directory, and TakesDirectoryName if it takes the
+	// name of that. NamesCheckout is set if one of its strings holds the name of the checkout's directory.
+	TakesDirectoryName bool `json:"takesDirectoryName"`
+	UsesLocation       bool `json:"usesLocation"`
+	NamesCheckout      bool `json:"namesCheckout"`
 
 	// Code is a digest of the transformed code. Counted says whether istanbul was asked to instrument it.
 	Code    string `json:"code"`

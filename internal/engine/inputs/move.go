@@ -2,7 +2,6 @@ package inputs
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -57,11 +56,13 @@ func (m Mover) outside(s Seen) []Seen {
 	first, _, _ := strings.Cut(rest, "/")
 	isSearch := kind == Stem || kind == Exists
 	switch {
+	case isSearch && rest == "":
+		return nil
 	case s.Digest == nothing:
 		return append(m.searchUpwards(kind, rest), s)
-	case isSearch && rest == "", isSearch && m.isShadowed(rest):
+	case isSearch && m.isShadowed(rest):
 		return nil
-	case filepath.ToSlash(above[at]) == newAbove[min(at, len(newAbove)-1)]:
+	case above[at] == newAbove[min(at, len(newAbove)-1)]:
 		return []Seen{s}
 	case at == len(above)-1 && slices.Contains(systemDirs, first):
 		return []Seen{s}
@@ -76,7 +77,9 @@ func (m Mover) searchUpwards(kind Kind, rest string) []Seen {
 	}
 	var list []Seen
 	for _, dir := range Ancestors(m.To.Top)[1:] {
-		list = append(list, Seen{kind.Of(join(dir, rest)), nothing})
+		if dir == m.From.Top || !Within(dir, m.From.Top) { // The old search passed through the others.
+			list = append(list, Seen{kind.Of(join(dir, rest)), nothing})
+		}
 	}
 	return list
 }

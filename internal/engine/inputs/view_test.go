@@ -10,11 +10,13 @@ import (
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 )
 
 func newView(root string, stamps inputs.Stamps, env ...string) *inputs.View {
-	return inputs.NewView(root, inputs.NewEnvironment(env, []byte("key")), stamps)
+	place := checkout.Checkout{Root: root, Top: root}
+	return inputs.NewView(place, inputs.NewEnvironment(place, env, []byte("key")), stamps)
 }
 
 func project(t *testing.T) string {
@@ -62,9 +64,18 @@ func TestWhatChangesAnInput(t *testing.T) {
 		{"scope:/src/deep", "config/base.json", true},
 		{"scope:/src/deep", "app/tsconfig.json", true},
 		{"scope:/src/deep", "node_modules/@acme/tsconfig/tsconfig.json", true},
-		{"scope:/src/deep", "node_modules/@acme/new/index.js", true},
-		{"scope:/src/deep", "node_modules/.package-lock.json", true},
-		{"scope:/src/deep", "src/node_modules/.vite/results.json", false},
+		{"scope:/src/deep", "node_modules/@acme/new/index.js", false},
+		{"install:/src/deep", "node_modules/@acme/new/index.js", true},
+		{"install:/src/deep", "node_modules/.package-lock.json", true},
+		{"install:/src/deep", "node_modules/.modules.yaml", false},
+		{"install:/src/deep", "package-lock.json", false},
+		{"install:/src/deep", ".nvmrc", true},
+		{"install:/src/deep", "src/node_modules/.vite/results.json", false},
+		{"dependency:/src/deep\x00@acme/tsconfig", "src/node_modules/@acme/tsconfig/a.js", true},
+		{"dependency:/src/deep\x00@acme/tsconfig", "node_modules/@acme/new/a.js", false},
+		{"dependency:/src/deep\x00new", "node_modules/new/a.js", true},
+		{"owndir:/src", "src/node_modules/p/a.js", false},
+		{"owndir:/src", "src/other.ts", true},
 		{"scope:/src/deep", "README.md", false},
 	} {
 		root := project(t)
@@ -205,6 +216,7 @@ func TestEnvironmentDigests(t *testing.T) {
 		{"env:UNSET", "UNSET=", true},
 		{"env:SECRET", "SECRET_TOO=1", false},
 		{"envprefix:VITE_", "VITE_B=1", true},
+		{"envprefix:NODE_", "NODE_AUTH_TOKEN=1", false},
 		{"envnames:", "SECRET=2", false},
 		{"envnames:", "NEW=1", true},
 		{"envnames:", "OLDPWD=/", false},
@@ -215,7 +227,8 @@ func TestEnvironmentDigests(t *testing.T) {
 		}
 	}
 	digestUnder := func(key string) inputs.Digest {
-		return inputs.NewView("", inputs.NewEnvironment(base, []byte(key)), nil).Digest("env:SECRET")
+		var nowhere checkout.Checkout
+		return inputs.NewView(nowhere, inputs.NewEnvironment(nowhere, base, []byte(key)), nil).Digest("env:SECRET")
 	}
 	if digestUnder("one") == digestUnder("two") {
 		t.Error("a value's digest does not depend on the key")

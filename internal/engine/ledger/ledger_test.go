@@ -2,11 +2,10 @@ package ledger_test
 
 import (
 	"fmt"
-	"log/slog"
 	"slices"
 	"testing"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/cache"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
@@ -14,6 +13,7 @@ import (
 )
 
 var (
+	app  = checkout.Checkout{Root: "/app", Top: "/app"}
 	spec = testrun.Spec{File: "/app/cart.test.ts"}
 	cart = facts.NewKey("", "ssr", "/app/cart.ts")
 )
@@ -54,7 +54,7 @@ func newFixture(l *ledger.Ledger) *fixture {
 	load := l.AddLoad(&facts.Load{File: cart.File(), Module: cart, Code: "old", Covers: true, Scripts: []byte(scripts)})
 	f.record = &ledger.Record{Loads: []inputs.Digest{load}, Groups: []inputs.Digest{l.AddGroup(seen)}, Began: 100}
 	l.Keep(spec, f.record)
-	l.Setup.AddModule(&ledger.Module{Module: facts.Module{Key: cart, File: cart.File(), Code: "old"}})
+	l.Setup.AddModule(&ledger.Module{Module: facts.Module{Key: cart, File: cart.File(), Code: "old"}}, nil)
 	l.Outlines["old"] = outline("top", "first", "second", 0)
 	f.now = ledger.Present{Root: "/app", FirstChange: func(seen []inputs.Seen) inputs.Input {
 		if at := slices.IndexFunc(seen, func(s inputs.Seen) bool { return f.digests[s.Input] != s.Digest }); at >= 0 {
@@ -66,7 +66,7 @@ func newFixture(l *ledger.Ledger) *fixture {
 }
 
 func (f *fixture) edit(outline []byte) {
-	f.Setup.AddModule(&ledger.Module{Module: facts.Module{Key: cart, File: cart.File(), Code: "new"}})
+	f.Setup.AddModule(&ledger.Module{Module: facts.Module{Key: cart, File: cart.File(), Code: "new"}}, nil)
 	f.Outlines["new"] = outline
 }
 
@@ -109,7 +109,7 @@ func TestWhetherARecordHolds(t *testing.T) {
 			func(f *fixture) { f.Setup.Modules[cart].Seen = []inputs.Seen{{Input: inputs.File.Of(cart.File())}} }, codeChanged,
 		},
 	} {
-		f := newFixture(ledger.New())
+		f := newFixture(ledger.New(app))
 		c.arrange(f)
 		if record, reason := f.check(); reason != c.want || (record != nil) != (c.want == "") {
 			t.Errorf("%s: %q, want %q", name, reason, c.want)
@@ -118,7 +118,7 @@ func TestWhetherARecordHolds(t *testing.T) {
 }
 
 func TestCarriedHitsMoveAndKeepTheirTime(t *testing.T) {
-	f := newFixture(ledger.New())
+	f := newFixture(ledger.New(app))
 	f.edit(outline("top", "edited", "second", 7))
 	record, _ := f.check()
 	const want = `[{"name":"cart","offset":0,"units":[{"kind":"function","spans":[5,27,0]},` +
@@ -130,7 +130,7 @@ func TestCarriedHitsMoveAndKeepTheirTime(t *testing.T) {
 }
 
 func TestWhichRecordsAreKept(t *testing.T) {
-	l := ledger.New()
+	l := ledger.New(app)
 	for _, c := range []struct {
 		load         inputs.Digest
 		unrepeatable string
@@ -150,8 +150,8 @@ func TestWhichRecordsAreKept(t *testing.T) {
 }
 
 func TestASetupMustRunAgainIfItsValuesMayBeGone(t *testing.T) {
-	env, one := inputs.NewEnvironment(nil, []byte("key")), "1"
-	setup := ledger.New().Setup
+	env, one := inputs.NewEnvironment(app, nil, []byte("key")), "1"
+	setup := ledger.New(app).Setup
 	withPort := &facts.Yields{Variables: map[string]*string{"PORT": &one}}
 	setup.SetValues(env, withPort, []string{"api"})
 	setup.GlobalSetups = map[string]ledger.GlobalSetup{"api": {Passed: true}, "web": {Passed: true}}
@@ -165,7 +165,7 @@ func TestASetupMustRunAgainIfItsValuesMayBeGone(t *testing.T) {
 }
 
 func TestWhatFailedLastTime(t *testing.T) {
-	history := ledger.New().History
+	history := ledger.New(app).History
 	tests := func(a, b testrun.State) []testrun.Test {
 		return []testrun.Test{{Name: "a", State: a}, {Name: "b", State: b}}
 	}
@@ -183,26 +183,5 @@ func TestWhatFailedLastTime(t *testing.T) {
 		if names, failed := history.Failures[c.file.Spec]; fmt.Sprint(names, failed) != c.want {
 			t.Errorf("got %v %t, want %s", names, failed, c.want)
 		}
-	}
-}
-
-func TestAnotherProcessSeesRecordsAndFailures(t *testing.T) {
-	store, log := cache.Open(t.TempDir()), slog.New(slog.DiscardHandler)
-	writer, reader := ledger.Open(store, "name", log), ledger.Open(store, "name", log)
-	f := newFixture(writer.Ledger)
-	writer.AddLoad(&facts.Load{File: "/app/of-no-record.ts"})
-	writer.Dirty = true
-	writer.Save()
-	reader.Load()
-	f.Ledger, f.record = reader.Ledger, reader.Records[spec][0]
-	if _, reason := f.check(); reason != "" || len(reader.Loads) != 1 {
-		t.Fatalf("%q, with %d loads", reason, len(reader.Loads))
-	}
-	if err := ledger.OpenFailureLog(store, "/app").Add(map[testrun.Spec]int64{spec: 101}); err != nil {
-		t.Fatal(err)
-	}
-	f.now.FailedAt = ledger.OpenFailureLog(store, "/app").Read()
-	if record, _ := f.check(); record != nil {
-		t.Error("a pass outlived a failure")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/scope"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/suite"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
@@ -99,13 +100,20 @@ func (m *merged) complete(t *turn.Turn, sc *scope.Scope) (*Coverage, error) {
 }
 
 func hitsByFile(t *turn.Turn, results *suite.Results, isScript func(string) bool) []hits {
-	byFile := map[string]hits{}
+	var records []*ledger.Record
 	for _, c := range results.Candidates {
-		result := results.BySpec[c.Spec]
-		if result == nil || result.Record == nil {
-			continue
+		if result := results.BySpec[c.Spec]; result != nil && result.Record != nil {
+			records = append(records, result.Record)
 		}
-		for _, id := range result.Record.Loads {
+	}
+	byFile := hitsOf(t, records, isScript)
+	return slices.SortedFunc(maps.Values(byFile), func(a, b hits) int { return strings.Compare(a.file, b.file) })
+}
+
+func hitsOf(t *turn.Turn, records []*ledger.Record, isScript func(string) bool) map[string]hits {
+	byFile := map[string]hits{}
+	for _, record := range records {
+		for _, id := range record.Loads {
 			if load := t.Ledger.Loads[id]; load.Covers && isScript(load.File) {
 				if byFile[load.File].loads == nil {
 					byFile[load.File] = hits{load.File, map[inputs.Digest]int{}}
@@ -114,7 +122,7 @@ func hitsByFile(t *turn.Turn, results *suite.Results, isScript func(string) bool
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(byFile), func(a, b hits) int { return strings.Compare(a.file, b.file) })
+	return byFile
 }
 
 // merged is the coverage so far.

@@ -26,6 +26,8 @@ type Request struct {
 	Choose func() (Choice, error)
 	// RunAlways reuses no result. A record then only tells that a test file in doubt does not load the target.
 	RunAlways bool
+	// VerifyPercent is the share of the reusable test files to run all the same.
+	VerifyPercent float64
 	// QuickFirst is for someone who waits for the first result, not for the last.
 	QuickFirst bool
 	Options    vitest.RunOptions
@@ -64,7 +66,10 @@ type Results struct {
 	BySpec map[testrun.Spec]*Result
 	// Unrecorded is the coverage of the test files that have no record.
 	Unrecorded []*istanbul.File
+	// Verified holds the results on record of those that ran all the same.
+	Verified map[testrun.Spec]*Result
 
+	drawn            map[testrun.Spec]bool
 	unhandled        []testrun.Error
 	snapshotsWritten int
 }
@@ -74,7 +79,7 @@ type Results struct {
 // Inputs are checked after the global set-up has run, and again after a test has written something. So each step below
 // that may have changed the project leads back to the choice.
 func Complete(t *turn.Turn, request Request) (*Results, error) {
-	results := &Results{BySpec: map[testrun.Spec]*Result{}}
+	results := &Results{BySpec: map[testrun.Spec]*Result{}, Verified: map[testrun.Spec]*Result{}}
 	// The root's set-up runs in every `vitest run`, and may write what decides the choice.
 	if _, hasSetup := t.Config().GlobalSetupModules[""]; hasSetup && !t.Ledger.Setup.GlobalSetups[""].Trusted() {
 		if _, err := t.SetUp([]string{""}); err != nil {
@@ -126,6 +131,11 @@ func (r *Results) plan(t *turn.Turn, request Request) (pending []testrun.Spec, e
 	if err != nil {
 		return nil, err
 	}
+	// A record that held before the set-up ran may not hold after it.
+	for _, c := range open {
+		delete(r.Verified, c.Spec)
+	}
+	r.drawForVerifying(reused, request.VerifyPercent)
 	if r.AsVitest || (r.AllOrNone && !isOneWholeRun(reused, len(open))) {
 		clear(reused)
 	}

@@ -122,6 +122,8 @@ type Outcome struct {
 	Ran, Reused int
 	// Vouched counts those of the reused ones that hold only because the user vouches for their outside world.
 	Vouched int
+	// Verified counts those that ran only to be compared with their records.
+	Verified int
 	// NotKept has an entry for each that ran, and that will run again whatever its result.
 	NotKept []Obstacle
 	// SnapshotsWritten counts the new snapshots that an explicit run saved.
@@ -135,6 +137,7 @@ func (o *Outcome) Add(other *Outcome) {
 	o.Unhandled = append(o.Unhandled, other.Unhandled...)
 	o.Vouched, o.NotKept = o.Vouched+other.Vouched, append(o.NotKept, other.NotKept...)
 	o.Ran += other.Ran
+	o.Verified += other.Verified
 	o.Reused += other.Reused
 	o.SnapshotsWritten += other.SnapshotsWritten
 }

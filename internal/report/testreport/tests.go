@@ -23,12 +23,15 @@ type Tests struct {
 	FilesReused int `json:"filesReused"`
 	// FilesVouched counts the reused files that reach outside, and that the setting reuse.vouchFor names.
 	FilesVouched int `json:"filesVouched,omitempty"`
+	// FilesVerified counts the files that ran only to be compared with their records.
+	FilesVerified int `json:"filesVerified,omitempty"`
 }
 
 // NewTests counts an outcome.
 func NewTests(outcome *testrun.Outcome) Tests {
 	tests := Tests{
 		Errors: len(outcome.Unhandled), FilesRun: outcome.Ran, FilesReused: outcome.Reused, FilesVouched: outcome.Vouched,
+		FilesVerified: outcome.Verified,
 	}
 	for _, file := range outcome.Files {
 		tests.add(file)
@@ -79,7 +82,11 @@ func (t Tests) Results() string {
 
 // Work words what ran and what came from the cache: "Ran 1 test file, reused 16".
 func (t Tests) Work() string {
-	work := "Ran " + english.Plural(t.FilesRun, "test file") + ", reused " + strconv.Itoa(t.FilesReused)
+	work := "Ran " + english.Plural(t.FilesRun, "test file")
+	if t.FilesVerified > 0 {
+		work += " (" + strconv.Itoa(t.FilesVerified) + " to verify the cache)"
+	}
+	work += ", reused " + strconv.Itoa(t.FilesReused)
 	if t.FilesVouched > 0 {
 		work += " (" + strconv.Itoa(t.FilesVouched) + " that you vouch for)"
 	}

@@ -1,9 +1,10 @@
 // Starts the project's Vitest, and reports what its config says.
+import { existsSync, readFileSync } from 'node:fs'
 import * as adapter from './adapter.mjs'
 import { reportsUntested } from './adapter-coverage.mjs'
 import { globalSetupKeys } from './modules.mjs'
 import { observeEnvironment, reportLoadedScripts } from './observer.mjs'
-import { setCheckout } from './portable.mjs'
+import { setCheckout, takesDirectoryName } from './portable.mjs'
 import { variables } from './probe-environment.mjs'
 import { attachReporters, reporterFacts, reporterPlugin } from './reporters.mjs'
 import { isWholeSuite, outputSink, reporter, workerConfig } from './runs.mjs'
@@ -75,9 +76,11 @@ function takeOver(vitest) {
 
 /** @param {Internal} project */
 function describeVite({ vite: { config }, config: { root } }) {
+  const files = [config.configFile, ...config.configFileDependencies].filter(Boolean).map(slash)
   return {
     root,
-    files: [config.configFile, ...config.configFileDependencies].filter(Boolean).map(slash),
+    files,
+    takesDirectoryName: files.some((file) => existsSync(file) && takesDirectoryName(readFileSync(file, 'utf8'))),
     envDir: typeof config.envDir === 'string' ? slash(config.envDir) : '',
     envPrefixes: [config.envPrefix ?? []].flat(),
     mode: config.mode,

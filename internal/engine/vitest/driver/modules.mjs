@@ -9,7 +9,7 @@ import * as adapter from './adapter-modules.mjs'
 import { allProjects } from './adapter.mjs'
 import { counterMarks, countersOf, isCounted } from './counters.mjs'
 import { addEffect, forgetFile, observeFile } from './observer.mjs'
-import { namesCheckout, portable } from './portable.mjs'
+import { namesCheckout, portable, takesDirectoryName, usesLocation } from './portable.mjs'
 import { fileOf, getOrMake, messageOf, slash, state } from './state.mjs'
 import { digest, hiddenLoads, outline, outsideCall } from './syntax.mjs'
 
@@ -36,6 +36,7 @@ import { digest, hiddenLoads, outline, outsideCall } from './syntax.mjs'
  * @property {string} [outsideCall]
  * @property {boolean} [passesMeta]
  * @property {boolean} [usesLocation]
+ * @property {boolean} [takesDirectoryName]
  * @property {boolean} [namesCheckout]
  * @property {string} [fault]
  */
@@ -48,7 +49,6 @@ import { digest, hiddenLoads, outline, outsideCall } from './syntax.mjs'
 const TYPES = 'types'
 const IMPORT = /__vite_ssr_(?:dynamic_)?import__\(["']([^"']+)["']|getBuiltinModule(?:\?\.)?\(["']([^"']+)["']/g
 const SEEMING_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g
-const LOCATION = /\bcwd\b|__dirname|__filename|__vite_ssr_import_meta__\.(?:url|dirname|filename)/
 const SOURCE_MAP =
   /\/\/# sourceMappingSource=vite-[^]*$|\/\/# sourceMappingURL=data:application\/json[^,]+base64,[\w+/=]+$/gm
 
@@ -200,7 +200,8 @@ async function describe(project, environment, id) {
     loadsLate: loaded.length > 0,
     outsideCall: outsideCall(text),
     passesMeta: adapter.unwatchedMeta().test(text),
-    usesLocation: LOCATION.test(text),
+    usesLocation: usesLocation(text),
+    takesDirectoryName: takesDirectoryName(text),
     namesCheckout: namesCheckout(stored.text),
   }
 }

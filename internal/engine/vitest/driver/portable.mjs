@@ -19,6 +19,13 @@ export function setCheckout(pairs, directories) {
 /** Whether portable code has the name of the checkout's directory as a string or in a path. @param {string} text */
 export const namesCheckout = (text) => names.test(text.replace(/import__\(["'][^"']*/g, ''))
 
+/** Whether code asks where it is, or for the working directory. @param {string} code */
+export const usesLocation = (code) => /\bcwd\b|__dirname|__filename|import[._]meta_*\.(?:url|dirname|filename)/.test(code)
+
+/** Whether code takes the name of its own directory or of the working one. @param {string} code */
+export const takesDirectoryName = (code) =>
+  /basename\)?\(.{0,60}(?:cwd|dirname|root)|(?:cwd\(\)|dirname)\.split\(/i.test(code)
+
 /**
  * @typedef {object} Portable
  * @property {string} text
