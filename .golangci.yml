@@ -79,6 +79,7 @@ linters:
           list-mode: lax
           files:
             - "**/internal/engine/carry/**"
+            - "**/internal/engine/checkout/**"
             - "**/internal/engine/choose/**"
             - "**/internal/engine/effects/**"
             - "**/internal/engine/facts/**"

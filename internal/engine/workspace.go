@@ -91,7 +91,11 @@ func (w *workspace) begin(ctx context.Context, options turn.Options) (*turn.Turn
 	}
 	w.ledger.Load(blank)
 	return turn.Begin(ctx, turn.Project{
-		Root: w.root, Install: install, Ledger: w.ledger, Failures: ledger.OpenFailureLog(w.store, project, place), Log: w.log,
+		Root:     w.root,
+		Install:  install,
+		Ledger:   w.ledger,
+		Failures: ledger.OpenFailureLog(w.store, project, place),
+		Log:      w.log,
 	}, w.host, blank, options), nil
 }
 

@@ -71,7 +71,13 @@ func TestAMovedPathIsTheSamePortableTextAndMovesBack(t *testing.T) {
 func TestAnImportOfAPackageIsTheSameWhereverThePackagesLie(t *testing.T) {
 	linked := at("/worktree")
 	linked.Modules = "/app/node_modules"
-	own, shared := at("/app").Portable()(`import("/node_modules/a")`), linked.Portable()(`import("/@fs/app/node_modules/a")`)
+	own, shared := at(
+		"/app",
+	).Portable()(
+		`import("/node_modules/a")`,
+	), linked.Portable()(
+		`import("/@fs/app/node_modules/a")`,
+	)
 	if own != shared {
 		t.Errorf("%q and %q", own, shared)
 	}

@@ -146,7 +146,8 @@ func givenInputs(config *facts.Config, run TestRun) []inputs.Input {
 	return list
 }
 
-// mayDependOnLocation reports whether a test looks as if it needs the checkout's directory to have the name that it has.
+// mayDependOnLocation reports whether a test looks as if it needs the checkout's directory to have the name that it
+// has.
 func mayDependOnLocation(run TestRun) bool {
 	var uses, names bool
 	for _, m := range run.Modules {

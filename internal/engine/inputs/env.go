@@ -23,7 +23,8 @@ type Environment struct {
 	names    []string
 }
 
-// NewEnvironment returns the Environment of the given NAME=value pairs in a checkout. It leaves out what a shell changes
+// NewEnvironment returns the Environment of the given NAME=value pairs in a checkout. It leaves out what a shell
+// changes
 // from one command to the next.
 func NewEnvironment(c checkout.Checkout, pairs []string, key []byte) *Environment {
 	values, portable := map[string]string{}, c.Portable()

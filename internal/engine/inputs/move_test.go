@@ -66,7 +66,11 @@ func TestWhetherAnInputHoldsInAnotherCheckout(t *testing.T) {
 
 func TestAPackageIsTheOneThatItsLinkLeadsTo(t *testing.T) {
 	root := project(t)
-	testenv.WriteFiles(t, root, map[string]string{"node_modules/.pnpm/p@1/index.js": "", "node_modules/.pnpm/p@2/index.js": ""})
+	testenv.WriteFiles(
+		t,
+		root,
+		map[string]string{"node_modules/.pnpm/p@1/index.js": "", "node_modules/.pnpm/p@2/index.js": ""},
+	)
 	digests := map[inputs.Digest]bool{}
 	for _, target := range []string{".pnpm/p@1", ".pnpm/p@2", "p"} {
 		os.Remove(root + "/node_modules/p")

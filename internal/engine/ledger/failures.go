@@ -22,7 +22,8 @@ type Failure struct {
 	Source []inputs.Seen
 }
 
-// FailureLog holds the failures of a project's test files. It has entries of its own, written at once, so that a failure
+// FailureLog holds the failures of a project's test files. It has entries of its own, written at once, so that a
+// failure
 // overrides the passes in every ledger of the project and in every process.
 type FailureLog struct {
 	store    *cache.Store
@@ -92,7 +93,10 @@ func (f FailureLog) Add(added map[testrun.Spec]Failure) error {
 			}
 		}
 	}
-	newestFirst := slices.SortedFunc(maps.Keys(all), func(a, b testrun.Spec) int { return cmp.Compare(all[b].At, all[a].At) })
+	newestFirst := slices.SortedFunc(
+		maps.Keys(all),
+		func(a, b testrun.Spec) int { return cmp.Compare(all[b].At, all[a].At) },
+	)
 	for _, spec := range newestFirst[min(len(all), mostWithSource):] {
 		all[spec] = Failure{At: all[spec].At}
 	}

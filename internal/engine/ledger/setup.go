@@ -127,7 +127,8 @@ func (l *Ledger) ForgetSetup() {
 	l.Setup.Packages = packages
 }
 
-// SetConfig takes in what a Vitest that has just started says. Two starts from the same inputs differ only by chance, by
+// SetConfig takes in what a Vitest that has just started says. Two starts from the same inputs differ only by chance,
+// by
 // the time or by their place, so the first one's yields stand.
 func (s *Setup) SetConfig(env *inputs.Environment, config *facts.Config, yields *facts.Yields) {
 	switch {

@@ -24,7 +24,10 @@ type process struct {
 
 func open(store *cache.Store, root string) process {
 	place := checkout.Checkout{Root: root, Top: root}
-	p := process{ledger.Open(store, "group", place, slog.New(slog.DiscardHandler)), inputs.NewView(place, nil, inputs.Stamps{})}
+	p := process{
+		ledger.Open(store, "group", place, slog.New(slog.DiscardHandler)),
+		inputs.NewView(place, nil, inputs.Stamps{}),
+	}
 	p.Load(p.view)
 	return p
 }

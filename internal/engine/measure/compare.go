@@ -82,5 +82,7 @@ func firstDifference(a, b map[place]bool) *Difference {
 	if found == nil {
 		return nil
 	}
-	return new(slices.MinFunc(found, func(x, y Difference) int { return cmp.Or(cmp.Compare(x.File, y.File), x.Line-y.Line) }))
+	return new(
+		slices.MinFunc(found, func(x, y Difference) int { return cmp.Or(cmp.Compare(x.File, y.File), x.Line-y.Line) }),
+	)
 }
