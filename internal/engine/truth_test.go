@@ -169,3 +169,26 @@ func TestTheNumbersAreVitestsOwn(t *testing.T) {
 		}
 	})
 }
+
+// Before 3.2, Vitest sets the exit code for a failed test at the time at which a plugin would.
+func TestTheOldestVitestKeepsThePassesBesideAFailure(t *testing.T) {
+	t.Parallel()
+	install := testenv.Must(t, func() (string, error) { return testenv.Install("vitest3.0") })
+	for _, provider := range []string{"v8", "istanbul"} {
+		root, cacheDir := testenv.Scratch(t, install), t.TempDir()
+		testenv.WriteFiles(t, root, map[string]string{
+			"package.json":     testenv.PackageJSON,
+			"vitest.config.js": "export default { test: { globals: true, coverage: { provider: '" + provider + "' } } }",
+			"sign.js":          "export function sign(n) {\n  if (n < 0) return -1\n  return 1\n}\n",
+			"passes.test.js":   "import { sign } from './sign.js'\ntest('it', () => expect(sign(1)).toBe(1))",
+			"fails.test.js":    "test('it', () => expect(1).toBe(2))",
+		})
+		want := wholeSuite(t, root).files["sign.js"].Summary()
+		for _, ran := range []int{2, 1} {
+			got, _ := wholeProject(t, cacheDir, root)
+			if got.Tests.FilesRun != ran || got.Tests.Errors > 0 || got.Success || got.Measurement.Files[0].Summary() != want {
+				t.Errorf("%s: %v", provider, got)
+			}
+		}
+	}
+}

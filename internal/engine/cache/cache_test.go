@@ -22,9 +22,9 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func save(t *testing.T, store *Store, group, writer string, value any, replaces ...Entry) Entry {
+func save(t *testing.T, store *Store, group, writer string, value any) Entry {
 	t.Helper()
-	e, err := store.Save(group, writer, value, replaces)
+	e, err := store.Save(group, writer, value, nil)
 	must(t, err)
 	return e
 }

@@ -114,10 +114,16 @@ func isKernelPath(name string) bool {
 // mostPortable is the size up to which a file may be one that a tool generated, with the checkout's path in it.
 const mostPortable = 4 << 20
 
+// mayHoldCheckout is false for the files of a package. Those in node_modules/.bin or .cache are made for one checkout.
+func mayHoldCheckout(file string) bool {
+	_, name := PackageOf(file)
+	return name == "" || strings.HasPrefix(name, ".")
+}
+
 // hash takes the checkout's path out of a file. A snapshot that holds it then matches in that checkout alone, and a
 // generated file that holds it in any.
 func (v *View) hash(name string, size int64) (Digest, error) {
-	if _, pkg := PackageOf(name); size <= mostPortable && (pkg == "" || strings.HasPrefix(pkg, ".")) {
+	if size <= mostPortable && mayHoldCheckout(name) {
 		text, err := os.ReadFile(name)
 		return Sum(v.portable(string(text))), err
 	}

@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -48,7 +49,7 @@ func (m Mover) outside(s Seen) []Seen {
 	kind, file := s.Input.Split()
 	above := Ancestors(m.From.Top)
 	at := slices.IndexFunc(above, func(dir string) bool { return Within(dir, s.Input.Path()) })
-	if at < 0 || kind == Program { // It lies on another drive, or was found on PATH.
+	if at < 0 || kind == Program || isNode(file) { // It lies on another drive, or was found on PATH.
 		return []Seen{s}
 	}
 	rest := strings.TrimPrefix(file[len(above[at]):], "/")
@@ -56,7 +57,7 @@ func (m Mover) outside(s Seen) []Seen {
 	first, _, _ := strings.Cut(rest, "/")
 	isSearch := kind == Stem || kind == Exists
 	switch {
-	case isSearch && rest == "":
+	case (isSearch || kind == File) && rest == "": // The directories above the new checkout are there too.
 		return nil
 	case s.Digest == nothing:
 		return append(m.searchUpwards(kind, rest), s)
@@ -68,6 +69,17 @@ func (m Mover) outside(s Seen) []Seen {
 		return []Seen{s}
 	}
 	return []Seen{{Input: s.Input}}
+}
+
+// isNode matches Node's own executable, which packages read to tell the C library.
+func isNode(file string) bool { return strings.HasSuffix(file, "/bin/node") }
+
+// Stamps returns those that are of use in the new checkout: the ones of the installed files that the two share.
+func (m Mover) Stamps(old Stamps) Stamps {
+	maps.DeleteFunc(old, func(file string, _ Stamped) bool {
+		return !isNode(file) && (!Within(m.To.Modules, file) || mayHoldCheckout(file))
+	})
+	return old
 }
 
 // searchUpwards returns the inputs which say that a search from the new checkout finds nothing either.

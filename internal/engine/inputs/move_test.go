@@ -36,8 +36,10 @@ func TestWhetherAnInputHoldsInAnotherCheckout(t *testing.T) {
 		"a snapshot with the path": {"file:~/one/app/a.snap", deeper, map[string]string{
 			"one/app/a.snap": "~/one/app/src", deeper + "/a.snap": "~/one/app/src",
 		}, false},
-		"nothing above":               {"stem:~/one/postcss.config", deeper, nil, true},
-		"something above the new one": {"stem:~/one/postcss.config", deeper, map[string]string{"two/postcss.config.js": ""}, false},
+		"nothing above": {"stem:~/one/postcss.config", deeper, nil, true},
+		"something above the new one": {
+			"stem:~/one/postcss.config", deeper, map[string]string{"two/postcss.config.js": ""}, false,
+		},
 		"the outer checkout's config": {"file:~/one/tsconfig.json", inside, nil, true},
 		"a neighbour of both":         {"file:~/one/data.txt", beside, map[string]string{"one/data.txt": ""}, true},
 		"a neighbour of the first":    {"file:~/one/data.txt", deeper, map[string]string{"one/data.txt": ""}, false},

@@ -24,12 +24,11 @@ func (l *Ledger) moveTo(view *inputs.View) {
 	}
 	wasBound := l.Setup.IsBound || l.Setup.isBoundTo(mover.From)
 	l.Checkout = checkout.Checkout{}
-	clear(l.Stamps)
 	clear(l.History.Failures)
-	results, outlines := l.takeResults(mover.From.Top), l.Outlines
-	l.Outlines = nil
+	results, outlines, stamps := l.takeResults(mover.From.Top), l.Outlines, mover.Stamps(l.Stamps)
+	l.Outlines, l.Stamps = nil, nil
 	mover.All(l, func(pointer any) bool { return moveInputs(mover, pointer) })
-	l.Checkout, l.Outlines = mover.To, outlines
+	l.Checkout, l.Outlines, l.Stamps = mover.To, outlines, stamps
 	l.Setup.IsMoved, l.Setup.IsBound = true, wasBound || l.Setup.isBoundTo(mover.To)
 	for record, result := range results {
 		record.Result = result

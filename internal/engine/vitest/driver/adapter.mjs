@@ -131,11 +131,19 @@ let reportersStarted
 /** Vitest tells its reporters of itself when it starts a run by itself, which it never does here. */
 export const initReporters = () => (reportersStarted ??= state.vitest.report('onInit', state.vitest))
 
-/** Calls `before` when a run has ended, ahead of Vitest's setting the exit code for it. @param {() => void} before */
+/**
+ * Calls `before` when a run has ended, ahead of Vitest's setting the exit code for it. Before 3.2 Vitest has set it by
+ * then, for a test that failed.
+ * @param {(hasSetCode: boolean) => void} before
+ */
 export function onRunEnding(before) {
   const { _testRun: run } = state.vitest
   const { end } = Object.getPrototypeOf(run)
-  run.end = (/** @type {unknown[]} */ ...args) => (before(), end.apply(run, args))
+  const hasFailed = () => state.vitest.state.getFiles().some((/** @type {Internal} */ f) => f.result?.state === 'fail')
+  run.end = (/** @type {unknown[]} */ ...args) => {
+    before(!String(end).includes('exitCode = ') && hasFailed())
+    return end.apply(run, args)
+  }
 }
 
 /** @param {Internal} project @returns {Promise<void>} */

@@ -153,9 +153,9 @@ function probeStats(report) {
   spyOnResult('fstat', (stats) => watchFields(report, stats, [...opened]))
   wrap(fs.promises, 'open', async (call, args) => {
     const handle = await call(args)
-    const { stat } = handle
+    const { stat: statOfHandle } = handle
     const value = async (/** @type {any[]} */ ...given) =>
-      watchFields(report, await stat.apply(handle, given), [...opened])
+      watchFields(report, await statOfHandle.apply(handle, given), [...opened])
     return defineProperty(handle, 'stat', { configurable: true, writable: true, value })
   })
   // isFile() and its like read the mode, but learn only the type from it.

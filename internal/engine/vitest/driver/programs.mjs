@@ -86,6 +86,9 @@ export function isThisNode(start, report) {
   } catch {
     return false // The start itself will say what is wrong.
   }
-  for (const [kind, target] of looks) kind === 'env' ? report(kind, target) : reportRead(report, kind, target)
+  for (const [kind, target] of looks) {
+    if (kind === 'env') report(kind, target)
+    else reportRead(report, kind, target)
+  }
   return true
 }

@@ -90,6 +90,7 @@ export function describeFile(file, pattern) {
         name,
         state: task.mode === 'todo' ? 'todo' : (task.result?.state ?? task.mode),
         errors: errorsOf(task),
+        millis: task.result?.duration,
       })
     }
   }

@@ -163,9 +163,9 @@ async function runSpecs(specs, { rerunFor, allCores, recorded }) {
   const { vitest } = state
   /** @type {unknown[]} */
   const errors = []
-  adapter.onRunEnding(() => {
-    // Vitest has just set the code itself if there are unhandled errors.
-    if (!unhandledErrors().length) errors.push(...takeExitCode())
+  adapter.onRunEnding((hasSetCode) => {
+    // Vitest has also set the code itself if there are unhandled errors.
+    if (!hasSetCode && !unhandledErrors().length) errors.push(...takeExitCode())
   })
   const thrown = await thrownBy(async () => {
     await adapter.initReporters()
