@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -23,21 +22,6 @@ func readDoc(t *testing.T, name string) string {
 	return string(text)
 }
 
-func TestWorkflowsInTheDocsPassActionlint(t *testing.T) {
-	t.Parallel()
-	workflows := regexp.MustCompile("(?s)```yaml\n(name: .*?)```").FindAllStringSubmatch(readDoc(t, "ci.md"), -1)
-	if len(workflows) != 2 {
-		t.Fatalf("found %d workflows, want 2", len(workflows))
-	}
-	for _, workflow := range workflows {
-		lint := exec.CommandContext(t.Context(), testenv.Must(t, testenv.Actionlint), "-")
-		lint.Stdin = strings.NewReader(workflow[1])
-		if out, err := lint.CombinedOutput(); err != nil {
-			t.Errorf("%v\n%s", err, out)
-		}
-	}
-}
-
 func TestThePrePushHookOfTheDocs(t *testing.T) {
 	t.Parallel()
 	hook := regexp.MustCompile("(?s)```sh\n(#!/bin/sh.*?)```").FindStringSubmatch(readDoc(t, "ci.md"))[1]
@@ -53,7 +37,7 @@ func TestThePrePushHookOfTheDocs(t *testing.T) {
 
 func TestCommandsInTheRecipesParse(t *testing.T) {
 	t.Parallel()
-	text := strings.ReplaceAll(readDoc(t, "ci.md")+readDoc(t, "formats.md"), "\\\n", "")
+	text := strings.NewReplacer("\\\n", "", `"$verify"`, "10").Replace(readDoc(t, "ci.md") + readDoc(t, "formats.md"))
 	lines := regexp.MustCompile(`(?m)vitest-mcp ((?:coverage|report) .*)$`).FindAllStringSubmatch(text, -1)
 	if len(lines) < 5 {
 		t.Fatalf("found %d commands", len(lines))

@@ -32,6 +32,12 @@ var node = sync.OnceValues(func() (string, error) {
 // Actionlint returns the path of the checker of GitHub Actions workflows.
 func Actionlint() (string, error) { return program("actionlint", "1.7") }
 
+// Shellcheck returns the path of the checker of shell scripts.
+func Shellcheck() (string, error) { return program("shellcheck", "0.11") }
+
+// Jq returns the path of the JSON processor.
+func Jq() (string, error) { return program("jq", "1.8") }
+
 // GolangciLint returns the path of the Go linter.
 func GolangciLint() (string, error) { return program("golangci-lint", "2.12") }
 
