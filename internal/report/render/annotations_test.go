@@ -75,3 +75,19 @@ func TestNoGapIsAnnotatedTwice(t *testing.T) {
 	check(t, reportOf(t, recordedRun(t, "src/cart.ts")))
 	anyChange(t, func(t *rapid.T, c *report.Coverage) { check(t, c) })
 }
+
+func TestAnAnnotationKeepsToTheLinesThatThePullRequestHas(t *testing.T) {
+	c := reportOf(t, recordedRun(t, "src/cart.ts"))
+	for want, merged := range map[string]gitdiff.File{
+		"file=app/src/cart.ts,line=46,endLine=47,": {Path: "src/other.ts", Whole: true},
+		"file=app/src/old.ts,line=46,endLine=47,":  {Path: "src/cart.ts", OldPath: "src/old.ts"},
+		"file=app/src/cart.ts,line=47,endLine=47,": {Path: "src/cart.ts", Lines: [][2]int{{40, 46}}},
+		"file=app/src/cart.ts,line=46,endLine=46,": {Path: "src/cart.ts", Lines: [][2]int{{47, 50}}},
+		"file=app/src/cart.ts,":                    {Path: "src/cart.ts", Lines: [][2]int{{46, 47}}},
+	} {
+		got := render.Annotations(c, render.Checkout{Prefix: "app", SinceHead: changeOf(merged)})
+		if !strings.Contains(got, "::warning "+want+"title=Not covered by tests::Line 45: `catch (error)`") {
+			t.Errorf("want %s in\n%s", want, got)
+		}
+	}
+}
