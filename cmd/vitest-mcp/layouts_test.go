@@ -52,6 +52,8 @@ func TestInstallsByOtherPackageManagers(t *testing.T) {
 					"devDependencies": {"vitest": "4.1.12", "@vitest/coverage-v8": "4.1.12", "vite": "8.4.6"}}`,
 				"repo/packages/sums/half.js":      halfSource,
 				"repo/packages/sums/half.test.js": halfTest,
+				// No package.json here declares it. Under pnpm, Vitest's launcher lets it be found all the same.
+				"repo/packages/sums/vitest.config.cjs": "require('picomatch')\nmodule.exports = {}",
 			})
 			succeed(t, filepath.Join(dir, "repo"), nil, install...)
 			link := filepath.Join(dir, "link")

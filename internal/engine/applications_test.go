@@ -95,9 +95,23 @@ func TestFilesThatShareAWorkerAreReusedTogether(t *testing.T) {
 
 func TestAWarmDriverStaysWhileTheConfigsCommandsPrintTheSame(t *testing.T) {
 	t.Parallel()
+	for name, command := range map[string]string{
+		"waited for": "execSync('git symbolic-ref --short HEAD')",
+		"awaited":    "(await promisify(execFile)('git', ['symbolic-ref', '--short', 'HEAD'])).stdout",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			checkCommandIsRepeated(t, command)
+		})
+	}
+}
+
+func checkCommandIsRepeated(t *testing.T, command string) {
+	t.Helper()
 	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{
-		"vitest.config.js": `import { execSync } from 'node:child_process'
-const define = { BRANCH: JSON.stringify(String(execSync('git symbolic-ref --short HEAD')).trim()) }
+		"vitest.config.js": `import { execFile, execSync } from 'node:child_process'
+import { promisify } from 'node:util'
+const define = { BRANCH: JSON.stringify(String(` + command + `).trim()) }
 export default { define, test: { globals: true } }`,
 		"branch.test.ts": "test('it', () => expect(BRANCH).toBe('main'))",
 		"other.test.ts":  "test('it', () => {})",

@@ -44,7 +44,7 @@ const (
 	Watch    Kind = "watch"    // watches a path
 	Glob     Kind = "glob"     // has Node search for a pattern
 	Process  Kind = "process"  // starts a program that no probe follows
-	Command  Kind = "command"  // the same, and waits for its end
+	Command  Kind = "command"  // the same, for one that ends by itself: git, or one that is waited for
 	Thread   Kind = "thread"   // starts a worker thread that no probe follows
 	Database Kind = "database" // lets SQLite read and write a file; without a target, which one is not known
 	Addon    Kind = "addon"    // loads native code

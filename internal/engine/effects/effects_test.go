@@ -211,6 +211,7 @@ func TestWhatTheSetupDoes(t *testing.T) {
 		{effects: "read ~/node_modules/.cache/a by .", inputs: "file:~/node_modules/.cache/a"},
 		{effects: "read ~/.postcssrc.json by vite", inputs: "file:~/.postcssrc.json"},
 		{effects: "mkdtemp /tmp/db-a by .; read /tmp/db-a/f by ."},
+		{effects: "times ~/page by kit; times ~/types by kit; rewrite ~/types by kit", inputs: "stamp:~/page file:~/types"},
 		{effects: "clock by vite; clock by .", inputs: "clock:"},
 		{effects: "process node by tinypool,vitest; process esbuild by esbuild,@vitejs/plugin-vue; process ldd by @swc/core"},
 		{

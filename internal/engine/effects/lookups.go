@@ -69,6 +69,10 @@ func (a *actor) dependencyInputs(e Effect) []inputs.Input {
 		if _, found := inputs.PackageOf(e.Resolved); found != "" {
 			list = append(list, inputs.Dependency(from, found))
 		}
+		// NODE_PATH leads into pnpm's store.
+		if above, _, isInStore := strings.Cut(e.Resolved, "/node_modules/.pnpm/"); isInStore {
+			list = append(list, inputs.Dependency(above+"/node_modules/.pnpm", name))
+		}
 	}
 	return list
 }

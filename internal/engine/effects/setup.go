@@ -116,7 +116,12 @@ func (m *MainProcess) isGits(file string) bool {
 
 func (m *MainProcess) judge(list []Effect, inTransform bool) Verdict {
 	var v Verdict
-	list = sets.Filter(list, func(e Effect) bool { return !e.writes() || !e.isToolchains() })
+	rewritten := Rewritten(list)
+	list = sets.Filter(list, func(e Effect) bool {
+		// SvelteKit looks at the times of its output, and then writes the same again, which gives it new ones.
+		isOwnTime := e.Kind == Times && slices.Contains(rewritten, e.Target)
+		return !isOwnTime && (!e.writes() || !e.isToolchains())
+	})
 	m.judgeOutputs(list, &v)
 	for _, e := range list {
 		if words := m.unseenBy(e); words != "" && !servesTransforms(e) {

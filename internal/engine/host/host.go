@@ -102,6 +102,9 @@ func (h *Host) Renew(ctx context.Context, setup *ledger.Setup) bool {
 	return p.told == setup
 }
 
+// CanRenew reports whether there is a driver whose config is opaque for its commands at most.
+func (h *Host) CanRenew() bool { return h.process != nil && !h.process.memory.beyondCommands }
+
 // Connect leaves the host with a driver that holds nothing stale, and that measures what the question measures.
 func (h *Host) Connect(ctx context.Context, need Need) error {
 	if err := h.Refresh(ctx, need); err != nil {

@@ -59,8 +59,8 @@ func (m Mover) outside(s Seen) []Seen {
 	switch {
 	case (isSearch || kind == File) && rest == "": // The directories above the new checkout are there too.
 		return nil
-	case s.Digest == nothing:
-		return append(m.searchUpwards(kind, rest), s)
+	case s.Digest == nothing || ((kind == Dir || kind == Tree) && !m.view.list(file).exists):
+		return append(m.searchUpwards(kind, rest, s.Digest), s)
 	case isSearch && m.isShadowed(rest):
 		return nil
 	case above[at] == newAbove[min(at, len(newAbove)-1)]:
@@ -83,14 +83,14 @@ func (m Mover) Stamps(old Stamps) Stamps {
 }
 
 // searchUpwards returns the inputs which say that a search from the new checkout finds nothing either.
-func (m Mover) searchUpwards(kind Kind, rest string) []Seen {
+func (m Mover) searchUpwards(kind Kind, rest string, notFound Digest) []Seen {
 	if m.isShadowed(rest) {
 		return nil
 	}
 	var list []Seen
 	for _, dir := range Ancestors(m.To.Top)[1:] {
 		if dir == m.From.Top || !Within(dir, m.From.Top) { // The old search passed through the others.
-			list = append(list, Seen{kind.Of(join(dir, rest)), nothing})
+			list = append(list, Seen{kind.Of(join(dir, rest)), notFound})
 		}
 	}
 	return list

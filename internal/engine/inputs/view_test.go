@@ -274,3 +274,18 @@ func TestWhatDuringARunIsNoChange(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAVersionThatTheUserGaveSvelteKitCounts(t *testing.T) {
+	yieldsOf := func(key, value string) inputs.Digest {
+		yields := inputs.Yields{}
+		yields.SetConfigs(newView("", nil).Env(), map[string]string{"": ""}, map[string]map[string]string{"": {key: value}})
+		return yields[inputs.Defined("", key)]
+	}
+	const version, earlier, later = "__SVELTEKIT_APP_VERSION__", "'1800000000000'", "'1800000000001'"
+	if yieldsOf(version, earlier) != yieldsOf(version, later) {
+		t.Error("the time of the start counts")
+	}
+	if yieldsOf(version, "'1.0'") == yieldsOf(version, "'1.1'") || yieldsOf("BUILT", earlier) == yieldsOf("BUILT", later) {
+		t.Error("a value of the user's does not count")
+	}
+}

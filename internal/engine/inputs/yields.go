@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -51,9 +52,18 @@ func (y Yields) SetConfigs(env *Environment, configs map[string]string, defines 
 	for project, text := range configs {
 		y[ResolvedConfig(project)] = env.secret(text)
 		for key, value := range defines[project] {
+			if isSvelteKitsStartTime(key, value) {
+				value = ""
+			}
 			y[Defined(project, key)] = env.secret(value)
 		}
 	}
+}
+
+// isSvelteKitsStartTime matches the version that SvelteKit gives an application that names none. It is another in each
+// run, so no test can expect it, and every test that imports $app/environment reads it.
+func isSvelteKitsStartTime(key, value string) bool {
+	return key == "__SVELTEKIT_APP_VERSION__" && regexp.MustCompile(`^'\d{13}'(,|$)`).MatchString(value)
 }
 
 // SetValues replaces all that a global set-up can yield, and reports whether that changed any.

@@ -115,6 +115,11 @@ func (rec *recording) obstacle(t *turn.Turn) testrun.Obstacle {
 	switch kind, name := rec.unsettled.Split(); {
 	case rec.Unrepeatable != "":
 		return testrun.Obstacle{Cause: "it " + rec.Unrepeatable, Cure: rec.Cure}
+	case t.SetupIsForThisQuestionAlone() && slices.Contains(rec.Inputs, inputs.ThisSetup):
+		return testrun.Obstacle{
+			Cause: "it has a computed import, or a hook judges it, and the config or a plugin " + t.Ledger.Setup.Opaque,
+			Cure:  "leave that out when process.env.VITEST is set",
+		}
 	case rec.unsettled == "":
 		return testrun.Obstacle{}
 	case kind == inputs.Clock || kind == inputs.Refusal:

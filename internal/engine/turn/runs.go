@@ -57,6 +57,11 @@ func (t *Turn) runSetups(owners []string) error {
 	return err
 }
 
+// SetupIsForThisQuestionAlone reports whether the config is opaque, and no driver will stay that could renew it.
+func (t *Turn) SetupIsForThisQuestionAlone() bool {
+	return t.Ledger.Setup.Opaque != "" && (!t.options.Warm || !t.host.CanRenew())
+}
+
 // SetupFailed reports whether a global set-up has failed, after which no test may run.
 func (t *Turn) SetupFailed() bool { return t.runs.setupFailed }
 

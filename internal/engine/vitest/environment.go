@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +26,12 @@ func environment(inherited []string, root string) []string {
 	}
 	path := strings.Join(append(dirs, os.Getenv("PATH")), string(filepath.ListSeparator))
 	variables = append(variables, "PATH="+path)
+	if extended := launcherNodePath(dirs); extended != "" {
+		if own := os.Getenv("NODE_PATH"); own != "" {
+			extended += string(filepath.ListSeparator) + own
+		}
+		variables = append(variables, "NODE_PATH="+extended)
+	}
 
 	file := filepath.Join(root, "package.json")
 	var manifest map[string]any
@@ -35,6 +43,21 @@ func environment(inherited []string, root string) []string {
 		variables = appendFlat(variables, "npm_package_"+field, manifest[field])
 	}
 	return variables
+}
+
+// launcherNodePath returns the NODE_PATH that the first script named vitest in the directories sets, if any. That of
+// pnpm lets `require` find packages that the project does not declare.
+func launcherNodePath(dirs []string) string {
+	for _, dir := range dirs {
+		if launcher, err := exec.LookPath(filepath.Join(dir, "vitest")); err == nil {
+			text, _ := textfile.Read(launcher, mostInManifest) // What cannot be read sets nothing.
+			if match := regexp.MustCompile(`(?:export NODE_PATH="|SET "NODE_PATH=)([^"]+)"`).FindSubmatch(text); match != nil {
+				return string(match[1])
+			}
+			break
+		}
+	}
+	return ""
 }
 
 // appendFlat adds a variable for each value inside a field.

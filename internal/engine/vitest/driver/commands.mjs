@@ -1,8 +1,8 @@
 // Remembers the programs that the config and its plugins ran to their end, so that a warm driver can run them again. If
 // they print the same, a new start would have made the same config.
 import childProcess from 'node:child_process'
-import { SYNCHRONOUS } from './probe-children.mjs'
-import { wrap } from './spy.mjs'
+import { startsGit, SYNCHRONOUS } from './probe-children.mjs'
+import { spy, wrap } from './spy.mjs'
 
 /** Each runs its command again, and says whether it came to the same. @type {(() => boolean)[]} */
 const repeats = []
@@ -23,8 +23,39 @@ function attempt(run) {
   }
 }
 
+/**
+ * Keeps what a running program prints, without reading it, and returns its repeat.
+ * @param {import('node:child_process').ChildProcess} child
+ * @param {any} options those that it was started with
+ * @param {typeof childProcess.spawnSync} spawnSync
+ */
+function overhear(child, { file, args, cwd, envPairs }, spawnSync) {
+  const printed = [child.stdout, child.stderr].map((stream) => {
+    /** @type {Buffer[]} */
+    const chunks = []
+    spy(stream, 'push', ([chunk]) => chunk && chunks.push(Buffer.from(chunk)))
+    return stream && chunks
+  })
+  let hadInput = false
+  for (const name of ['write', 'end']) spy(child.stdin, name, ([chunk]) => (hadInput ||= Boolean(chunk?.length)))
+  const env = Object.fromEntries(envPairs.map((/** @type {string} */ pair) => pair.split(/=(.*)/s, 2)))
+  return () => {
+    if (hadInput || child.exitCode === null || !printed[0]) return false
+    const { status, stdout, stderr } = spawnSync(file, args.slice(1), { cwd, env, maxBuffer: Infinity })
+    const isSame = (/** @type {Buffer[] | null} */ chunks, /** @type {Buffer} */ now) =>
+      !chunks || Buffer.concat(chunks).equals(now)
+    return status === child.exitCode && isSame(printed[0], stdout) && isSame(printed[1], stderr)
+  }
+}
+
 /** @param {() => boolean} isOfConfig whether the main process is doing nothing more particular */
 export function rememberCommands(isOfConfig) {
+  const { spawnSync } = childProcess
+  wrap(childProcess.ChildProcess.prototype, 'spawn', (call, args, child) => {
+    const result = call(args)
+    if (isOfConfig() && startsGit(args[0])) repeats.push(overhear(child, args[0], spawnSync))
+    return result
+  })
   for (const name of SYNCHRONOUS) {
     wrap(childProcess, name, (call, args) => {
       if (!isOfConfig()) return call(args)

@@ -22,6 +22,10 @@ const UNFOLLOWED_FLAG = new RegExp(
 /** The functions of `child_process` that wait for the end of a program. */
 export const SYNCHRONOUS = ['spawnSync', 'execFileSync', 'execSync']
 
+/** Whether the options of an asynchronous start are for git, which ends by itself. @param {any} options */
+export const startsGit = ({ file, args, shell }) =>
+  shell ? /^git [^&]*$/.test(args?.at(-1)) : /(^|[\\/])git(\.exe)?$/.test(file)
+
 /** Takes a preload of ours out of the flags that a program sees, and hands on. @param {string} name */
 export function hidePreload(name) {
   const at = process.execArgv.indexOf(preloadFlag(name))
@@ -86,7 +90,7 @@ function probeProcesses(report, log) {
     const { file, args = [], cwd, envPairs = [], shell } = given[0] ?? {}
     /** @type {string[]} */
     const pairs = envPairs
-    const added = followProcess(report, log, 'process', {
+    const added = followProcess(report, log, startsGit(given[0] ?? {}) ? 'command' : 'process', {
       ...(shell ? { file: args.at(-1), args: [], shell } : { file: String(file), args: args.slice(1) }),
       cwd,
       variable: (key) => pairs.find((pair) => pair.startsWith(`${key}=`))?.slice(key.length + 1),
