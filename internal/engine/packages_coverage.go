@@ -11,10 +11,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/monorepo"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/scope"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
@@ -191,8 +191,8 @@ func (ps *packages) addUnmeasured(q analysis.Question, m *report.Measurement) {
 // addUntested names the packages in the question's subject that have code, and of which no Vitest reports any.
 func (ps *packages) addUntested(q analysis.Question, m *report.Measurement) {
 	for _, p := range ps.chosen {
-		holds := func(target string) bool { return inputs.Within(target, p.Dir) }
-		inPackage := func(name string) bool { return inputs.Within(p.Path, name) }
+		holds := func(target string) bool { return fspath.Within(target, p.Dir) }
+		inPackage := func(name string) bool { return fspath.Within(p.Path, name) }
 		isSubject := len(q.Targets) == 0 || slices.ContainsFunc(q.Targets, holds)
 		if p.Untested && isSubject && !slices.ContainsFunc(m.Paths(), inPackage) {
 			m.UntestedPackages = append(m.UntestedPackages, p.Path)

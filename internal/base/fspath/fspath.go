@@ -52,6 +52,12 @@ func Relative(root, path string) string {
 	return filepath.ToSlash(path)
 }
 
+// Within reports whether file is dir, or lies below it. Both have forward slashes.
+func Within(dir, file string) bool {
+	rest, ok := strings.CutPrefix(file, strings.TrimSuffix(dir, "/"))
+	return ok && (rest == "" || rest[0] == '/')
+}
+
 // SplitLine splits FILE:LINE. The line is zero if there is none.
 func SplitLine(place string) (file string, line int) {
 	if at := strings.LastIndexByte(place, ':'); at > 0 {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
@@ -253,7 +254,7 @@ func (m *Measured) checkMeasured(t *turn.Turn) error {
 	}
 	measured := slices.Collect(maps.Keys(m.files))
 	for _, target := range m.targets {
-		within := func(file string) bool { return inputs.Within(target, file) }
+		within := func(file string) bool { return fspath.Within(target, file) }
 		if at := slices.IndexFunc(m.untransformed, within); at >= 0 && !slices.ContainsFunc(measured, within) {
 			return fmt.Errorf("%s %w: %s cannot transform %s, so no test could load it; add the plugin or the JSX "+
 				"setting that it needs", t.Relative(target), scope.ErrNoSource, t.ConfigName(), t.Relative(m.untransformed[at]))

@@ -7,7 +7,6 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/measure"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
@@ -47,7 +46,7 @@ func narrow(t *turn.Turn, listing Listing, request ListRequest) (*Listing, error
 	if err != nil {
 		return nil, err
 	}
-	within := func(spec testrun.Spec) bool { return inputs.Within(under[0], spec.File) }
+	within := func(spec testrun.Spec) bool { return fspath.Within(under[0], spec.File) }
 	return &Listing{sets.Filter(listing.Specs, within), sets.Filter(listing.OnlyImport, within)}, nil
 }
 

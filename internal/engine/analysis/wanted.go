@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/suggest"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/graph"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/scope"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/suite"
@@ -53,7 +53,7 @@ func findWanted(t *turn.Turn, project Project, given []string) (w wanted, err er
 	all := slices.Concat(w.listing.Specs, w.listing.TypeSpecs)
 	for _, target := range targets {
 		switch {
-		case slices.ContainsFunc(all, func(spec testrun.Spec) bool { return inputs.Within(target, spec.File) }):
+		case slices.ContainsFunc(all, func(spec testrun.Spec) bool { return fspath.Within(target, spec.File) }):
 			w.withTests = append(w.withTests, target)
 		case filekind.IsTest(target):
 			name := t.Relative(target)

@@ -40,13 +40,7 @@ func Find(root, vitestDir string) Checkout {
 
 // Holds reports whether a path moves with the checkout.
 func (c Checkout) Holds(file string) bool {
-	return Within(c.Top, file) || (c.Modules != "" && Within(c.Modules, file))
-}
-
-// Within reports whether file is dir, or lies below it.
-func Within(dir, file string) bool {
-	rest, ok := strings.CutPrefix(file, strings.TrimSuffix(dir, "/"))
-	return ok && (rest == "" || rest[0] == '/')
+	return fspath.Within(c.Top, file) || (c.Modules != "" && fspath.Within(c.Modules, file))
 }
 
 // Names returns the names of the project's own directory and of the checkout's.

@@ -3,6 +3,7 @@ package choose
 import (
 	"slices"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
@@ -88,7 +89,7 @@ func MayHaveClashed(run []Neighbour) (rerun, undecidable []testrun.Spec) {
 func readsAny(list []inputs.Input, written []string) bool {
 	return slices.ContainsFunc(written, func(file string) bool {
 		return slices.ContainsFunc(list, func(in inputs.Input) bool {
-			return in.Concerns(file, true) || (in.Path() != "" && inputs.Within(file, in.Path()))
+			return in.Concerns(file, true) || (in.Path() != "" && fspath.Within(file, in.Path()))
 		})
 	})
 }

@@ -22,7 +22,7 @@ type actor struct {
 }
 
 func within(dirs []string, file string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return inputs.Within(dir, file) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Within(dir, file) })
 }
 
 // isPrivate reports whether nobody else knows of a path, so that it is neither an input nor an output.
@@ -31,7 +31,7 @@ func (a *actor) isPrivate(file string) bool {
 }
 
 func (a *actor) inSystemTemp(file string) bool {
-	return within(a.SystemTemps, file) && !inputs.Within(a.Root, file) && !inputs.Within(file, a.Root)
+	return within(a.SystemTemps, file) && !fspath.Within(a.Root, file) && !fspath.Within(file, a.Root)
 }
 
 var longWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9]{10,}`) })

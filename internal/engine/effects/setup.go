@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
@@ -45,7 +46,7 @@ func (m *MainProcess) Start(list []Effect) Verdict {
 	for _, e := range list {
 		isInstalled := strings.Contains(e.Target+"/", "/node_modules/")
 		// The root, and all above it, are there whatever changes.
-		mayDiffer := (e.Kind == Read || e.Kind == Check) && !inputs.Within(e.Target, m.Root)
+		mayDiffer := (e.Kind == Read || e.Kind == Check) && !fspath.Within(e.Target, m.Root)
 		if mayDiffer && !isInstalled && !m.isScratch(e.Target) && !isDotenv(e.Target) {
 			v.SetupInputs = append(v.SetupInputs, m.inputsOf(e)...)
 		}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 )
 
 type entry struct {
@@ -63,7 +65,7 @@ func (v *View) list(dir string) *listing {
 	}
 	l.exists, l.since = true, earlier(meta.quietSince(), time.Now())
 	// Other programs are always adding to the likes of /tmp and the home directory, which says nothing of any one name.
-	if dir == v.checkout.Root || !Within(dir, v.checkout.Root) {
+	if dir == v.checkout.Root || !fspath.Within(dir, v.checkout.Root) {
 		l.absentSince = l.since
 	}
 	for _, f := range found {

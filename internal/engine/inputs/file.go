@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 )
 
 // Tick is the most by which the clock of a file system that keeps fractions of a second lags.
@@ -108,7 +110,7 @@ func (v *View) restingSince(name string, meta metadata) time.Time {
 }
 
 func isKernelPath(name string) bool {
-	return Within("/proc", name) || Within("/sys", name) || (path.Dir(name) == "/dev" && name != "/dev/shm")
+	return fspath.Within("/proc", name) || fspath.Within("/sys", name) || (path.Dir(name) == "/dev" && name != "/dev/shm")
 }
 
 // mostPortable is the size up to which a file may be one that a tool generated, with the checkout's path in it.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 )
 
 // Input is something that can change, written "kind:name". Paths are absolute, with forward slashes.
@@ -97,9 +97,9 @@ func (in Input) Concerns(file string, comesOrGoes bool) bool {
 	case File, Manifest, Dotenv, Stamp, Mode:
 		return name == file
 	case Tree, Package:
-		return Within(name, file)
+		return fspath.Within(name, file)
 	case Exists, Dir, OwnDir:
-		return comesOrGoes && Within(name, file)
+		return comesOrGoes && fspath.Within(name, file)
 	case Stem:
 		dir, stem := path.Dir(file), stemOf(path.Base(file))
 		return comesOrGoes && (name == file || name == dir+"/"+stem || (name == dir && stem == "index"))
@@ -109,9 +109,6 @@ func (in Input) Concerns(file string, comesOrGoes bool) bool {
 		return false
 	}
 }
-
-// Within reports whether file is dir, or lies below it.
-func Within(dir, file string) bool { return checkout.Within(dir, file) }
 
 func stemOf(name string) string {
 	if dot := strings.LastIndexByte(name, '.'); dot > 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
 )
 
@@ -48,7 +49,7 @@ func (m Mover) Seen(list []Seen) []Seen {
 func (m Mover) outside(s Seen) []Seen {
 	kind, file := s.Input.Split()
 	above := Ancestors(m.From.Top)
-	at := slices.IndexFunc(above, func(dir string) bool { return Within(dir, s.Input.Path()) })
+	at := slices.IndexFunc(above, func(dir string) bool { return fspath.Within(dir, s.Input.Path()) })
 	if at < 0 || kind == Program || isNode(file) { // It lies on another drive, or was found on PATH.
 		return []Seen{s}
 	}
@@ -77,7 +78,7 @@ func isNode(file string) bool { return strings.HasSuffix(file, "/bin/node") }
 // Stamps returns those that are of use in the new checkout: the ones of the installed files that the two share.
 func (m Mover) Stamps(old Stamps) Stamps {
 	maps.DeleteFunc(old, func(file string, _ Stamped) bool {
-		return !isNode(file) && (!Within(m.To.Modules, file) || mayHoldCheckout(file))
+		return !isNode(file) && (!fspath.Within(m.To.Modules, file) || mayHoldCheckout(file))
 	})
 	return old
 }
@@ -89,7 +90,7 @@ func (m Mover) searchUpwards(kind Kind, rest string, notFound Digest) []Seen {
 	}
 	var list []Seen
 	for _, dir := range Ancestors(m.To.Top)[1:] {
-		if dir == m.From.Top || !Within(dir, m.From.Top) { // The old search passed through the others.
+		if dir == m.From.Top || !fspath.Within(dir, m.From.Top) { // The old search passed through the others.
 			list = append(list, Seen{kind.Of(join(dir, rest)), notFound})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 )
@@ -41,7 +42,7 @@ func (v *View) above(kind Kind, dir string) observation {
 // ends: a worktree may lie inside another checkout.
 func (v *View) unshadowed(dir string) []entry {
 	entries, top := v.list(dir).entries, v.checkout.Top
-	if !v.checkout.IsRepository || dir == top || !Within(dir, top) {
+	if !v.checkout.IsRepository || dir == top || !fspath.Within(dir, top) {
 		return entries
 	}
 	return sets.Filter(entries, func(e entry) bool {

@@ -106,7 +106,7 @@ func (s *scan) filesAt(place string) []string {
 	if !fspath.IsDir(place) {
 		return nil
 	}
-	if main, _ := s.manifestIn(place).Main.(string); inputs.Within(place, path.Dir(path.Join(place, main))) {
+	if main, _ := s.manifestIn(place).Main.(string); fspath.Within(place, path.Dir(path.Join(place, main))) {
 		if files := s.filesAt(path.Join(place, main)); files != nil {
 			return files
 		}

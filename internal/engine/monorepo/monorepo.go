@@ -11,7 +11,6 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
 
@@ -61,7 +60,7 @@ func Find(root string) (*Repo, error) {
 	}
 	for _, p := range tested {
 		for _, inner := range tested {
-			if inner != p && inputs.Within(p.Dir, inner.Dir) {
+			if inner != p && fspath.Within(p.Dir, inner.Dir) {
 				p.Foreign = append(p.Foreign, inner.Dir)
 			}
 		}
@@ -123,11 +122,11 @@ func Tested(packages []*Package) []*Package {
 }
 
 // Owns reports whether a path is the package's to test and to measure.
-func (p *Package) Owns(file string) bool { return inputs.Within(p.Dir, file) && !p.IsForeign(file) }
+func (p *Package) Owns(file string) bool { return fspath.Within(p.Dir, file) && !p.IsForeign(file) }
 
 // IsForeign reports whether a path lies in one of the Foreign folders.
 func (p *Package) IsForeign(file string) bool {
-	return slices.ContainsFunc(p.Foreign, func(dir string) bool { return inputs.Within(dir, file) })
+	return slices.ContainsFunc(p.Foreign, func(dir string) bool { return fspath.Within(dir, file) })
 }
 
 // Owner returns the tested package that owns a path, or nil.
@@ -143,7 +142,7 @@ func (r *Repo) Owner(file string) *Package {
 // Holder returns the innermost package that a path lies in, tested or not. Outside the root there is none.
 func (r *Repo) Holder(file string) *Package {
 	for _, p := range slices.Backward(r.Packages) {
-		if inputs.Within(p.Dir, file) {
+		if fspath.Within(p.Dir, file) {
 			return p
 		}
 	}
@@ -154,7 +153,7 @@ func (r *Repo) Holder(file string) *Package {
 // else "".
 func (p *Package) Share(target string) string {
 	switch {
-	case inputs.Within(target, p.Dir):
+	case fspath.Within(target, p.Dir):
 		return p.Dir
 	case p.Owns(target) && !p.onlyLeadsElsewhere(target):
 		return target
@@ -164,7 +163,7 @@ func (p *Package) Share(target string) string {
 
 // onlyLeadsElsewhere reports whether a folder, such as packages/, holds other packages and no code besides.
 func (p *Package) onlyLeadsElsewhere(dir string) bool {
-	leadsTo := func(foreign string) bool { return inputs.Within(dir, foreign) }
+	leadsTo := func(foreign string) bool { return fspath.Within(dir, foreign) }
 	return slices.ContainsFunc(p.Foreign, leadsTo) && !contentsOf(dir).hasCode
 }
 

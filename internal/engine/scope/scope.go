@@ -11,7 +11,6 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
@@ -111,7 +110,7 @@ func (s *Scope) take(files, targets []string, isNamed func(file string) bool) er
 			s.DefaultExcluded = append(s.DefaultExcluded, file)
 		default:
 			s.Files[file] = true
-			if found[file] || isNamed(file) || (!searchDecides && inputs.Within(s.turn.Root, file)) {
+			if found[file] || isNamed(file) || (!searchDecides && fspath.Within(s.turn.Root, file)) {
 				s.Untested = append(s.Untested, file)
 			}
 		}
@@ -130,7 +129,7 @@ func (s *Scope) takeTargets(targets []string) error {
 		return err
 	}
 	for _, target := range targets {
-		under := sets.Filter(files, func(file string) bool { return inputs.Within(target, file) })
+		under := sets.Filter(files, func(file string) bool { return fspath.Within(target, file) })
 		if !slices.ContainsFunc(under, func(file string) bool { return s.Files[file] }) {
 			reason := s.whyNoSource(target, sets.Filter(under, filekind.IsCode))
 			return fmt.Errorf("%s %w: %s", s.turn.Relative(target), ErrNoSource, reason)
@@ -142,7 +141,7 @@ func (s *Scope) takeTargets(targets []string) error {
 // takeChanged counts a file outside the root only as Vitest would: if the config allows it, and a test loads it or the
 // search finds it.
 func (s *Scope) takeChanged(changed, targets []string) error {
-	inRoot := func(file string) bool { return inputs.Within(s.turn.Root, file) }
+	inRoot := func(file string) bool { return fspath.Within(s.turn.Root, file) }
 	files := sets.Filter(changed, func(file string) bool {
 		return (inRoot(file) || s.turn.Config().Coverage.AllowExternal) &&
 			!strings.Contains(s.turn.Relative(file), "node_modules/") && fspath.IsFile(file)

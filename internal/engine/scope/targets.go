@@ -22,7 +22,7 @@ func ResolveTargets(root string, view *inputs.View, given []string) ([]string, e
 		if err != nil {
 			resolved = absolute
 		}
-		if resolved = filepath.ToSlash(resolved); !inputs.Within(root, resolved) {
+		if resolved = filepath.ToSlash(resolved); !fspath.Within(root, resolved) {
 			return nil, fmt.Errorf("%s lies outside the project %s: name a path inside it, or choose the project that "+
 				"holds it", target, root)
 		}
@@ -53,7 +53,7 @@ func noSuchTarget(root string, view *inputs.View, target string) error {
 // TargetOf returns the innermost of the sorted targets that holds a file, or "".
 func TargetOf(targets []string, file string) string {
 	for _, target := range slices.Backward(targets) {
-		if inputs.Within(target, file) {
+		if fspath.Within(target, file) {
 			return target
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
@@ -47,7 +48,7 @@ func newGrouper(t *turn.Turn, reply host.Reply, records *vitest.Records) grouper
 	}
 	for environment, files := range records.Preloaded {
 		files = sets.Filter(files, func(file string) bool {
-			return !slices.ContainsFunc(reply.Place().DriverTemps, func(dir string) bool { return inputs.Within(dir, file) })
+			return !slices.ContainsFunc(reply.Place().DriverTemps, func(dir string) bool { return fspath.Within(dir, file) })
 		})
 		slices.Sort(files)
 		t.Ledger.Setup.Preloads[environment] = g.add(sets.Map(slices.Compact(files), inputs.File.Of))
@@ -67,7 +68,7 @@ func (g grouper) fill(rec *recording, environment string) {
 		// Its record tells only what it loads, which its own output and the date are taken not to decide.
 		list = sets.Filter(list, func(in inputs.Input) bool {
 			kind, name := in.Split()
-			isOutput := slices.ContainsFunc(rec.Written, func(file string) bool { return inputs.Within(file, name) })
+			isOutput := slices.ContainsFunc(rec.Written, func(file string) bool { return fspath.Within(file, name) })
 			return kind != inputs.Clock && kind != inputs.Absent && !isOutput
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
@@ -99,7 +100,7 @@ type Footprint struct {
 
 // Wrote reports whether a file is among what was seen to be written.
 func (f Footprint) Wrote(file string) bool {
-	return slices.ContainsFunc(f.Written, func(written string) bool { return inputs.Within(written, file) })
+	return slices.ContainsFunc(f.Written, func(written string) bool { return fspath.Within(written, file) })
 }
 
 // Footprint must be called after [Turn.Finish].

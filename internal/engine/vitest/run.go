@@ -31,8 +31,8 @@ type Run struct {
 	ListedEnvironments []string `json:"listedEnvironments"`
 	// RerunFor are the owners of the global set-ups that are still up from an earlier question, and must be told.
 	RerunFor []string `json:"rerunFor"`
-	// WholeSuite is set if the coverage is the project's, for its reporters to see.
-	WholeSuite bool `json:"wholeSuite"`
+	// AsVitest is set if the coverage is the project's, for its reporters to see.
+	AsVitest bool `json:"asVitest"`
 	// AllCores adds a worker for the core that Vitest leaves idle.
 	AllCores bool `json:"allCores"`
 }

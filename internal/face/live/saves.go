@@ -19,7 +19,6 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/watch"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/monorepo"
 )
 
@@ -83,7 +82,7 @@ func (s *Saves) note(path string) bool {
 }
 
 func isWithin(dir, path string) bool {
-	return inputs.Within(filepath.ToSlash(dir), filepath.ToSlash(path))
+	return fspath.Within(filepath.ToSlash(dir), filepath.ToSlash(path))
 }
 
 func isEditorScratch(name string) bool {

@@ -7,7 +7,7 @@ import { observeEnvironment, reportLoadedScripts } from './observer.mjs'
 import { setCheckout, takesDirectoryName } from './portable.mjs'
 import { variables } from './probe-environment.mjs'
 import { attachReporters, reporterFacts, reporterPlugin } from './reporters.mjs'
-import { isWholeSuite, outputSink, reporter, workerConfig } from './runs.mjs'
+import { isAsVitest, outputSink, reporter, workerConfig } from './runs.mjs'
 import { ownerOf } from './setups.mjs'
 import { adoptSpares } from './spares.mjs'
 import { resolveFromVitest, slash, state } from './state.mjs'
@@ -59,7 +59,7 @@ export async function start({ install, major, config, projects, listScripts, out
 
 /** @param {Internal} vitest */
 function takeOver(vitest) {
-  attachReporters(reporter, isWholeSuite)
+  attachReporters(reporter, isAsVitest)
   // Vitest keeps every line that a test prints; our reporter keeps a bounded part. Another may want them all.
   if (!reporterFacts().attached) vitest.state.updateUserLog = () => {}
   vitest.config.coverage.changed = undefined

@@ -58,9 +58,9 @@ export const reporterPlugin = (ours) => ({
 /**
  * Takes off those that a plugin has added by name. Ours goes first.
  * @param {object} ours
- * @param {() => boolean} isWholeSuite whether the run's coverage is that of `vitest run --coverage`
+ * @param {() => boolean} isAsVitest whether the run's coverage is that of `vitest run --coverage`
  */
-export function attachReporters(ours, isWholeSuite) {
+export function attachReporters(ours, isAsVitest) {
   const { vitest } = state
   /** @type {Internal[]} */
   const entries = vitest.config.reporters
@@ -68,7 +68,7 @@ export function attachReporters(ours, isWholeSuite) {
     made !== ours && (nameOf(entries[at]) === undefined || stays(entries[at]))
   attached = vitest.reporters.filter(isAttached)
   vitest.reporters = [ours, ...attached]
-  for (const each of attached) wrap(each, 'onCoverage', (call, args) => isWholeSuite() && call(args))
+  for (const each of attached) wrap(each, 'onCoverage', (call, args) => isAsVitest() && call(args))
 }
 
 /** Calls the config's onConsoleLog, as the reporter that was taken off would have. @param {Internal} log */

@@ -29,7 +29,7 @@ import { changedVariables, currentYields } from './yields.mjs'
  * @property {string[]} rerunFor
  * @property {boolean} [allCores]
  * @property {boolean} [coverage]
- * @property {boolean} [wholeSuite]
+ * @property {boolean} [asVitest]
  * @property {boolean} [writeSnapshots]
  * @property {boolean} [logs]
  * @property {string} [nameFilter]
@@ -50,7 +50,7 @@ const CANCEL_LIMIT_MS = 300
 /** @type {(RunParams & Progress) | undefined} */
 let current
 
-export const isWholeSuite = () => Boolean(current?.wholeSuite)
+export const isAsVitest = () => Boolean(current?.asVitest)
 
 export async function listSpecs() {
   adapter.forgetTestFiles()
@@ -176,7 +176,7 @@ async function runSpecs(specs, { rerunFor, allCores, recorded }) {
       ({ project }) => adapter.usesVm(project) || !adapter.describeWorkers(project).isolated,
     )
     await adapter.preparePool(Boolean(allCores), changedVariables(), sharesWorkers)
-    await vitest.runTestSpecifications(specs, isWholeSuite())
+    await vitest.runTestSpecifications(specs, isAsVitest())
   })
   return [...thrown, ...errors, ...takeExitCode()]
 }
