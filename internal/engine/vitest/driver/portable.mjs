@@ -1,5 +1,5 @@
-// Code may hold the checkout's path. Its digest and its positions are taken as if a stand-in were in that place, so that
-// they hold in any checkout.
+// Code may hold the checkout's path. Its digest and its positions are taken as if a stand-in were in that place, so
+// that they hold in any checkout.
 
 /** By spelling: see StandIns in the checkout package. @type {Map<string, string>} */
 let standIns = new Map()
@@ -7,7 +7,8 @@ let spellings = /(?!)/g
 let names = /(?!)/
 
 /** @param {string[]} texts */
-const anyOf = (texts) => texts.map((text) => text.replace(/[^\w/-]/g, (char) => (char > '~' ? char : `\\${char}`))).join('|')
+const anyOf = (texts) =>
+  texts.map((text) => text.replace(/[^\w/-]/g, (char) => (char > '~' ? char : `\\${char}`))).join('|')
 
 /** @param {[string, string][]} pairs @param {string[]} directories the names of the checkout's */
 export function setCheckout(pairs, directories) {
@@ -20,7 +21,8 @@ export function setCheckout(pairs, directories) {
 export const namesCheckout = (text) => names.test(text.replace(/import__\(["'][^"']*/g, ''))
 
 /** Whether code asks where it is, or for the working directory. @param {string} code */
-export const usesLocation = (code) => /\bcwd\b|__dirname|__filename|import[._]meta_*\.(?:url|dirname|filename)/.test(code)
+export const usesLocation = (code) =>
+  /\bcwd\b|__dirname|__filename|import[._]meta_*\.(?:url|dirname|filename)/.test(code)
 
 /** Whether code takes the name of its own directory or of the working one. @param {string} code */
 export const takesDirectoryName = (code) =>
