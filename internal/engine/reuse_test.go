@@ -147,10 +147,9 @@ func (r reasons) Handle(_ context.Context, record slog.Record) error {
 func TestWhatCannotBeKnownAlwaysRuns(t *testing.T) {
 	t.Parallel()
 	bodies := map[string][2]string{
-		"process": {"require('node:child_process').execFileSync(process.execPath, ['-v'])", "it starts the program node"},
+		"process": {"require('node:child_process').execFileSync('git', ['--version'])", "it starts the program git"},
 		"thread": {
-			"await new (require('node:worker_threads').Worker)('', { eval: true }).terminate()",
-			"it starts a worker thread",
+			"require('node:module').register('data:text/javascript,')", "it starts a thread that cannot be followed",
 		},
 		"socket": {"require('node:net').connect('none.sock').on('error', () => {})", "it connects to none.sock"},
 		"addon":  {"try { process.dlopen({}, 'none.node') } catch {}", "it loads the native module none.node"},
@@ -190,7 +189,7 @@ func TestAVariableThatATestReadsIsAnInput(t *testing.T) {
 	if got := ask("swordfish") + ask("swordfish") + ask("two"); got != "[other reads] [][] [][reads] [reads]" {
 		t.Errorf("ran and failed: %s", got)
 	}
-	entries, _ := filepath.Glob(cacheDir + "/*.results")
+	entries, _ := filepath.Glob(cacheDir + "/entries/*.results")
 	isSecretIn := func(entry string) bool { return strings.Contains(readFile(t, "", entry), "swordfish") }
 	if len(entries) == 0 || slices.ContainsFunc(entries, isSecretIn) {
 		t.Errorf("the cache must hold the results, without the value: %q", entries)

@@ -32,7 +32,7 @@ var thisBuild = sync.OnceValue(func() inputs.Digest {
 
 // workspace is one project under one config: its ledger, and its driver while that is warm.
 type workspace struct {
-	id, root string
+	id, root, top string
 	// hasDriver is as the latest turn left it.
 	hasDriver atomic.Bool
 	store     *cache.Store
@@ -64,7 +64,7 @@ func groupOf(p analysis.Project) string {
 
 func newWorkspace(p analysis.Project, store *cache.Store, log *slog.Logger) *workspace {
 	return &workspace{
-		id: idOf(p), root: p.Root, store: store, log: log,
+		id: idOf(p), root: p.Root, top: p.Top(), store: store, log: log,
 		ledger: ledger.Open(store, "", checkout.Checkout{}, log), host: host.New(p.Config, p.Names, log),
 	}
 }
@@ -75,7 +75,7 @@ func (w *workspace) begin(ctx context.Context, options turn.Options) (*turn.Turn
 	if err != nil {
 		return nil, err
 	}
-	place := checkout.Find(w.root, install.Dir)
+	place := checkout.Find(w.root, w.top, install.Dir)
 	// This only says where to look for results. Whether one holds, its inputs decide.
 	project := installed.NameAbove(w.root) + "\x00" + place.Portable()(w.root)
 	env := inputs.NewEnvironment(place, os.Environ(), []byte(project))

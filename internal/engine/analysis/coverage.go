@@ -146,7 +146,7 @@ func findSubject(t *turn.Turn, q Question) (sub subject, err error) {
 		} else if sub.diff, err = gitdiff.Load(t.Context(), t.Root, q.Base); err != nil {
 			return sub, err
 		}
-		sub.change = changeWithin(q.top(), sub.diff, sub.targets)
+		sub.change = changeWithin(q.Top(), sub.diff, sub.targets)
 	}
 	if sub.listing, err = q.ownTests(t); err != nil {
 		return sub, err
@@ -197,7 +197,7 @@ func (sub subject) typeTests() []testrun.Spec {
 func findScope(t *turn.Turn, q Question, sub subject) (*scope.Scope, error) {
 	return scope.Find(t, scope.Request{
 		Targets: sub.targets, Tests: filesOf(sub.listing.Specs), Exclude: q.Exclude, NoDefaultExcludes: q.NoDefaultExcludes,
-		ExcludeFrom: q.top(), IsForeign: q.isForeign, IsChange: sub.diff != nil,
+		ExcludeFrom: q.Top(), IsForeign: q.isForeign, IsChange: sub.diff != nil,
 		Changed: sets.Map(sub.change.Files, func(f choose.ChangedFile) string { return f.Path }),
 	})
 }

@@ -38,7 +38,7 @@ func (m *Measured) measurement(t *turn.Turn, q Question) (report.Measurement, er
 	name := q.nameOf(t)
 	rules, err := m.rules(q, name)
 	measurement := report.Measurement{
-		Root:            filepath.FromSlash(q.top()),
+		Root:            filepath.FromSlash(q.Top()),
 		Targets:         sets.Map(m.targets, name),
 		Provider:        t.Config().Coverage.Provider,
 		VitestVersion:   t.Install.Version,

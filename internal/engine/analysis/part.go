@@ -21,8 +21,8 @@ type Part struct {
 	Sources []string
 }
 
-// top returns the folder at which the paths of an answer start.
-func (p Project) top() string {
+// Top returns the folder at which the paths of an answer start.
+func (p Project) Top() string {
 	if p.Part != nil {
 		return p.Part.Top
 	}

@@ -32,7 +32,7 @@ type Project struct {
 
 // Vouches reports whether VouchFor names a file.
 func (p Project) Vouches(file string) bool {
-	return filekind.GlobFor(p.VouchFor, fspath.Relative(p.top(), file)) != ""
+	return filekind.GlobFor(p.VouchFor, fspath.Relative(p.Top(), file)) != ""
 }
 
 // Progress tells how far a question has come.

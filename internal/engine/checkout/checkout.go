@@ -15,16 +15,17 @@ import (
 // Checkout is the place of one copy of a project.
 type Checkout struct {
 	Root string
-	// Top is the top of its git work tree if IsRepository is set, and else Root.
+	// Top is the top of its git work tree if IsRepository is set, and else its monorepo's top, or Root.
 	Top          string
 	IsRepository bool
 	// Modules is the real path of the node_modules that holds its Vitest. A worktree may use that of another checkout.
 	Modules string
 }
 
-// Find returns the checkout of the project at root, whose Vitest is installed in vitestDir.
-func Find(root, vitestDir string) Checkout {
-	c := Checkout{Root: root, Top: root}
+// Find returns the checkout of the project at root, whose Vitest is installed in vitestDir. Outside a
+// repository, top is its top.
+func Find(root, top, vitestDir string) Checkout {
+	c := Checkout{Root: root, Top: top}
 	for dir := range fspath.Upwards(filepath.FromSlash(root)) {
 		if fspath.Exists(filepath.Join(dir, ".git")) {
 			c.Top, c.IsRepository = filepath.ToSlash(dir), true

@@ -19,7 +19,7 @@ func at(top string) checkout.Checkout {
 func TestFind(t *testing.T) {
 	top := filepath.ToSlash(t.TempDir())
 	testenv.WriteFiles(t, top, map[string]string{".git": "gitdir: elsewhere", "web/package.json": "{}"})
-	got := checkout.Find(top+"/web", "/main/node_modules/.pnpm/vitest@4/node_modules/vitest")
+	got := checkout.Find(top+"/web", top+"/web", "/main/node_modules/.pnpm/vitest@4/node_modules/vitest")
 	want := checkout.Checkout{Root: top + "/web", Top: top, IsRepository: true, Modules: "/main/node_modules"}
 	if got != want {
 		t.Errorf("got %+v", got)

@@ -48,7 +48,7 @@ func TestWhetherAnInputHoldsInAnotherCheckout(t *testing.T) {
 		all := filepath.ToSlash(t.TempDir())
 		viewOf := func(dir string) *inputs.View {
 			top := all + "/" + dir
-			return inputs.NewView(checkout.Find(top, top+"/node_modules/vitest"), nil, inputs.Stamps{})
+			return inputs.NewView(checkout.Find(top, top, top+"/node_modules/vitest"), nil, inputs.Stamps{})
 		}
 		for _, dir := range []string{"one/app", c.second} {
 			testenv.WriteFiles(t, all+"/"+dir, map[string]string{
