@@ -65,7 +65,7 @@ Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.
 		"leave out this `GLOB`, in place of the config's coverage.exclude; may be repeated")
 	flags.BoolVar(&f.noDefaultExcludes, "no-default-excludes", false,
 		"also measure stories, mocks, test helpers and the like")
-	flags.BoolVar(&f.fresh, "fresh", false, "reuse no earlier result; on when CI is set, unless --cache-dir is given")
+	flags.BoolVar(&f.fresh, "fresh", false, "reuse no earlier result; on in CI, unless --cache-dir is given")
 	flags.Float64Var(&f.verify, "verify", 0,
 		"run `PCT` percent of the reusable test files all the same, and fail if one differs from its record")
 	flags.BoolVar(&f.watch, "watch", false, "report again after each save")
@@ -126,8 +126,8 @@ func (f *coverageFlags) question(s *session, args []string) (analysis.Question, 
 	case !(f.verify >= 0 && f.verify <= 100):
 		return q, fmt.Errorf("--verify takes a percentage from 0 to 100, not %v", f.verify)
 	case f.verify > 0 && q.Fresh:
-		return q, errors.New("--verify checks reused results, and none are reused with --fresh, which is on when CI is " +
-			"set: give --cache-dir, without --fresh")
+		return q, errors.New("--verify checks reused results, and none are reused with --fresh, which is on in CI: " +
+			"give --cache-dir, without --fresh")
 	}
 	if f.exclude != nil {
 		q.Exclude = f.exclude

@@ -9,10 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/ci"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 )
 
-func inCI() bool { return os.Getenv("CI") != "" }
+func inCI() bool { return ci.Detect(os.Getenv) }
 
 // freshByDefault keeps a CI job from trusting a cache that nobody has named.
 func freshByDefault(cacheDir string) bool { return inCI() && cacheDir == "" }

@@ -32,7 +32,7 @@ func (f *projectFlags) add(cmd *cobra.Command, formats ...string) {
 	flags.StringVar(&f.config, "vitest-config", "", "use this Vitest config `FILE`")
 	addTimeoutFlag(cmd, &f.timeout, "give up after this `TIME`")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "log the work on stderr, with the reason why each test file ran")
-	flags.Func("cache-dir", "keep results in `DIR`, and reuse them even when CI is set", func(given string) error {
+	flags.Func("cache-dir", "keep results in `DIR`, and reuse them even in CI", func(given string) error {
 		f.cacheDir = &given
 		return nil
 	})

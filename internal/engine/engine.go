@@ -85,7 +85,7 @@ func (e *Engine) ask(
 	if err != nil {
 		return err
 	}
-	if err = e.takeTurn(ctx, project, how, work); errors.Is(err, ledger.ErrBoundToPlace) {
+	if err = e.takeTurn(ctx, project, how, work); errors.Is(err, ledger.ErrDependsOnPlace) {
 		err = e.takeTurn(ctx, project, how, work)
 	}
 	return e.explainProjects(ctx, project, err)

@@ -100,6 +100,9 @@ func (ps *packages) measureEach(ctx context.Context, q analysis.Question, m *rep
 			passedOver[p], m.UntestedPackages = in(p, err), append(m.UntestedPackages, p.Path)
 		case errors.Is(err, scope.ErrNoSource):
 			passedOver[p] = in(p, err)
+			if err := ps.testWithoutSource(ctx, m, own, seen, len(questions)); err != nil {
+				return in(p, err)
+			}
 		case err != nil:
 			return in(p, err)
 		default:
@@ -115,6 +118,24 @@ func (ps *packages) measureEach(ctx context.Context, q analysis.Question, m *rep
 	}
 	ps.addUntested(q, m)
 	return ps.checkAnswered(q.Targets, answered, passedOver)
+}
+
+// testWithoutSource runs a package of tests alone that lies within a target, since they may test the rest of it.
+func (ps *packages) testWithoutSource(
+	ctx context.Context,
+	m *report.Measurement,
+	q analysis.Question,
+	seen stamps,
+	packagesAsked int,
+) error {
+	if packagesAsked == 1 || q.Changed || !slices.Contains(q.Targets, q.Part.Dir) {
+		return nil
+	}
+	q.Targets, q.TestsAlone = nil, true
+	if err := ps.measureInto(ctx, m, q, seen); !errors.Is(err, turn.ErrNoTests) {
+		return err
+	}
+	return nil
 }
 
 // measureInto asks one package, and adds its answer to m.

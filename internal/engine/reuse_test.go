@@ -148,6 +148,10 @@ func TestWhatCannotBeKnownAlwaysRuns(t *testing.T) {
 	t.Parallel()
 	bodies := map[string][2]string{
 		"process": {"require('node:child_process').execFileSync('git', ['--version'])", "it starts the program git"},
+		"flag": {
+			"require('node:child_process').execFileSync(process.execPath, ['--no-experimental-require-module', '-e', ''])",
+			"it starts the program node",
+		},
 		"thread": {
 			"require('node:module').register('data:text/javascript,')", "it starts a thread that cannot be followed",
 		},

@@ -77,7 +77,7 @@ func TestCheckoutsBorrowFromEachOther(t *testing.T) {
 	first, cacheDir := projectFrom(t, "travel", testenv.DefaultMajor, "v8"), t.TempDir()
 	second := copyOf(t, first)
 	for i, step := range []struct{ root, test, want string }{
-		{first, "", "ran 4"}, {second, "test('new', () => {})", "ran 1"}, {first, "test('new', () => {})", "ran 0"},
+		{first, "", "ran 6"}, {second, "test('new', () => {})", "ran 1"}, {first, "test('new', () => {})", "ran 0"},
 	} {
 		if step.test != "" {
 			testenv.WriteFiles(t, step.root, map[string]string{"size.test.js": step.test})
@@ -89,21 +89,23 @@ func TestCheckoutsBorrowFromEachOther(t *testing.T) {
 	}
 }
 
-// Each change must fail the one test file that depends on it, and run no other.
 func TestAnInstallRerunsTheTestsThatCouldMeetIt(t *testing.T) {
 	t.Parallel()
 	root := projectFrom(t, "travel", testenv.DefaultMajor, "v8")
 	warm, editor := newEngine(t, engine.Options{Warm: true}), newEditor(t, root, nil)
 	passUntilKept(t, warm, root, "nothing")
 	for _, c := range []inputCase{
-		{"node_modules/other/index.js", "", "// No test loads it.", "", ""},
-		{"node_modules/limit-base/index.js", "1", "2", "limit.test.js", "limit.test.js"},
-		{"node_modules/limit/node_modules/limit-base/index.js", "", "module.exports = 2", "limit.test.js", "limit.test.js"},
-		{"node_modules/limit-extra/index.js", "", "module.exports = 1", "limit.test.js", "limit.test.js"},
-		{"package.json", "1.0.0", "2.0.0", "version.test.js", "version.test.js"},
+		{"node_modules/limit-base/index.js", "1", "2", "limit", "limit"},
+		{"node_modules/limit/node_modules/limit-base/index.js", "", "module.exports = 2", "limit", "limit"},
+		// Any new package may be the one that a computed import is looking for.
+		{"node_modules/limit-extra/index.js", "", "module.exports = 1", "limit", "imports limit"},
+		{"node_modules/required-plugin/index.js", "", "module.exports = 1", "requires", "imports requires"},
+		{"node_modules/imported-plugin/index.js", "", "module.exports = 1", "imports", "imports"},
+		{"package.json", "1.0.0", "2.0.0", "version", "version"},
 	} {
 		c.apply(editor)
-		if ran, failed := suiteOf(t, warm, root); strings.Join(ran, " ") != c.runs || strings.Join(failed, " ") != c.fails {
+		ran, failed := suiteOf(t, warm, root)
+		if strings.ReplaceAll(fmt.Sprint(ran, failed), ".test.js", "") != "["+c.runs+"] ["+c.fails+"]" {
 			t.Errorf("after an edit to %s, %q ran and %q failed", c.file, ran, failed)
 		}
 		editor.revertTo(0)

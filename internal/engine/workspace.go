@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -79,7 +80,8 @@ func (w *workspace) begin(ctx context.Context, options turn.Options) (*turn.Turn
 	// This only says where to look for results. Whether one holds, its inputs decide.
 	project := installed.NameAbove(w.root) + "\x00" + place.Portable()(w.root)
 	env := inputs.NewEnvironment(place, os.Environ(), []byte(project))
-	group := inputs.Sum(project, place.Portable()(w.id), place.OddCharacters(), install.Version).
+	isRoot := strconv.FormatBool(os.Geteuid() == 0) // No file's permissions stop that user.
+	group := inputs.Sum(project, place.Portable()(w.id), place.OddCharacters(), install.Version, isRoot).
 		And(thisBuild()).And(inputs.OfProgram(install.Node)).And(env.Ambient()).String()
 	if group != w.ledger.Group() || place != w.ledger.Checkout {
 		w.host.Stop()

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/ci"
 )
 
 // A trigger is what a CI service says of the event that started the job. Outside one, it names only the default branch.
@@ -40,7 +42,7 @@ type gitHubEvent struct {
 }
 
 func inCI() bool {
-	return cmp.Or(os.Getenv("CI"), os.Getenv("GITHUB_ACTIONS"), os.Getenv("GITLAB_CI")) != ""
+	return ci.Detect(os.Getenv)
 }
 
 func readTrigger() (trigger, error) {

@@ -30,6 +30,8 @@ type Question struct {
 	Base    string
 	// WholeProject, with Changed, also asks about the whole project. Targets narrow only the change.
 	WholeProject bool
+	// TestsAlone asks for the results of all tests, and measures no file.
+	TestsAlone bool
 	// Exclude, unless nil, replaces the config's coverage.exclude.
 	Exclude           []string
 	NoDefaultExcludes bool
@@ -85,7 +87,7 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 	if err != nil {
 		return nil, err
 	}
-	if sub.liesElsewhere(t, q) {
+	if q.TestsAlone || sub.liesElsewhere(t, q) {
 		return testOnly(t, q, sub)
 	}
 	if err := t.Install.CheckProvider(t.Config().Coverage.Provider); err != nil {
@@ -166,13 +168,17 @@ func (sub subject) liesElsewhere(t *turn.Turn, q Question) bool {
 		!slices.ContainsFunc(sub.change.Files, func(f choose.ChangedFile) bool { return q.Part.Owns(f.Path) })
 }
 
-// testOnly gets the results of the tests that a change elsewhere could break. That needs no coverage provider.
+// testOnly gets the results of all tests, or of those that a change elsewhere could break. That needs no coverage
+// provider.
 func testOnly(t *turn.Turn, q Question, sub subject) (*Measured, error) {
 	m := &Measured{subject: sub, scope: scope.None(), outcome: &testrun.Outcome{}}
-	if len(sub.change.Files) == 0 {
+	if sub.diff != nil && len(sub.change.Files) == 0 {
 		return m, nil
 	}
 	results, err := suite.Complete(t, suite.Request{VerifyPercent: q.VerifyPercent, Choose: func() (suite.Choice, error) {
+		if q.TestsAlone {
+			return suite.Choice{Candidates: choose.All(sub.listing.Specs), Suite: sub.listing.Specs}, nil
+		}
 		g, err := graph.OfRuns(t, sub.listing.Specs)
 		return sub.choice(t, scope.None(), g), err
 	}})

@@ -85,7 +85,7 @@ const (
 )
 
 // StandIns returns each way to write one of the checkout's places, with the text that stands for it in any checkout.
-// Where two match, the earlier counts.
+// Where two match, the earlier counts. The driver's portable.mjs applies them to code.
 func (c Checkout) StandIns() [][2]string {
 	var pairs [][2]string
 	add := func(standIn string, texts ...string) {

@@ -205,7 +205,7 @@ func TestWhatTheSetupDoes(t *testing.T) {
 		{effects: "read ~/lazy.cjs by node:loader; read ~/.env.test by vite", inputs: "file:~/lazy.cjs file:~/.env.test"},
 		{
 			effects: "list ~ by vitest; list ~/packages by fdir,vitest; list ~/src by tsconfck",
-			inputs:  "dir:~/packages configs:~/src",
+			inputs:  "owndir:~/packages configs:~/src",
 		},
 		{effects: "read ~/node_modules/.cache/a by jiti,.; read /proc/cpuinfo by ."},
 		{effects: "read ~/node_modules/.cache/a by .", inputs: "file:~/node_modules/.cache/a"},
@@ -266,7 +266,7 @@ func TestWhatAGlobalSetupLeavesInACacheIsWritten(t *testing.T) {
 
 func TestWhoseInputAReadDuringATransformIs(t *testing.T) {
 	for _, c := range []struct{ effects, own, setup string }{
-		{effects: "read ~/a.css by vite; list ~/pages by fdir,vite; check ~/x by vite", own: "dir:~/pages file:~/a.css"},
+		{effects: "read ~/a.css by vite; list ~/pages by fdir,vite; check ~/x by vite", own: "file:~/a.css owndir:~/pages"},
 		{effects: "declare ~/css/tokens.less", own: "dir:~/css file:~/css/tokens.less"},
 		{effects: "read ~/data.txt by my-plugin,vite", setup: "file:~/data.txt"},
 		{effects: "clock by my-plugin"},

@@ -17,6 +17,8 @@ func isRelative(name string) bool {
 	return name == "." || name == ".." || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../")
 }
 
+func isPackageName(specifier string) bool { return !isRelative(specifier) && !isAbsolute(specifier) }
+
 // asPath takes off the prefixes under which Vite and Node ask for an absolute path.
 func asPath(specifier string) string {
 	rest, ok := strings.CutPrefix(specifier, "/@fs")
@@ -57,12 +59,11 @@ func (a *actor) originOf(e Effect) string {
 	return a.Root
 }
 
-// dependencyInputs say which installed packages a lookup could find. The set-up and the transforms need none: any
-// install has them run again.
+// dependencyInputs say which installed packages a lookup could find.
 func (a *actor) dependencyInputs(e Effect) []inputs.Input {
 	var list []inputs.Input
 	from := a.originOf(e)
-	if specifier := asPath(e.Target); !isRelative(specifier) && !isAbsolute(specifier) && !a.isScratch(from) {
+	if specifier := asPath(e.Target); isPackageName(specifier) && !a.isScratch(from) {
 		name, _ := inputs.SplitSpecifier(strings.TrimPrefix(specifier, "\x00"))
 		list = append(list, inputs.Dependency(from, name))
 		// An alias leads to a package of another name.
@@ -87,6 +88,9 @@ func (a *actor) lookupInputs(e Effect) []inputs.Input {
 		return []inputs.Input{inputs.Manifest.Of(dir + "/package.json")}
 	}
 	specifier, from := asPath(e.Target), a.originOf(e)
+	if dir, _ := inputs.PackageOf(e.Importer); dir != "" && e.Resolved == "" && isPackageName(specifier) {
+		return a.dependencyInputs(e) // A package looks for an optional one.
+	}
 	var list []inputs.Input
 	var places []string
 	found := isAbsolute(e.Resolved) && !a.isScratch(e.Resolved)

@@ -101,13 +101,21 @@ func (m *MainProcess) Search(list []Effect) []inputs.Input {
 	for _, e := range list {
 		switch kind := readKinds[e.Kind]; {
 		case kind == "" || kind == inputs.Stamp || kind == inputs.Mode || m.isScratch(e.Target) || m.isGits(e.Target):
-		case kind == inputs.Dir && !strings.Contains(e.Target+"/", "/node_modules/"):
-			found = append(found, inputs.OwnDir.Of(e.Target))
+		case kind == inputs.Dir:
+			found = append(found, searched(e.Target))
 		default:
 			found = append(found, kind.Of(e.Target))
 		}
 	}
 	return found
+}
+
+// searched returns the input of a directory that a glob has listed.
+func searched(dir string) inputs.Input {
+	if strings.Contains(dir+"/", "/node_modules/") {
+		return inputs.Dir.Of(dir)
+	}
+	return inputs.OwnDir.Of(dir)
 }
 
 // isGits reports whether a path lies in the project's .git, which differs between any two checkouts.
@@ -128,9 +136,13 @@ func (m *MainProcess) judge(list []Effect, inTransform bool) Verdict {
 		if words := m.unseenBy(e); words != "" && !servesTransforms(e) {
 			v.noteUnseen(e, words, false)
 		}
+		read := m.inputsOf(e)
+		if e.Kind == List && globbers.has(e.caller()) && read != nil {
+			read = []inputs.Input{searched(e.Target)}
+		}
 		switch whose(e, inTransform) {
 		case ofFile:
-			v.Inputs = append(v.Inputs, m.inputsOf(e)...)
+			v.Inputs = append(v.Inputs, read...)
 			if e.Kind == Declare { // A file beside it could take its place.
 				v.Inputs = append(v.Inputs, inputs.Dir.Of(path.Dir(e.Target)))
 			}
@@ -138,7 +150,7 @@ func (m *MainProcess) judge(list []Effect, inTransform bool) Verdict {
 			if e.Kind == List && configFinders.has(e.caller()) {
 				v.SetupInputs = append(v.SetupInputs, inputs.Configs.Of(e.Target))
 			} else {
-				v.SetupInputs = append(v.SetupInputs, m.inputsOf(e)...)
+				v.SetupInputs = append(v.SetupInputs, read...)
 			}
 		case ofNobody:
 		}
@@ -232,6 +244,9 @@ func ConfigInputs(config *facts.Config) []inputs.Input {
 			sets.Map(vite.Files, inputs.File.Of), sets.Map(vite.EnvPrefixes, inputs.EnvPrefix.Of))
 		if vite.TakesDirectoryName {
 			list = append(list, inputs.Location.Of(""))
+		}
+		if vite.NamesPackages {
+			list = append(list, inputs.OwnPackages.Of(vite.Root))
 		}
 		for _, suffix := range []string{"", ".local", "." + vite.Mode, "." + vite.Mode + ".local"} {
 			if vite.EnvDir != "" {

@@ -166,6 +166,10 @@ func unseenInputs(config *facts.Config, run TestRun) []inputs.Input {
 	if mayDependOnLocation(run) {
 		list = append(list, inputs.Location.Of(""))
 	}
+	// Unlike an import, the path node_modules/a leads nowhere in a worktree that uses the packages of a checkout above.
+	if slices.ContainsFunc(run.Modules, func(m *facts.Module) bool { return m.NamesPackages }) {
+		list = append(list, inputs.OwnPackages.Of(config.Root), inputs.OwnPackages.Of(config.Project(run.Project).Root))
+	}
 	computes := slices.ContainsFunc(run.Modules, func(m *facts.Module) bool { return m.Computed })
 	// A plugin answers a computed import, and a hook judges a result, from whatever the set-up has read.
 	if computes || config.Judges() {

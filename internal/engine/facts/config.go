@@ -47,7 +47,8 @@ type Vite struct {
 	EnvPrefixes   []string `json:"envPrefixes"`
 	Mode          string   `json:"mode"`
 	TSConfigPaths bool     `json:"tsconfigPaths"`
-	// TakesDirectoryName is as in [Module], for any of the Files.
+	// NamesPackages and TakesDirectoryName are as in [Module], for any of the Files.
+	NamesPackages      bool `json:"namesPackages"`
 	TakesDirectoryName bool `json:"takesDirectoryName"`
 }
 

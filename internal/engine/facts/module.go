@@ -75,6 +75,8 @@ type Module struct {
 	TakesDirectoryName bool `json:"takesDirectoryName"`
 	UsesLocation       bool `json:"usesLocation"`
 	NamesCheckout      bool `json:"namesCheckout"`
+	// NamesPackages is set if it is no package's, and has a path through node_modules other than in an import.
+	NamesPackages bool `json:"namesPackages"`
 
 	// Code is a digest of the transformed code. Counted says whether istanbul was asked to instrument it.
 	Code    string `json:"code"`

@@ -81,8 +81,8 @@ func Ask[T any](ctx context.Context, h *Host, need Need, request func(*vitest.Dr
 	}
 	result, err := request(h.process.Driver)
 	reply := h.absorb(need)
-	if need.Setup.IsBound {
-		return nil, reply, ledger.ErrBoundToPlace
+	if need.Setup.DependsOnPlace {
+		return nil, reply, ledger.ErrDependsOnPlace
 	}
 	return result, reply, err
 }
@@ -118,8 +118,8 @@ func (h *Host) Connect(ctx context.Context, need Need) error {
 			return err
 		}
 	}
-	if need.Setup.IsBound {
-		return ledger.ErrBoundToPlace
+	if need.Setup.DependsOnPlace {
+		return ledger.ErrDependsOnPlace
 	}
 	p := h.process
 	if need.Measuring == nil || p.measures == need.Measuring || !measuresBySelection(p.Config) {

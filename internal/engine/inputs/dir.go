@@ -18,7 +18,7 @@ type entry struct {
 }
 
 func (e entry) digest() Digest {
-	if e.isDir || e.name == ".git" { // That of a worktree is a file.
+	if e.isDir {
 		return Sum(e.name, "/")
 	}
 	return Sum(e.name, e.link)

@@ -8,9 +8,11 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/ci"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
 )
 
@@ -24,8 +26,7 @@ type Environment struct {
 }
 
 // NewEnvironment returns the Environment of the given NAME=value pairs in a checkout. It leaves out what a shell
-// changes
-// from one command to the next.
+// changes from one command to the next.
 func NewEnvironment(c checkout.Checkout, pairs []string, key []byte) *Environment {
 	values, portable := map[string]string{}, c.Portable()
 	for _, pair := range pairs {
@@ -87,9 +88,13 @@ func (v *View) dotenv(name string) observation {
 	return o
 }
 
+func (e *Environment) inCI() bool {
+	return ci.Detect(func(name string) string { return e.values[foldName(name)] })
+}
+
 // Ambient returns one digest of the variables that every test depends on.
 func (e *Environment) Ambient() Digest {
-	var digest Digest
+	digest := Sum(strconv.FormatBool(e.inCI()))
 	for _, in := range ambient {
 		digest = digest.And(e.digest(in.Split()))
 	}

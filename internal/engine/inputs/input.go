@@ -33,9 +33,11 @@ const (
 	Stem     Kind = "stem"     // the entries that a path without its extension could resolve to
 	Scope    Kind = "scope"    // the tsconfig files in and above a directory, and what resolution reads of the manifests
 	Install  Kind = "install"  // the installed packages, whole manifests and Node versions in and above a directory
+	Packages Kind = "packages" // the names of the installed packages alone, and where their links lead
 	Program  Kind = "program"  // which build an executable is
 
-	dependency Kind = "dependency" // see [Dependency]
+	OwnPackages Kind = "ownpackages" // where a directory's own node_modules leads, if it holds packages
+	dependency  Kind = "dependency"  // see [Dependency]
 )
 
 // The other kinds of input.
@@ -45,7 +47,7 @@ const (
 	EnvPrefix Kind = "envprefix" // all variables whose names start so
 	EnvNames  Kind = "envnames"  // which variables are set
 	Yield     Kind = "yield"     // something that the set-up hands to the tests: see [Yields]
-	Clock     Kind = "clock"     // the quarter of an hour; when CI is set, this cannot be tracked
+	Clock     Kind = "clock"     // the quarter of an hour; in CI, this cannot be tracked
 	Location  Kind = "location"  // the names of the project's directory and of the checkout's
 	Machine   Kind = "machine"   // a fact about the machine, such as [MachineName]
 	Network   Kind = "network"   // the machine's IP addresses
@@ -78,7 +80,7 @@ func (in Input) Path() string {
 // DecidesImports reports whether the input is one of those that Vite remembers for the life of its process.
 func (in Input) DecidesImports() bool {
 	kind, _ := in.Split()
-	return slices.Contains([]Kind{Stem, Named, Scope, Install, dependency, Manifest, Package, Links}, kind)
+	return slices.Contains([]Kind{Stem, Named, Scope, Install, Packages, dependency, Manifest, Package, Links}, kind)
 }
 
 // Dependency returns the name of the package, if the input is a [Dependency].

@@ -3,8 +3,11 @@ package inputs
 import (
 	"io"
 	"os"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 )
 
 // versionFiles say which Node a version manager's shim starts.
@@ -17,8 +20,13 @@ func (v *View) install(dir string) observation {
 	o := v.above(Install, dir)
 	for _, e := range v.unshadowed(dir) {
 		switch name := join(dir, e.name); {
-		case e.name == "node_modules":
-			o = v.withPackages(o, name)
+		case e.name == "node_modules" && v.holdsPackages(name):
+			o = o.and(v.packagesIn(name))
+			for _, base := range installRecords {
+				if record := v.file(join(v.Real(name), base)); record.isFile() {
+					o = o.and(record)
+				}
+			}
 		case e.name == "package.json" || slices.Contains(versionFiles, e.name):
 			o = o.and(v.named(name)).and(v.file(name))
 		}
@@ -26,26 +34,43 @@ func (v *View) install(dir string) observation {
 	return o
 }
 
-func isPackage(e entry) bool { return !strings.HasPrefix(e.name, ".") }
-
-// withPackages adds the packages in a node_modules directory to o. One that holds only Vite's scratch files adds
-// nothing, since Vite makes it by itself.
-func (v *View) withPackages(o observation, dir string) observation {
-	l := v.list(dir)
-	if !slices.ContainsFunc(l.entries, isPackage) {
-		return o
-	}
-	for _, e := range l.entries {
-		switch {
-		case strings.HasPrefix(e.name, "@"):
-			o = o.and(v.observe(Dir.Of(join(dir, e.name))))
-		case isPackage(e):
-			o = o.and(observation{digest: e.digest(), since: l.since})
+func (v *View) packages(dir string) observation {
+	o := v.above(Packages, dir)
+	for _, e := range v.unshadowed(dir) {
+		if name := join(dir, e.name); e.name == "node_modules" && v.holdsPackages(name) {
+			o = o.and(v.packagesIn(name))
 		}
 	}
-	for _, name := range installRecords {
-		if record := join(v.Real(dir), name); v.file(record).proof != 0 {
-			o = o.and(v.file(record))
+	return o
+}
+
+func (v *View) ownPackages(dir string) observation {
+	if modules := join(dir, "node_modules"); v.holdsPackages(modules) {
+		return v.named(v.Real(modules))
+	}
+	return observation{digest: Sum("none")}
+}
+
+func isPackage(e entry) bool { return !strings.HasPrefix(e.name, ".") }
+
+// holdsPackages is false for a node_modules with only Vite's scratch files, which Vite makes by itself.
+func (v *View) holdsPackages(dir string) bool {
+	return slices.ContainsFunc(v.list(dir).entries, isPackage)
+}
+
+// packagesIn observes the packages in a node_modules or in one of its scopes. A link counts by where it leads: through
+// another checkout's node_modules, that of a workspace package leads into that checkout.
+func (v *View) packagesIn(dir string) observation {
+	l := v.list(dir)
+	o := observation{since: l.since}
+	for _, e := range sets.Filter(l.entries, isPackage) {
+		switch name := join(dir, e.name); {
+		case strings.HasPrefix(e.name, "@") && !strings.HasPrefix(path.Base(dir), "@"):
+			o = o.and(observation{digest: Sum(e.name)}).and(v.packagesIn(name))
+		case e.link != "":
+			o = o.and(observation{digest: Sum(e.name)}).and(v.named(v.Real(name)))
+		default:
+			o = o.and(observation{digest: e.digest()})
 		}
 	}
 	return o

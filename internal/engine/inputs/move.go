@@ -44,29 +44,29 @@ func (m Mover) Seen(list []Seen) []Seen {
 	return moved
 }
 
-// outside takes an input beyond the old checkout, which may have been reached by its absolute path, by one from the
-// checkout, or by a search upwards.
+// outside takes an input beyond the old checkout. It may have been reached by its absolute path, by one from the
+// checkout such as ../shared, or by a search upwards, and it must hold on each of those readings.
 func (m Mover) outside(s Seen) []Seen {
 	kind, file := s.Input.Split()
-	above := Ancestors(m.From.Top)
-	at := slices.IndexFunc(above, func(dir string) bool { return fspath.Within(dir, s.Input.Path()) })
-	if at < 0 || kind == Program || isNode(file) { // It lies on another drive, or was found on PATH.
+	oldAbove, newAbove := Ancestors(m.From.Top), Ancestors(m.To.Top)
+	steps := slices.IndexFunc(oldAbove, func(dir string) bool { return fspath.Within(dir, s.Input.Path()) })
+	if steps < 0 || kind == Program || isNode(file) { // It lies on another drive, or was found on PATH.
 		return []Seen{s}
 	}
-	rest := strings.TrimPrefix(file[len(above[at]):], "/")
-	newAbove := Ancestors(m.To.Top)
+	// It is `rest` below the directory that lies `steps` above the checkout.
+	rest, newStart := strings.TrimPrefix(file[len(oldAbove[steps]):], "/"), newAbove[min(steps, len(newAbove)-1)]
 	first, _, _ := strings.Cut(rest, "/")
-	isSearch := kind == Stem || kind == Exists
+	isLookup := kind == Stem || kind == Exists
 	switch {
-	case (isSearch || kind == File) && rest == "": // The directories above the new checkout are there too.
+	case (isLookup || kind == File) && rest == "": // /home exists above any checkout.
 		return nil
-	case s.Digest == nothing || ((kind == Dir || kind == Tree) && !m.view.list(file).exists):
-		return append(m.searchUpwards(kind, rest, s.Digest), s)
-	case isSearch && m.isShadowed(rest):
+	case s.Digest == nothing || ((kind == Dir || kind == Tree) && !m.view.list(file).exists): // no ~/.swcrc
+		return append(m.notFoundAbove(Seen{kind.Of(rest), s.Digest}, newStart), s)
+	case isLookup && m.endsAtTop(rest): // the config of the checkout that a worktree lies in
 		return nil
-	case above[at] == newAbove[min(at, len(newAbove)-1)]:
+	case oldAbove[steps] == newStart: // ../shared, from two checkouts side by side
 		return []Seen{s}
-	case at == len(above)-1 && slices.Contains(systemDirs, first):
+	case steps == len(oldAbove)-1 && slices.Contains(systemDirs, first): // /etc/localtime
 		return []Seen{s}
 	}
 	return []Seen{{Input: s.Input}}
@@ -83,21 +83,23 @@ func (m Mover) Stamps(old Stamps) Stamps {
 	return old
 }
 
-// searchUpwards returns the inputs which say that a search from the new checkout finds nothing either.
-func (m Mover) searchUpwards(kind Kind, rest string, notFound Digest) []Seen {
-	if m.isShadowed(rest) {
+// notFoundAbove takes an input with a relative path that led to nothing. It returns those which say the same of start,
+// and of each directory above the new checkout that a search from the old one has not passed through.
+func (m Mover) notFoundAbove(missing Seen, start string) []Seen {
+	kind, rest := missing.Input.Split()
+	if m.endsAtTop(rest) {
 		return nil
 	}
 	var list []Seen
 	for _, dir := range Ancestors(m.To.Top)[1:] {
-		if dir == m.From.Top || !fspath.Within(dir, m.From.Top) { // The old search passed through the others.
-			list = append(list, Seen{kind.Of(join(dir, rest)), notFound})
+		if dir == start || dir == m.From.Top || !fspath.Within(dir, m.From.Top) {
+			list = append(list, Seen{kind.Of(join(dir, rest)), missing.Digest})
 		}
 	}
 	return list
 }
 
-// isShadowed reports whether a search upwards for a name ends at the top of the new checkout's repository.
-func (m Mover) isShadowed(name string) bool {
+// endsAtTop reports whether a search upwards for a name ends at the top of the new checkout's repository.
+func (m Mover) endsAtTop(name string) bool {
 	return m.To.IsRepository && path.Base(name) == name && len(m.view.list(m.To.Top).withStem(name)) > 0
 }

@@ -1,6 +1,7 @@
 package inputs_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -114,5 +115,29 @@ func TestAHiddenDirectoryIsNotThere(t *testing.T) {
 	testenv.WriteFiles(t, root, map[string]string{"src/cache/entry": ""})
 	if view.Later().Digest(inputs.Tree.Of(root+"/src")) != before {
 		t.Error("it was seen")
+	}
+}
+
+func TestAWorkspacePackageOfAnotherCheckoutIsAnotherInstall(t *testing.T) {
+	first, second := project(t), filepath.ToSlash(t.TempDir())
+	linked := errors.Join(
+		os.Symlink(
+			"../../config",
+			first+"/node_modules/@acme/config",
+		),
+		os.Symlink(first+"/node_modules", second+"/node_modules"),
+	)
+	if linked != nil {
+		t.Fatal(linked)
+	}
+	digestIn := func(top string) inputs.Digest {
+		place := checkout.Checkout{Root: top, Top: top, Modules: first + "/node_modules"}
+		return inputs.NewView(place, nil, inputs.Stamps{}).Digest(inputs.Install.Of(top))
+	}
+	if digestIn(first) == digestIn(second) {
+		t.Error("the link leads into the one checkout, and out of the other")
+	}
+	if os.Remove(first + "/node_modules/@acme/config"); digestIn(first) != digestIn(second) {
+		t.Error("the same packages are another install")
 	}
 }

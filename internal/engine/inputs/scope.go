@@ -47,7 +47,7 @@ func (v *View) unshadowed(dir string) []entry {
 	}
 	return sets.Filter(entries, func(e entry) bool {
 		if e.name == "node_modules" {
-			return !slices.ContainsFunc(v.list(join(top, e.name)).entries, isPackage)
+			return !v.holdsPackages(join(top, e.name))
 		}
 		return !slices.ContainsFunc(v.list(top).withStem(e.name), func(own entry) bool { return own.name == e.name })
 	})
@@ -113,7 +113,7 @@ func (v *View) tsconfig(name string, visited map[string]bool) observation {
 	}
 	for _, place := range places {
 		for _, suffix := range []string{"", ".json", "/tsconfig.json"} {
-			if v.file(place+suffix).proof != 0 {
+			if v.file(place + suffix).isFile() {
 				o = o.and(v.tsconfig(place+suffix, visited))
 			}
 		}

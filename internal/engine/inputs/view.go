@@ -38,6 +38,9 @@ type observation struct {
 	untracked bool
 }
 
+// isFile is for the observation of one path.
+func (o observation) isFile() bool { return o.proof != 0 }
+
 func (o observation) and(other observation) observation {
 	if other.since.After(o.since) {
 		o.since = other.since
@@ -192,6 +195,10 @@ func (v *View) look(kind Kind, name string) observation {
 		return v.install(name)
 	case dependency:
 		return v.dependency(name)
+	case Packages:
+		return v.packages(name)
+	case OwnPackages:
+		return v.ownPackages(name)
 	case Program:
 		return observation{digest: Sum("program").And(OfProgram(name))}
 	case Location:
@@ -199,7 +206,7 @@ func (v *View) look(kind Kind, name string) observation {
 	case Env, EnvPrefix, EnvNames:
 		return observation{digest: v.env.digest(kind, name)}
 	case Clock:
-		return clock(time.Now(), v.env.values["CI"] != "")
+		return clock(time.Now(), v.env.inCI())
 	case Network:
 		return observation{digest: network()}
 	case Refusal:

@@ -60,7 +60,13 @@ func constant(code []byte) (text string, rest []byte, ok bool) {
 
 // importsOf returns the names that code imports or requires, and whether it does so with one that is not a constant.
 func importsOf(code []byte) (specifiers []string, computed bool) {
-	for _, word := range []string{"from", "import", "require", "getBuiltinModule"} {
+	specifiers, computed = namesAfter(code, "from", "import", "require", "getBuiltinModule")
+	return specifiers, computed || callsMadeRequire(code)
+}
+
+// namesAfter is [importsOf] for some of the words that import.
+func namesAfter(code []byte, words ...string) (specifiers []string, computed bool) {
+	for _, word := range words {
 		for at := range occurrences(code, word) {
 			rest := bytes.TrimPrefix(skipSpace(code[at+len(word):]), []byte("?."))
 			argument, isCall := bytes.CutPrefix(rest, []byte("("))
@@ -77,7 +83,7 @@ func importsOf(code []byte) (specifiers []string, computed bool) {
 			}
 		}
 	}
-	return specifiers, computed || callsMadeRequire(code)
+	return specifiers, computed
 }
 
 // definesFunction reports whether code starts with plain parameters and a body, as that of a method named import does.

@@ -10,6 +10,19 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 )
 
+// moduleRunners import what Vitest tells them to, or their own native code.
+var moduleRunners = []string{
+	"vite",
+	"rolldown",
+	"rolldown-vite",
+	"vite-node",
+	"tinypool",
+	"@voidzero-dev/vite-plus-core",
+}
+
+// AnyPackage is among what [Wanted] returns for a script that imports a computed name.
+const AnyPackage = "*"
+
 // Wanted returns the names of the packages that Node could look for on behalf of a file, which it does where no probe
 // sees it: those that a script imports, and those that a package.json declares.
 func Wanted(file string) []string {
@@ -22,7 +35,13 @@ func Wanted(file string) []string {
 		}
 	case slices.Contains([]string{"", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"}, path.Ext(file)):
 		code, _ := os.ReadFile(file) // Node has loaded nothing from one that cannot be read.
-		specifiers, _ := importsOf(code)
+		// A require that finds nothing is seen, whatever its name. What Vitest imports is known.
+		imported, computed := namesAfter(code, "import", "import.meta.resolve")
+		specifiers, _ := namesAfter(code, "from", "require")
+		specifiers = append(specifiers, imported...)
+		if _, own := inputs.PackageOf(file); computed && !isRunner(file, own) && !slices.Contains(moduleRunners, own) {
+			names = append(names, AnyPackage)
+		}
 		for _, specifier := range specifiers {
 			name, _ := inputs.SplitSpecifier(specifier)
 			isBuiltin := IsPureBuiltin(name) || slices.Contains(otherBuiltins, name)

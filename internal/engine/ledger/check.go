@@ -97,6 +97,8 @@ func DescribeChange(root string, in inputs.Input) string {
 		return "the package " + name + " was installed, removed or replaced"
 	}
 	switch kind, name := in.Split(); kind {
+	case inputs.Packages:
+		return "a script that it loads imports a computed name, and other packages are installed now"
 	case inputs.Location:
 		return "it may depend on the name of the checkout's directory"
 	case inputs.File:

@@ -23,8 +23,7 @@ type Failure struct {
 }
 
 // FailureLog holds the failures of a project's test files. It has entries of its own, written at once, so that a
-// failure
-// overrides the passes in every ledger of the project and in every process.
+// failure overrides the passes in every ledger of the project and in every process.
 type FailureLog struct {
 	store    *cache.Store
 	group    string

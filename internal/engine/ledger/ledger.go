@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
@@ -34,6 +35,8 @@ type Ledger struct {
 	Outlines map[string][]byte
 
 	History History
+	// ForgotAt is when the user last had the records discarded, in Unix nanoseconds. No older one is borrowed.
+	ForgotAt int64
 }
 
 // Record is one run of a test file.
@@ -70,7 +73,7 @@ func (l *Ledger) Forget() {
 	stamps, history := l.Stamps, l.History
 	clear(stamps)
 	*l = *New(l.Checkout)
-	l.Stamps, l.History = stamps, history
+	l.Stamps, l.History, l.ForgotAt = stamps, history, time.Now().UnixNano()
 }
 
 // AddLoad stores a load, and returns its name, which is the same in every checkout.

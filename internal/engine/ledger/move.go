@@ -12,9 +12,9 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
-// ErrBoundToPlace ends a turn whose set-up came from another checkout, and proved to give something else in this one.
+// ErrDependsOnPlace ends a turn whose set-up came from another checkout, and proved to give something else in this one.
 // The next turn runs the set-up again.
-var ErrBoundToPlace = errors.New("the set-up depends on where the project lies")
+var ErrDependsOnPlace = errors.New("the set-up depends on where the project lies")
 
 // moveTo makes the ledger of another checkout that of the view's. Whether a fact holds there, its inputs decide.
 func (l *Ledger) moveTo(view *inputs.View) {
@@ -22,22 +22,22 @@ func (l *Ledger) moveTo(view *inputs.View) {
 	if mover.From == mover.To {
 		return
 	}
-	wasBound := l.Setup.IsBound || l.Setup.isBoundTo(mover.From)
+	dependedOnPlace := l.Setup.DependsOnPlace || l.Setup.globsReachInto(mover.From)
 	l.Checkout = checkout.Checkout{}
 	clear(l.History.Failures)
 	results, outlines, stamps := l.takeResults(mover.From.Top), l.Outlines, mover.Stamps(l.Stamps)
 	l.Outlines, l.Stamps = nil, nil
 	mover.All(l, func(pointer any) bool { return moveInputs(mover, pointer) })
 	l.Checkout, l.Outlines, l.Stamps = mover.To, outlines, stamps
-	l.Setup.IsMoved, l.Setup.IsBound = true, wasBound || l.Setup.isBoundTo(mover.To)
+	l.Setup.FromElsewhere, l.Setup.DependsOnPlace = true, dependedOnPlace || l.Setup.globsReachInto(mover.To)
 	for record, result := range results {
 		record.Result = result
 	}
 	l.renameGroups()
 }
 
-// isBoundTo reports whether the checkout's own path may have a say in which files are source.
-func (s *Setup) isBoundTo(c checkout.Checkout) bool {
+// globsReachInto reports whether the checkout's own path may have a say in which files are source.
+func (s *Setup) globsReachInto(c checkout.Checkout) bool {
 	return s.Config != nil && s.Config.Abilities.GlobsMatchAnywhere &&
 		slices.ContainsFunc(slices.Concat(s.Config.Coverage.Include, s.Config.Coverage.Exclude), c.CouldMatch)
 }
@@ -93,7 +93,8 @@ func (l *Ledger) renameGroups() {
 
 // Borrow returns another ledger's records of a test file, and takes in what they refer to.
 func (l *Ledger) Borrow(other *Ledger, spec testrun.Spec) []*Record {
-	for _, r := range other.Records[spec] {
+	records := sets.Filter(other.Records[spec], func(r *Record) bool { return r.Began > l.ForgotAt })
+	for _, r := range records {
 		for _, id := range r.Groups {
 			l.Groups[id] = other.Groups[id]
 		}
@@ -105,5 +106,5 @@ func (l *Ledger) Borrow(other *Ledger, spec testrun.Spec) []*Record {
 			}
 		}
 	}
-	return other.Records[spec]
+	return records
 }

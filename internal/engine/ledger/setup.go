@@ -18,9 +18,10 @@ type Setup struct {
 	Inputs map[inputs.Input]inputs.Digest
 	// Opaque says where the config or a plugin went that no probe follows. Such a set-up serves one question.
 	Opaque string
-	// IsMoved is set if it ran in another checkout, and IsBound if a fact of that run may be untrue in this one.
-	IsMoved, IsBound bool
-	Yields           inputs.Yields
+	// FromElsewhere is set if it ran in another checkout, and DependsOnPlace if a fact of that run may be untrue in this
+	// one.
+	FromElsewhere, DependsOnPlace bool
+	Yields                        inputs.Yields
 	// GlobalSetups are by owner: see [facts.Project].
 	GlobalSetups map[string]GlobalSetup
 
@@ -108,8 +109,8 @@ func newSetup() *Setup {
 // StaleReason says why the set-up's facts cannot stand in for a start, if so. With renewed, what makes it opaque has
 // just been done again, and came to the same.
 func (s *Setup) StaleReason(view *inputs.View, renewed bool) string {
-	if s.IsBound {
-		return ErrBoundToPlace.Error()
+	if s.DependsOnPlace {
+		return ErrDependsOnPlace.Error()
 	}
 	if s.Opaque != "" && !renewed {
 		return "the config or a plugin " + s.Opaque
@@ -128,26 +129,25 @@ func (l *Ledger) ForgetSetup() {
 }
 
 // SetConfig takes in what a Vitest that has just started says. Two starts from the same inputs differ only by chance,
-// by
-// the time or by their place, so the first one's yields stand.
+// by the time or by their place, so the first one's yields stand.
 func (s *Setup) SetConfig(env *inputs.Environment, config *facts.Config, yields *facts.Yields) {
 	switch {
 	case s.Config == nil:
 		s.Yields[inputs.Node] = inputs.Sum(config.Node)
 		s.Yields.SetConfigs(env, yields.Configs, yields.Defines)
 		s.SetValues(env, yields, nil)
-	case s.IsMoved:
+	case s.FromElsewhere:
 		here := maps.Clone(s.Yields)
 		here.SetConfigs(env, yields.Configs, yields.Defines)
-		s.IsBound = s.IsBound || !maps.Equal(here, s.Yields)
+		s.DependsOnPlace = s.DependsOnPlace || !maps.Equal(here, s.Yields)
 	}
 	s.Config = config
 }
 
 // AddModule stores a module that has just been transformed in the view.
 func (s *Setup) AddModule(m *Module, view *inputs.View) {
-	if old := s.Modules[m.Key]; s.IsMoved && old != nil && old.Counted == m.Counted && old.Code != m.Code {
-		s.IsBound = s.IsBound || (view.FirstChange(old.Seen) == "" && inputs.Unsettled(m.Seen) == "")
+	if old := s.Modules[m.Key]; s.FromElsewhere && old != nil && old.Counted == m.Counted && old.Code != m.Code {
+		s.DependsOnPlace = s.DependsOnPlace || (view.FirstChange(old.Seen) == "" && inputs.Unsettled(m.Seen) == "")
 	}
 	if old := s.Modules[m.Key]; old != nil && slices.Equal(old.Seen, m.Seen) && inputs.Unsettled(m.Seen) == "" {
 		m.OtherCode = old.OtherCode

@@ -39,7 +39,7 @@ func (p process) spec(name string) testrun.Spec {
 // pass saves a record of a test file, whose one test has the given name.
 func (p process) pass(t *testing.T, file, test string) {
 	t.Helper()
-	record := &ledger.Record{Loads: []inputs.Digest{p.AddLoad(&facts.Load{File: p.spec(file).File})}}
+	record := &ledger.Record{Began: 1, Loads: []inputs.Digest{p.AddLoad(&facts.Load{File: p.spec(file).File})}}
 	if err := record.SetResult(&testrun.FileResult{Spec: p.spec(file), Tests: []testrun.Test{{Name: test}}}); err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
@@ -65,7 +66,19 @@ func Find(root string) (*Repo, error) {
 			}
 		}
 	}
+	r.addStrays()
 	return r, nil
+}
+
+// addStrays adds the packages with Vitest tests that the workspace does not list, so that reports name them. They are
+// mostly examples and templates, whose dependencies are not installed.
+func (r *Repo) addStrays() {
+	for _, dir := range r.Packages[0].Foreign {
+		if r.Holder(dir) == r.Packages[0] && contentsOf(dir).hasVitestTests {
+			r.Packages = append(r.Packages, &Package{Dir: dir, Path: fspath.Relative(r.Root, dir), Untested: true})
+		}
+	}
+	slices.SortStableFunc(r.Packages[1:], func(a, b *Package) int { return strings.Compare(a.Dir, b.Dir) })
 }
 
 func readWorkspace(root string) (*Repo, error) {

@@ -54,7 +54,10 @@ func TestWhichPackagesAreTested(t *testing.T) {
 		"another runner's":      {files{config: "", "packages/b/b.spec.ts": "import '@playwright/test'"}, "packages/a"},
 		"tests at the root too": {files{config: "", "test/all.test.ts": vitestTest}, ". packages/a"},
 		"a template's tests": {
-			files{config: "", "packages/b/app/package.json": "{}", "packages/b/app/a.test.ts": vitestTest}, "packages/a",
+			files{config: "", "packages/b/app/package.json": withScript, "packages/b/app/a.test.ts": vitestTest}, "packages/a",
+		},
+		"a folder that only sets its type": {
+			files{config: "", "e2e/package.json": `{"type": "module"}`, "e2e/a.test.ts": vitestTest}, ". packages/a",
 		},
 		"the root's script runs them all": {files{
 			"package.json":            `{"workspaces": ["packages/*"], "scripts": {"test": "CI=1 vitest run"}}`,

@@ -83,7 +83,7 @@ func configOfScript(command string) string {
 // contents is what lies further down in a package whose top folder shows no sign.
 type contents struct {
 	hasCode, hasVitestTests bool
-	// inner are the outermost folders in it that have a package.json of their own.
+	// inner are the outermost folders in it that are packages of their own.
 	inner []string
 }
 
@@ -97,7 +97,7 @@ func contentsOf(dir string) (c contents) {
 			c.hasCode = c.hasCode || filekind.IsCode(name)
 			c.hasVitestTests = c.hasVitestTests ||
 				(filekind.IsCode(name) && filekind.IsTest(name) && fileMatches(file, importsVitest))
-		case fspath.Exists(path.Join(file, manifestName)):
+		case isPackage(file):
 			c.inner = append(c.inner, file)
 			return fs.SkipDir
 		case slices.Contains([]string{"dist", "coverage", "target"}, name):
@@ -106,6 +106,13 @@ func contentsOf(dir string) (c contents) {
 		return nil
 	})
 	return c
+}
+
+// isPackage is false for a folder whose package.json only says what type its modules are.
+func isPackage(dir string) bool {
+	m, err := readManifest(dir)
+	isPlain := err == nil && m.Name == "" && len(m.Scripts)+len(m.Dependencies)+len(m.DevDependencies) == 0
+	return fspath.Exists(path.Join(dir, manifestName)) && !isPlain
 }
 
 func fileMatches(file string, pattern *regexp.Regexp) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/installed"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
@@ -89,7 +90,11 @@ func (g grouper) dependencies(packageDir string, files []inputs.Seen) []inputs.I
 		kind, file := seen.Input.Split()
 		if (kind == inputs.File || kind == inputs.Manifest) && (packageDir != "" || g.loadedByNode[file]) {
 			for _, name := range g.turn.Ledger.WantedBy(seen) {
-				list = append(list, inputs.Dependency(cmp.Or(packageDir, path.Dir(file)), name))
+				if from := cmp.Or(packageDir, path.Dir(file)); name == installed.AnyPackage {
+					list = append(list, inputs.Packages.Of(from))
+				} else {
+					list = append(list, inputs.Dependency(from, name))
+				}
 			}
 		}
 	}

@@ -135,10 +135,10 @@ func (r *Results) plan(t *turn.Turn, request Request) (pending []testrun.Spec, e
 	for _, c := range open {
 		delete(r.Verified, c.Spec)
 	}
-	r.drawForVerifying(reused, request.VerifyPercent)
 	if r.AsVitest || (r.AllOrNone && !isOneWholeRun(reused, len(open))) {
 		clear(reused)
 	}
+	r.drawForVerifying(reused, request.VerifyPercent)
 	for _, c := range open {
 		if r.BySpec[c.Spec] = reused[c.Spec]; reused[c.Spec] == nil {
 			delete(r.BySpec, c.Spec)

@@ -18,13 +18,13 @@ func (r *Results) drawForVerifying(reused map[testrun.Spec]*Result, percent floa
 		})
 		r.drawn = sets.Of(draw(reusable, percent))
 	}
-	// Test files that share workers run all together.
+	// Test files that share workers, or that a reporter must see at once, run all together.
 	together := map[string]bool{}
 	for spec, result := range reused {
 		together[spec.Project] = together[spec.Project] || (r.drawn[spec] && result.Record.Shared)
 	}
 	for spec, result := range reused {
-		if r.drawn[spec] || together[spec.Project] {
+		if r.drawn[spec] || together[spec.Project] || (r.AllOrNone && len(r.drawn) > 0) {
 			r.Verified[spec] = result
 			delete(reused, spec)
 		}

@@ -66,7 +66,7 @@ type Turn struct {
 func Begin(ctx context.Context, project Project, h *host.Host, blank *inputs.View, options Options) *Turn {
 	t := &Turn{Project: project, ctx: ctx, options: options, host: h, current: map[facts.Key]bool{}}
 	t.view = blank.Apart(project.Ledger.Stamps)
-	if options.Fresh || t.Ledger.Setup.IsBound {
+	if options.Fresh || t.Ledger.Setup.DependsOnPlace {
 		h.Stop()
 	}
 	if options.Fresh {

@@ -96,7 +96,7 @@ var keys = []*key{
 	&configKey,
 	{
 		flag: "cache-dir", kind: &directoryKind,
-		doc:   "The cache's place, ahead of VITEST_MCP_CACHE_DIR. It turns reuse on when CI is set.",
+		doc:   "The cache's place, ahead of VITEST_MCP_CACHE_DIR. It turns reuse on in CI.",
 		apply: func(s *Settings, v any) { s.CacheDir = v.(string) },
 	},
 	{

@@ -4,7 +4,7 @@ import * as adapter from './adapter.mjs'
 import { reportsUntested } from './adapter-coverage.mjs'
 import { globalSetupKeys } from './modules.mjs'
 import { observeEnvironment, reportLoadedScripts } from './observer.mjs'
-import { setCheckout, takesDirectoryName } from './portable.mjs'
+import { namesPackages, setCheckout, takesDirectoryName } from './portable.mjs'
 import { variables } from './probe-environment.mjs'
 import { attachReporters, reporterFacts, reporterPlugin } from './reporters.mjs'
 import { isAsVitest, outputSink, reporter, workerConfig } from './runs.mjs'
@@ -77,10 +77,12 @@ function takeOver(vitest) {
 /** @param {Internal} project */
 function describeVite({ vite: { config }, config: { root } }) {
   const files = [config.configFile, ...config.configFileDependencies].filter(Boolean).map(slash)
+  const texts = files.filter(existsSync).map((/** @type {string} */ file) => readFileSync(file, 'utf8'))
   return {
     root,
     files,
-    takesDirectoryName: files.some((file) => existsSync(file) && takesDirectoryName(readFileSync(file, 'utf8'))),
+    takesDirectoryName: texts.some(takesDirectoryName),
+    namesPackages: texts.some(namesPackages),
     envDir: typeof config.envDir === 'string' ? slash(config.envDir) : '',
     envPrefixes: [config.envPrefix ?? []].flat(),
     mode: config.mode,

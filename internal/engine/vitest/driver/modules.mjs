@@ -9,7 +9,7 @@ import * as adapter from './adapter-modules.mjs'
 import { allProjects } from './adapter.mjs'
 import { counterMarks, countersOf, isCounted } from './counters.mjs'
 import { addEffect, forgetFile, observeFile } from './observer.mjs'
-import { namesCheckout, portable, takesDirectoryName, usesLocation } from './portable.mjs'
+import { namesCheckout, namesPackages, portable, takesDirectoryName, usesLocation } from './portable.mjs'
 import { fileOf, getOrMake, messageOf, slash, state } from './state.mjs'
 import { digest, hiddenLoads, outline, outsideCall } from './syntax.mjs'
 
@@ -37,6 +37,7 @@ import { digest, hiddenLoads, outline, outsideCall } from './syntax.mjs'
  * @property {boolean} [passesMeta]
  * @property {boolean} [usesLocation]
  * @property {boolean} [takesDirectoryName]
+ * @property {boolean} [namesPackages]
  * @property {boolean} [namesCheckout]
  * @property {string} [fault]
  */
@@ -202,6 +203,7 @@ async function describe(project, environment, id) {
     passesMeta: adapter.unwatchedMeta().test(text),
     usesLocation: usesLocation(text),
     takesDirectoryName: takesDirectoryName(text),
+    namesPackages: !file.includes('/node_modules/') && namesPackages(text),
     namesCheckout: namesCheckout(stored.text),
   }
 }

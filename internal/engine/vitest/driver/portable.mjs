@@ -17,8 +17,15 @@ export function setCheckout(pairs, directories) {
   names = new RegExp(`["'\`/\\\\](?:${anyOf(directories)})["'\`/\\\\$]`)
 }
 
+/** @param {string} code */
+const withoutImports = (code) => code.replace(/import__\(["'][^"']*/g, '')
+
 /** Whether portable code has the name of the checkout's directory as a string or in a path. @param {string} text */
-export const namesCheckout = (text) => names.test(text.replace(/import__\(["'][^"']*/g, ''))
+export const namesCheckout = (text) => names.test(withoutImports(text))
+
+/** Whether code has a path through node_modules, which a glob is not. @param {string} code */
+export const namesPackages = (code) =>
+  /node_modules[/\\][\w@.$\\]|\([^()[\]]*(?:\(\)[^()[\]]*)?node_modules/.test(withoutImports(code))
 
 /** Whether code asks where it is, or for the working directory. @param {string} code */
 export const usesLocation = (code) =>

@@ -16,8 +16,8 @@ import { canPreload, preloadFlag } from './state.mjs'
 const HANDOVER = 'VITEST_MCP_FOLLOWER'
 /** Node's flags that make it read files in native code, run code in another thread, or refuse a preload. */
 const UNFOLLOWED_FLAG = new RegExp(
-  '(^|\\s)--(experimental-)?' +
-    '(env-file|loader|(default-)?config-file|snapshot|run|test|watch|permission|localstorage|openssl|icu|frozen)',
+  '(^|\\s)--(no-(experimental-)?require-module|(experimental-)?' +
+    '(env-file|loader|(default-)?config-file|snapshot|run|test|watch|permission|localstorage|openssl|icu|frozen))',
 )
 /** The functions of `child_process` that wait for the end of a program. */
 export const SYNCHRONOUS = ['spawnSync', 'execFileSync', 'execSync']
@@ -43,6 +43,13 @@ export function takeLog() {
 }
 
 /**
+ * The program that a shell command starts. The rest of it may hold secrets, so after anything but plain assignments
+ * the shell is named in its place.
+ * @param {string} command
+ */
+const programOf = (command) => /^\s*(?:\w+=[\w./:@,+-]*\s+)*([\w./\\:@+-]+)(?:\s|$)/.exec(command)?.[1] ?? 'sh'
+
+/**
  * Reports the start of a process, and returns the variables that make it a follower, if it can be one.
  * @param {Report} report @param {string | undefined} log @param {string} kind @param {Start} start
  */
@@ -50,16 +57,7 @@ function followProcess(report, log, kind, start) {
   const options = start.variable('NODE_OPTIONS')
   const flags = [options, start.file, ...start.args].join(' ')
   if (!log || UNFOLLOWED_FLAG.test(flags) || !isThisNode(start, report)) {
-    // Arguments may hold secrets, so only the program is named.
-    return void report(
-      kind,
-      start.shell
-        ? start.file
-            .trim()
-            .replace(/^(\w+=(\S*\s+|.*))*/s, '')
-            .split(/\s/)[0]
-        : start.file,
-    )
+    return void report(kind, start.shell ? programOf(start.file) : start.file)
   }
   expectOthersLinks()
   return {

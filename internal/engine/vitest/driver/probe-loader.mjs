@@ -13,16 +13,16 @@ export function probeLoader(report) {
   wrap(Module, '_resolveFilename', (call, args) => {
     const [request, parent, , options] = args
     const from = parent?.filename
-    // What a package finds by its own names stands as long as the install does.
-    if (!from || isBuiltin(request) || (IN_PACKAGE.test(from) && !isAbsolute(request) && !options?.paths)) {
-      return call(args)
-    }
+    if (!from || isBuiltin(request)) return call(args)
+    // What a package finds by a name is among the loaded files, and what lies in it does not come and go.
+    const isOfPackage = IN_PACKAGE.test(from) && !isAbsolute(request) && !options?.paths
+    if (isOfPackage && request.startsWith('.')) return call(args)
     let resolved = ''
     try {
       return (resolved = call(args))
     } finally {
       const importers = options?.paths?.map((/** @type {string} */ dir) => join(dir, 'index.js')) ?? [from]
-      for (const importer of importers)
+      for (const importer of isOfPackage && resolved ? [] : importers)
         report('resolve', request, [], { importer: slash(importer), resolved: slash(resolved) })
     }
   })
