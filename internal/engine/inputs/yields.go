@@ -13,7 +13,8 @@ type Yields map[Input]Digest
 
 // The yields that are of no one project or name.
 var (
-	// ThisSetup changes whenever an input of the set-up does, and for every question if the set-up is opaque.
+	// ThisSetup changes whenever an input of the set-up does, other than a time, and for every question if the set-up is
+	// opaque.
 	ThisSetup = Yield.Of("the set-up")
 	// AmbientVariables are the set-up's changes to the variables that every test depends on.
 	AmbientVariables = Yield.Of("a variable that the set-up sets for Node")

@@ -185,3 +185,30 @@ func TestWhatFailedLastTime(t *testing.T) {
 		}
 	}
 }
+
+func TestASetupThatReadsOnlyOtherTimesIsTheSame(t *testing.T) {
+	view := inputs.NewView(app, inputs.NewEnvironment(app, nil, nil), nil)
+	for name, c := range map[string]struct {
+		arrange func(*ledger.Setup)
+		same    bool
+	}{
+		"times":       {func(*ledger.Setup) {}, true},
+		"a variable":  {func(s *ledger.Setup) { s.Inputs["env:MODE"]++ }, false},
+		"opaque":      {func(s *ledger.Setup) { s.Opaque = "starts the program git" }, false},
+		"with a hook": {func(s *ledger.Setup) { s.Config.Hooks = []string{"onConsoleLog"} }, false},
+	} {
+		l := ledger.New(app)
+		l.Setup.Config = &facts.Config{}
+		l.Setup.Inputs = map[inputs.Input]inputs.Digest{
+			"clock:":             0,
+			"stamp:/app/page.ts": 1,
+			"env:MODE":           view.Digest("env:MODE"),
+		}
+		c.arrange(l.Setup)
+		before := l.Setup.Yields[inputs.ThisSetup]
+		l.ForgetSetup(view)
+		if same := l.Setup.Yields[inputs.ThisSetup] == before; same != c.same || (len(l.Setup.Inputs) == 1) != same {
+			t.Errorf("%s: it is the same: %t, with %v", name, same, l.Setup.Inputs)
+		}
+	}
+}

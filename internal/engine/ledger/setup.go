@@ -121,11 +121,24 @@ func (s *Setup) StaleReason(view *inputs.View, renewed bool) string {
 	return ""
 }
 
-// ForgetSetup drops the facts of the set-up. What was read of installed packages does not depend on it.
-func (l *Ledger) ForgetSetup() {
-	packages := l.Setup.Packages
+// ForgetSetup drops the facts of a set-up that is stale in the view. What was read of installed packages does not
+// depend
+// on it.
+//
+// If it will read nothing new but times, as in each CI job, the next one counts as the same set-up. Its plugins are
+// taken not to resolve an import by the time.
+func (l *Ledger) ForgetSetup(view *inputs.View) {
+	old := l.Setup
 	l.Setup = newSetup()
-	l.Setup.Packages = packages
+	l.Setup.Packages = old.Packages
+	maps.DeleteFunc(old.Inputs, func(in inputs.Input, _ inputs.Digest) bool {
+		kind, _ := in.Split()
+		return kind == inputs.Stamp || kind == inputs.Clock
+	})
+	isKnown := old.Config != nil && old.Opaque == "" && !old.DependsOnPlace && !old.Config.Judges()
+	if isKnown && view.FirstChangeIn(old.Inputs) == "" {
+		l.Setup.Inputs, l.Setup.Yields[inputs.ThisSetup] = old.Inputs, old.Yields[inputs.ThisSetup]
+	}
 }
 
 // SetConfig takes in what a Vitest that has just started says. Two starts from the same inputs differ only by chance,

@@ -76,7 +76,7 @@ func Begin(ctx context.Context, project Project, h *host.Host, blank *inputs.Vie
 	t.changes.WritesUnseen = h.Renew(ctx, t.Ledger.Setup)
 	if reason := t.Ledger.Setup.StaleReason(t.view, t.changes.WritesUnseen); reason != "" {
 		t.Log.Debug("the set-up runs again", "because", reason)
-		t.Ledger.ForgetSetup()
+		t.Ledger.ForgetSetup(t.view)
 	}
 	t.view.UseYields(t.Ledger.Setup.Yields)
 	t.runs.failedAt = project.Failures.Read(t.view)
