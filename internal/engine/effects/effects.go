@@ -115,6 +115,8 @@ type Verdict struct {
 	// Unrepeatable says why the same inputs might not give the same result, as in "writes out.txt". It is set whenever
 	// Unseen is, unless the user vouches for that. Cure says what would change it.
 	Unrepeatable, Cure string
+	// DateReaders are the packages through which it read the date, and "" for the project's own code.
+	DateReaders []string
 	// Shares is set if it used something that another test file could be using: a path, a port or a server.
 	Shares bool
 }

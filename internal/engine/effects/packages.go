@@ -47,13 +47,13 @@ var (
 	// browserDrivers serve a project in browser mode, of which nothing is reused.
 	browserDrivers = names{"playwright", "playwright-core", "webdriverio", "webdriver", "@wdio/*", "@puppeteer/*"}
 	// timekeepers read the date to stamp or to time their own work, and hand it to no test: Vitest, DOM environments,
-	// UI frameworks and loggers.
+	// UI frameworks, loggers, and lodash, which times its own functions.
 	timekeepers = names{
 		"vitest-mcp", "vitest", "@vitest/*", "vite", "vite-node", "tinypool", "tinybench",
 		"jsdom", "happy-dom", "@edge-runtime/*", "@asamuzakjp/*", "nwsapi", "@testing-library/*",
 		"react", "react-dom", "scheduler", "preact", "vue", "@vue/*", "svelte", "solid-js", "@angular/core", "zone.js",
 		"debug", "obug", "pino", "pino-*", "winston", "logform", "bunyan", "consola", "morgan", "loglevel",
-		"thread-stream", "sonic-boom", "execa",
+		"thread-stream", "sonic-boom", "execa", "next", "lodash", "lodash-es", "lodash.*",
 	}
 )
 

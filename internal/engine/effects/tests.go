@@ -3,6 +3,7 @@ package effects
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
@@ -61,6 +62,9 @@ func JudgeTest(place Place, config *facts.Config, run TestRun) Verdict {
 	for _, e := range list {
 		if words := a.unseenBy(e); words != "" {
 			v.noteUnseen(e, words, run.Vouched)
+		}
+		if e.Kind == Clock && !e.readsDateForItself() {
+			v.DateReaders = append(v.DateReaders, strings.TrimSuffix(e.caller(), project))
 		}
 		// Node looks for the real path of every file that it loads.
 		if e.Kind != Check || !loaded[e.Target] {

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
@@ -122,7 +123,13 @@ func (rec *recording) obstacle(t *turn.Turn) testrun.Obstacle {
 		}
 	case rec.unsettled == "":
 		return testrun.Obstacle{}
-	case kind == inputs.Clock || kind == inputs.Refusal:
+	case kind == inputs.Clock:
+		cause := ledger.DescribeChange(t.Root, rec.unsettled)
+		if readers := slices.Compact(slices.Sorted(slices.Values(rec.DateReaders))); readers != nil && readers[0] != "" {
+			cause += " (through " + strings.Join(readers, ", ") + ")"
+		}
+		return testrun.Obstacle{Cause: cause, Cure: "give it a fixed date, as by vi.setSystemTime in a set-up file"}
+	case kind == inputs.Refusal:
 		return testrun.Obstacle{Cause: ledger.DescribeChange(t.Root, rec.unsettled)}
 	case kind == inputs.Absent:
 		return testrun.Obstacle{Cause: ledger.DescribeChange(t.Root, rec.unsettled), Cure: "remove it when the test ends"}

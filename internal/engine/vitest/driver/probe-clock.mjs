@@ -34,8 +34,12 @@ export function probeClock(report) {
     if (++traced > MOST_TRACED) return report('clock', '', [PROJECT])
     const sites = callSites(STACK_DEPTH)
     // Fake timers start from the real date, and hand it to the test.
-    const fakes = sites[0]?.getFunctionName()?.endsWith('useFakeTimers')
-    report('clock', '', fakes ? [PROJECT] : packagesOf(sites).slice(0, 1))
+    const caller = sites[0]?.getFunctionName() ?? ''
+    if (caller.endsWith('useFakeTimers')) return report('clock', '', [PROJECT])
+    // So does a function like lodash's `now`, to whoever calls it.
+    const readers = packagesOf(sites)
+    const [through] = /(^|\.)now$/.test(caller) && readers[0]?.startsWith('lodash') ? packagesOf(sites.slice(1)) : []
+    report('clock', '', through ? [through] : readers.slice(0, 1))
   }
   const RealDate = Date
   /** @type {DateConstructor} */
