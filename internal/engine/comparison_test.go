@@ -220,18 +220,23 @@ func (c *comparison) checkCounts(target string, a answer, whole truth) {
 	}
 	// Vitest 3 makes branches of V8's ranges, and their number depends on the order in which test files end.
 	allArms := a.Provider != "v8" || !strings.HasPrefix(a.VitestVersion, "3.")
-	if text := diff.Diff("Vitest", describe(want, allArms), "ours", describe(got, allArms)); text != nil {
+	// A real suite may loop a random number of times. Without isolation, which files share a worker decides how often
+	// a module runs, and with istanbul how often Vitest adds up the same hits.
+	options := c.editor.get("config/options.js")
+	exact := *realProject == "" && (options == nil || !strings.Contains(options.text, "isolate: false"))
+	if text := diff.Diff("Vitest", describe(want, allArms, exact), "ours", describe(got, allArms, exact)); text != nil {
 		c.differs(question, fmt.Sprintf("the counts differ\n%s", text))
 	}
 }
 
 // describe lists every statement, function and arm with its hits. Without allArms, it lists only the arms not taken.
-func describe(files map[string]*istanbul.File, allArms bool) []byte {
+// Without exact, it tells only whether each ran.
+func describe(files map[string]*istanbul.File, allArms, exact bool) []byte {
 	var lines []string
 	for name, file := range files {
 		lines = append(lines, name+"\n")
 		item := func(kind string, place istanbul.Range, hits int64) {
-			if *realProject != "" { // A real suite may loop a random number of times.
+			if !exact {
 				hits = max(0, min(hits, 1))
 			}
 			lines = append(lines, fmt.Sprintf("%s %4d %s %d\n", name, place, kind, hits))
