@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -188,6 +189,8 @@ func (c *comparison) checkVerdict(question string, a answer, got, want bool, who
 	}
 }
 
+var sharesWorkers = regexp.MustCompile(`isolate: false|pool: 'vm`)
+
 func (c *comparison) checkCounts(target string, a answer, whole truth) {
 	question, want := fmt.Sprintf("target %q", target), map[string]*istanbul.File{}
 	for name, file := range whole.files {
@@ -220,10 +223,10 @@ func (c *comparison) checkCounts(target string, a answer, whole truth) {
 	}
 	// Vitest 3 makes branches of V8's ranges, and their number depends on the order in which test files end.
 	allArms := a.Provider != "v8" || !strings.HasPrefix(a.VitestVersion, "3.")
-	// A real suite may loop a random number of times. Without isolation, which files share a worker decides how often
+	// A real suite may loop a random number of times. Where files share workers, their order decides how often
 	// a module runs, and with istanbul how often Vitest adds up the same hits.
 	options := c.editor.get("config/options.js")
-	exact := *realProject == "" && (options == nil || !strings.Contains(options.text, "isolate: false"))
+	exact := *realProject == "" && (options == nil || !sharesWorkers.MatchString(options.text))
 	if text := diff.Diff("Vitest", describe(want, allArms, exact), "ours", describe(got, allArms, exact)); text != nil {
 		c.differs(question, fmt.Sprintf("the counts differ\n%s", text))
 	}
