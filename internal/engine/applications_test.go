@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,6 +44,10 @@ func TestWhatApplicationsDoIsFollowed(t *testing.T) {
 			warm, editor := newEngine(t, engine.Options{Warm: true}), newEditor(t, root, rand.New(rand.NewPCG(0, 0)))
 			passUntilKept(t, warm, root, "nothing")
 			for _, c := range cases {
+				// Children and files are followed in Node alone, so one major shows that they are.
+				if major != testenv.DefaultMajor && !slices.Contains([]string{"thread", "environment", "define"}, c.runs) {
+					continue
+				}
 				c.apply(editor)
 				ran, failed := suiteOf(t, warm, root)
 				if strings.Join(ran, " ") != c.runs || strings.Join(failed, " ") != c.fails {
@@ -58,37 +63,39 @@ func TestWhatApplicationsDoIsFollowed(t *testing.T) {
 func TestFilesThatShareAWorkerAreReusedTogether(t *testing.T) {
 	t.Parallel()
 	onEveryVitest(t, func(t *testing.T, major int, provider string) { //nolint:thelper // This is the test.
-		pools := map[string][]string{"v8": {"forks", "vmThreads"}, "istanbul": {"threads", "vmForks"}}[provider]
-		for _, options := range []string{
-			"isolate: false, environment: './environment.js', pool: '" + pools[0] + "'", "pool: '" + pools[1] + "'",
-		} {
-			root := projectFrom(t, "shared", major, provider)
-			config := strings.Replace(readFile(t, root, "vitest.config.js"), "OPTIONS", options, 1)
-			testenv.WriteFiles(t, root, map[string]string{"vitest.config.js": config})
-			want := wholeSuite(t, root).files["src/size.js"].Summary()
-			warm, editor := newEngine(t, engine.Options{Warm: true}), newEditor(t, root, rand.New(rand.NewPCG(0, 0)))
-			for _, ran := range []int{2, 0} {
-				coverage, err := warm.Coverage(t.Context(), analysis.Question{Project: analysis.Project{Root: root}})
-				if err != nil {
-					t.Fatal(err)
-				}
-				got := coverage.Measurement.Files[0].Summary()
-				if !reflect.DeepEqual(got, want) || coverage.Tests.FilesRun != ran || !coverage.Success {
-					t.Errorf("%s: %s\n got %v\nwant %v, and %d to run", options, coverage.Summary, got, want, ran)
-				}
+		// Each major gets both kinds of sharing, and each kind both providers and both of its pools.
+		const shared = "isolate: false, environment: './environment.js', "
+		kinds := []string{shared + "pool: 'forks'", "pool: 'vmThreads'", "pool: 'vmForks'", shared + "pool: 'threads'"}
+		options := kinds[major%2*2]
+		if provider == "istanbul" {
+			options = kinds[major%2*2+1]
+		}
+		root := projectFrom(t, "shared", major, provider)
+		config := strings.Replace(readFile(t, root, "vitest.config.js"), "OPTIONS", options, 1)
+		testenv.WriteFiles(t, root, map[string]string{"vitest.config.js": config})
+		want := wholeSuite(t, root).files["src/size.js"].Summary()
+		warm, editor := newEngine(t, engine.Options{Warm: true}), newEditor(t, root, rand.New(rand.NewPCG(0, 0)))
+		for _, ran := range []int{2, 0} {
+			coverage, err := warm.Coverage(t.Context(), analysis.Question{Project: analysis.Project{Root: root}})
+			if err != nil {
+				t.Fatal(err)
 			}
-			cases := []inputCase{{"limit.txt", "10", "30", "large", ""}, {"small.test.ts", "size(1)", "size(11)", "small", ""}}
-			if strings.Contains(options, "environment") {
-				cases = append(cases, inputCase{"word.js", "one", "two", "small", ""})
+			got := coverage.Measurement.Files[0].Summary()
+			if !reflect.DeepEqual(got, want) || coverage.Tests.FilesRun != ran || !coverage.Success {
+				t.Errorf("%s: %s\n got %v\nwant %v, and %d to run", options, coverage.Summary, got, want, ran)
 			}
-			for _, c := range cases {
-				c.apply(editor)
-				if ran, failed := suiteOf(t, warm, root); fmt.Sprint(ran, failed) != "[large small] ["+c.fails+"]" {
-					t.Errorf("%s: after an edit to %s, %q ran and %q failed", options, c.file, ran, failed)
-				}
-				editor.revertTo(0)
-				passUntilKept(t, warm, root, c.file)
+		}
+		cases := []inputCase{{"limit.txt", "10", "30", "large", ""}, {"small.test.ts", "size(1)", "size(11)", "small", ""}}
+		if strings.Contains(options, "environment") {
+			cases = append(cases, inputCase{"word.js", "one", "two", "small", ""})
+		}
+		for _, c := range cases {
+			c.apply(editor)
+			if ran, failed := suiteOf(t, warm, root); fmt.Sprint(ran, failed) != "[large small] ["+c.fails+"]" {
+				t.Errorf("%s: after an edit to %s, %q ran and %q failed", options, c.file, ran, failed)
 			}
+			editor.revertTo(0)
+			passUntilKept(t, warm, root, c.file)
 		}
 	})
 }

@@ -77,7 +77,7 @@ func TestCheckoutsBorrowFromEachOther(t *testing.T) {
 	first, cacheDir := projectFrom(t, "travel", testenv.DefaultMajor, "v8"), t.TempDir()
 	second := copyOf(t, first)
 	for i, step := range []struct{ root, test, want string }{
-		{first, "", "ran 6"}, {second, "test('new', () => {})", "ran 1"}, {first, "test('new', () => {})", "ran 0"},
+		{first, "", "ran 2"}, {second, "test('new', () => {})", "ran 1"}, {first, "test('new', () => {})", "ran 0"},
 	} {
 		if step.test != "" {
 			testenv.WriteFiles(t, step.root, map[string]string{"size.test.js": step.test})
@@ -91,7 +91,7 @@ func TestCheckoutsBorrowFromEachOther(t *testing.T) {
 
 func TestAnInstallRerunsTheTestsThatCouldMeetIt(t *testing.T) {
 	t.Parallel()
-	root := projectFrom(t, "travel", testenv.DefaultMajor, "v8")
+	root := projectFrom(t, "install", testenv.DefaultMajor, "v8")
 	warm, editor := newEngine(t, engine.Options{Warm: true}), newEditor(t, root, nil)
 	passUntilKept(t, warm, root, "nothing")
 	for _, c := range []inputCase{
