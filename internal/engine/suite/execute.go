@@ -54,8 +54,8 @@ func (r *Results) execute(t *turn.Turn, request Request, specs []testrun.Spec) e
 func (r *Results) describeRun(t *turn.Turn, request Request, specs []testrun.Spec) vitest.Run {
 	config := t.Config()
 	inDoubt := slices.ContainsFunc(r.Candidates, func(c choose.Candidate) bool { return c.Doubt != "" })
-	run := vitest.Run{RunOptions: request.Options, Specs: specs, Hits: !request.RunAlways || inDoubt}
-	run.AsVitest = r.AsVitest
+	run := vitest.Run{RunOptions: request.Options, Specs: specs, AsVitest: r.AsVitest}
+	run.Hits = (!request.RunAlways || inDoubt) && len(run.Overlay) == 0
 	for _, p := range config.Projects {
 		if effects.WhyNotRecorded(config, p) == "" && !run.Types && !r.AsVitest {
 			run.Recorded = append(run.Recorded, p.Name)

@@ -46,6 +46,9 @@ type RunOptions struct {
 	// NameFilter is a pattern, or part of a name. Names are full names.
 	NameFilter string   `json:"nameFilter"`
 	Names      []string `json:"names"`
+	// Overlay holds text, by file, that Vite transforms in the place of the file's own. Such a run must take no Hits,
+	// since they would be filed under the real files.
+	Overlay map[string]string `json:"overlay"`
 }
 
 // Ran is the result of a [Run].

@@ -4,6 +4,7 @@ import * as adapter from './adapter.mjs'
 import { reportsUntested } from './adapter-coverage.mjs'
 import { globalSetupKeys } from './modules.mjs'
 import { observeEnvironment, reportLoadedScripts } from './observer.mjs'
+import { allowOverlays } from './overlay.mjs'
 import { namesPackages, setCheckout, takesDirectoryName } from './portable.mjs'
 import { variables } from './probe-environment.mjs'
 import { attachReporters, reporterFacts, reporterPlugin } from './reporters.mjs'
@@ -65,6 +66,7 @@ function takeOver(vitest) {
   vitest.config.coverage.changed = undefined
   adapter.disableModuleCache()
   adoptSpares()
+  allowOverlays()
   for (const project of vitest.projects) {
     adapter.overrideWorkerConfig(project, (config) => workerConfig(project, config))
     project.vite.config.server.fs.allow.push(state.temp)

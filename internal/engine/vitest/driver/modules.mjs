@@ -349,11 +349,16 @@ export async function outlineModules({ keys, compile }) {
   return outlines
 }
 
-/** @param {{ files: string[] }} params */
-export function invalidate({ files }) {
+/** @param {string[]} files */
+export function forgetTransforms(files) {
   for (const file of files) {
     state.vitest.invalidateFile(file)
     known.delete(file)
-    forgetFile(file)
   }
+}
+
+/** @param {{ files: string[] }} params */
+export function invalidate({ files }) {
+  forgetTransforms(files)
+  files.forEach(forgetFile)
 }

@@ -9,6 +9,7 @@ import { exited, takeExitCode, thrownBy } from './exit.mjs'
 import { captureLogs, forgetOutput, logsOf, onLog, onOutput } from './logs.mjs'
 import { environmentOf } from './modules.mjs'
 import { observeSearch } from './observer.mjs'
+import { withOverlay } from './overlay.mjs'
 import { prepareRecords, readRecords, takeRecords } from './records.mjs'
 import { consultConfig } from './reporters.mjs'
 import { describeError, describeFile } from './results.mjs'
@@ -34,6 +35,7 @@ import { changedVariables, currentYields } from './yields.mjs'
  * @property {boolean} [logs]
  * @property {string} [nameFilter]
  * @property {string[]} [names]
+ * @property {Record<string, string>} overlay
  */
 
 /** After this, a cancelled run is reported as far as it came, and the driver is not used again. */
@@ -208,7 +210,7 @@ export async function run(params) {
   current = { ...params, ...progress }
   try {
     const outside = await Promise.race([
-      runSpecs(specs, params),
+      withOverlay(params.overlay, () => runSpecs(specs, params)),
       once(signal, 'abort').then(() => delay(CANCEL_LIMIT_MS)),
     ])
     for (const file of vitest.state.getFiles()) if (!progress.ended.has(file) || logsOf(file).logs) sendResult(file)
