@@ -72,6 +72,7 @@ linters:
             - github.com/vitest-mcp/vitest-mcp/internal/base
             - github.com/vitest-mcp/vitest-mcp/internal/engine
             - github.com/vitest-mcp/vitest-mcp/internal/report$
+            - github.com/vitest-mcp/vitest-mcp/internal/report/mutation
           deny:
             - pkg: github.com/vitest-mcp/vitest-mcp/internal
               desc: the engine knows no face, side tool or development tool

@@ -1,0 +1,64 @@
+package mutant
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
+)
+
+// hints are the comments that ask for code to be left alone.
+type hints struct {
+	// ignored is what coverage is asked to leave out.
+	ignored    []syntax.Span
+	directives []directive
+}
+
+// directive is a comment of Stryker's.
+type directive struct {
+	disables bool
+	// It holds from an offset on, or for one line if that is set.
+	from, line int
+	// kinds are in lower case.
+	kinds []string
+}
+
+var strykerComment = regexp.MustCompile(`^/[/*]\s*Stryker (disable|restore)( next-line)? ([a-zA-Z, ]+)`)
+
+func readHints(s *source) hints {
+	h := hints{ignored: s.Hinted(s.Lines())}
+	for _, comment := range s.Comments {
+		match := strykerComment.FindStringSubmatch(s.Source[comment.From:comment.To])
+		if match == nil {
+			continue
+		}
+		d := directive{
+			disables: match[1] == "disable", from: comment.To,
+			kinds: strings.Fields(strings.ToLower(strings.ReplaceAll(match[3], ",", " "))),
+		}
+		if match[2] != "" {
+			next := s.Find(comment.To)
+			if s.Is(next, "}") && s.Opener(next) == next-1 { // In JSX, a comment stands in braces.
+				next++
+			}
+			d.line = s.line(s.At(next).From)
+		}
+		h.directives = append(h.directives, d)
+	}
+	return h
+}
+
+// forbid reports whether a mutant that starts on a line is to be left out. The last directive about it decides.
+func (h hints) forbid(kind Kind, at syntax.Span, line int) bool {
+	if slices.ContainsFunc(h.ignored, func(ignored syntax.Span) bool { return contains(ignored, at) }) {
+		return true
+	}
+	for _, d := range slices.Backward(h.directives) {
+		if d.from <= at.From && (d.line == 0 || d.line == line) &&
+			(slices.Contains(d.kinds, "all") || slices.Contains(d.kinds, strings.ToLower(string(kind)))) {
+			return d.disables
+		}
+	}
+	return false
+}
