@@ -20,11 +20,11 @@ func newInitCommand() *cobra.Command {
 		Use:   "init [CLIENT]",
 		Short: "Add the MCP server to a client's config",
 		Long: "Add the MCP server to a client's config, and keep the rest of that file.\n\n" +
-			"CLIENT is one of " + strings.Join(clients.Names(), ", ") + ".\n" +
+			"CLIENT is one of:\n  " + strings.Join(clients.Names(), ", ") + "\n" +
 			"By default it is each client whose files the project holds, or else claude-code.",
 		Example: `  vitest-mcp init
   vitest-mcp init claude-code --hook --instructions
-  vitest-mcp init cursor --dry-run`,
+  vitest-mcp init codex --dry-run`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: clients.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -41,7 +41,7 @@ func newInitCommand() *cobra.Command {
 	flags.BoolVar(&setup.Hook, "hook", false,
 		"also add the Claude Code hook that redirects shell runs of Vitest to the server")
 	flags.BoolVar(&setup.Instructions, "instructions", false,
-		"also add a short block on using the tools to CLAUDE.md or AGENTS.md")
+		"also add a short block on using the tools to the client's instructions, such as AGENTS.md")
 	flags.BoolVar(&dryRun, "dry-run", false, "show the changes, and make none")
 	flags.StringVar(&setup.Command, "command", "", "the `program` that the client starts (default: this one)")
 	flags.StringVar(&setup.Project, "cwd", ".", "the project's `directory`")

@@ -2,15 +2,13 @@
 package clients
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 )
 
 // A Client is a program that talks to MCP servers.
@@ -19,19 +17,35 @@ type Client struct {
 	Title string
 	Next  string // what makes it take up a changed config
 
-	projectFile  string                 // its config within a project,
-	userFile     func() (string, error) // or else the one for all projects
-	serversKey   string
-	fields       server // what its entries need besides the command
-	instructions string
+	projectFile func(project string) string // its config within a project,
+	userFile    func() (string, error)      // or else the one for all projects
+	layouts     []layout                    // the forms that its config may have, the usual one first
+	// instructions is the file in which it looks for a project's instructions, if that is not AGENTS.md.
+	instructions func(project string) string
 	traces       []string // files that show that a project is used with it
 }
 
-// ClaudeCode is the default client, and the only one that can run the hook.
+// A layout is where a config lists its servers, and how it spells an entry.
+type layout struct {
+	servers   []any  // the path of the list
+	kind      string // the "type" that an entry needs, if any
+	needsArgs bool   // whether an entry without "args" is refused
+	oneList   bool   // whether "command" holds the arguments too
+	// timeout is the path, in an entry, of how long the client waits for a call, and unit what that counts.
+	timeout []any
+	unit    time.Duration
+}
+
+var timeoutKey = []any{"timeout"}
+
+// mcpJSON is the layout of .mcp.json, which Claude Code and Copilot CLI share.
+var mcpJSON = layout{servers: []any{"mcpServers"}, kind: "stdio", timeout: timeoutKey, unit: time.Millisecond}
+
+// ClaudeCode is the default client, and the one that the hook is made for.
 var ClaudeCode = &Client{
 	Name: "claude-code", Title: "Claude Code", Next: "Start Claude Code here and approve the server; /mcp shows it.",
-	projectFile: ".mcp.json", serversKey: "mcpServers", fields: server{Type: "stdio"},
-	instructions: "CLAUDE.md", traces: []string{".mcp.json", ".claude", "CLAUDE.md"},
+	projectFile: firstOr(".mcp.json"), layouts: []layout{mcpJSON},
+	traces: []string{".mcp.json", ".claude", "CLAUDE.md"},
 }
 
 // All are the known clients.
@@ -39,44 +53,70 @@ var All = []*Client{
 	ClaudeCode,
 	{
 		Name: "claude-desktop", Title: "Claude Desktop", Next: "Quit Claude Desktop and start it again.",
-		userFile: claudeDesktopFile, serversKey: "mcpServers",
+		userFile: claudeDesktopFile, layouts: []layout{{servers: []any{"mcpServers"}}},
 	},
 	{
 		Name: "vscode", Title: "VS Code", Next: `In VS Code, start the server from "MCP: List Servers".`,
-		projectFile: ".vscode/mcp.json", serversKey: "servers", fields: server{Type: "stdio"},
+		projectFile: firstOr(".vscode/mcp.json"), layouts: []layout{{servers: []any{"servers"}, kind: "stdio"}},
 		traces: []string{".vscode"},
 	},
 	{
 		Name: "cursor", Title: "Cursor", Next: "Turn the server on in Cursor's MCP settings.",
-		projectFile: ".cursor/mcp.json", serversKey: "mcpServers", fields: server{Type: "stdio"},
+		projectFile: firstOr(".cursor/mcp.json"), layouts: []layout{{servers: []any{"mcpServers"}, kind: "stdio"}},
 		traces: []string{".cursor"},
 	},
 	{
 		Name: "windsurf", Title: "Windsurf", Next: "Refresh Windsurf's list of MCP servers.",
-		userFile: windsurfFile, serversKey: "mcpServers",
+		userFile: windsurfFile, layouts: []layout{{servers: []any{"mcpServers"}}},
 	},
 	{
 		Name: "cline", Title: "Cline", Next: "Cline lists the server under MCP Servers.",
-		// Cline would give up on a call after a minute.
-		userFile: clineFile, serversKey: "mcpServers",
-		fields: server{Timeout: int(settings.ServerTimeout / time.Second)},
+		userFile: clineFile, layouts: []layout{{servers: []any{"mcpServers"}, timeout: timeoutKey, unit: time.Second}},
 	},
-}
-
-func claudeDesktopFile() (string, error) {
-	dir, err := os.UserConfigDir()
-	return filepath.Join(dir, "Claude", "claude_desktop_config.json"), err
-}
-
-func windsurfFile() (string, error) {
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".codeium", "windsurf", "mcp_config.json"), err
-}
-
-func clineFile() (string, error) {
-	home, err := os.UserHomeDir()
-	data := cmp.Or(os.Getenv("CLINE_DATA_DIR"), filepath.Join(home, ".cline", "data"))
-	return cmp.Or(os.Getenv("CLINE_MCP_SETTINGS_PATH"), filepath.Join(data, "settings", "cline_mcp_settings.json")), err
+	{
+		Name: "codex", Title: "Codex", Next: "Start Codex here and trust the project; /mcp shows the server.",
+		projectFile:  firstOr(".codex/config.toml"),
+		layouts:      []layout{{servers: []any{"mcp_servers"}, timeout: []any{"tool_timeout_sec"}, unit: time.Second}},
+		instructions: firstOr(agentsFile, "AGENTS.override.md"),
+		traces:       []string{".codex"},
+	},
+	{
+		Name: "gemini", Title: "Gemini CLI", Next: "Start Gemini CLI here and trust the folder; /mcp shows the server.",
+		projectFile:  firstOr(geminiSettings),
+		layouts:      []layout{{servers: []any{"mcpServers"}, timeout: timeoutKey, unit: time.Millisecond}},
+		instructions: geminiInstructions,
+		traces:       []string{".gemini", "GEMINI.md"},
+	},
+	{
+		Name: "copilot", Title: "Copilot CLI", Next: "Start Copilot CLI here and trust the folder; /mcp shows the server.",
+		projectFile: firstOr(".github/mcp.json", ".mcp.json"),
+		// It also takes a file whose servers are at the top.
+		layouts: []layout{mcpJSON, {kind: "stdio", timeout: timeoutKey, unit: time.Millisecond}},
+		traces:  []string{".github/mcp.json"},
+	},
+	{
+		Name: "opencode", Title: "opencode", Next: `Start opencode here; "opencode mcp list" shows the server.`,
+		projectFile: firstOr("opencode.json",
+			".opencode/opencode.jsonc", ".opencode/opencode.json", "opencode.jsonc"),
+		// Version 2 reads both layouts, and version 1 only the first.
+		layouts: []layout{
+			{servers: []any{"mcp"}, kind: "local", oneList: true, timeout: timeoutKey, unit: time.Millisecond},
+			{
+				servers: []any{"mcp", "servers"}, kind: "local", oneList: true,
+				timeout: []any{"timeout", "execution"}, unit: time.Millisecond,
+			},
+		},
+		traces: []string{"opencode.json", "opencode.jsonc", ".opencode"},
+	},
+	{
+		Name: "zed", Title: "Zed", Next: "Open the project in Zed and trust it; the agent's settings show the server.",
+		projectFile: firstOr(".zed/settings.json"),
+		layouts:     []layout{{servers: []any{"context_servers"}, needsArgs: true, timeout: timeoutKey, unit: time.Second}},
+		// Zed reads only the first of these that exists.
+		instructions: firstOr(agentsFile, ".rules", ".cursorrules", ".windsurfrules", ".clinerules",
+			".github/copilot-instructions.md", "AGENT.md", agentsFile, "CLAUDE.md", "GEMINI.md"),
+		traces: []string{".zed"},
+	},
 }
 
 // Names returns the clients' names.
@@ -102,8 +142,7 @@ func UsedIn(project string) []*Client {
 	var used []*Client
 	for _, client := range All {
 		if slices.ContainsFunc(client.traces, func(name string) bool {
-			_, err := os.Stat(filepath.Join(project, name))
-			return err == nil
+			return fspath.Exists(filepath.Join(project, name))
 		}) {
 			used = append(used, client)
 		}

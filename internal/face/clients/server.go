@@ -2,76 +2,119 @@ package clients
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/buildinfo"
 )
 
-// A server is an entry in a client's list of MCP servers.
+// patience is how long a client is told to wait for a call. The server ends a call itself, with a reply that says
+// what to do, so this only has to be longer than any limit that a call is likely to ask for.
+const patience = time.Hour
+
+// A server is what a client is to start.
 type server struct {
-	Type    string   `json:"type,omitempty"`
-	Command string   `json:"command"`
-	Args    []string `json:"args,omitempty"`
-	Timeout int      `json:"timeout,omitempty"` // seconds
+	command string
+	limit   time.Duration // of a call
+}
+
+// An entry is one server in a client's config.
+type entry struct {
+	layout
+	doc  document
+	name string
 }
 
 // addServer adds an entry. If one already runs vitest-mcp or a server that it replaces, that one gets our command
 // instead: it keeps its name, and so the user's permissions and prompts, and its flags and environment.
-func (c *Client) addServer(e *Edit, command string) error {
+func (c *Client) addServer(e *Edit, s server) error {
 	doc, err := parseDocument(e.Path, e.before)
 	if err != nil {
 		return err
 	}
-	entry := c.fields
-	entry.Command = command
-	name, old, args := findServer(doc, c.serversKey, command)
-	if name != "" {
-		entry = server{Command: command, Args: args}
-		err = retarget(doc, old, entry, c.serversKey, name)
-	} else if name, err = freeName(doc, c.serversKey); err == nil {
-		err = doc.set(entry, c.serversKey, name)
+	entries := c.entries(doc)
+	own, args := findServer(entries, s.command)
+	if own == nil {
+		if own, err = c.newEntry(doc, entries, e.Path); err != nil {
+			return err
+		}
 	}
-	e.Subject, e.after = fmt.Sprintf("the server %q", name), doc.text
-	e.Content = strings.Join(slices.Concat([]string{command}, args), " ")
-	return err
+	if err := own.setCommand(s.command, args); err != nil {
+		return err
+	}
+	if err := own.outwait(s.limit); err != nil {
+		return err
+	}
+	e.Subject, e.after = fmt.Sprintf("the server %q", own.name), doc.bytes()
+	e.Content = strings.Join(own.words(), " ")
+	if own.timeout != nil {
+		e.Content += fmt.Sprintf("\n%s: %.0f", formatKey(own.timeout), own.wait())
+	}
+	return nil
 }
 
-// findServer returns the entry to reuse, and the arguments that it then needs.
-func findServer(doc *document, key, command string) (name string, entry server, args []string) {
-	names, values := childrenOf(doc.find(key))
-	for _, program := range []string{buildinfo.Name, "mcp-vitest"} {
-		for i, value := range values {
-			var candidate server
-			decode(value, &candidate)
-			name, isMember := names[i].(string)
-			args, ok := candidate.argsOf(program, command)
-			switch {
-			case !ok || !isMember || doc.find(key, name) != value: // a later entry of the same name hides this one
-			case program == buildinfo.Name: // @djankies/vitest-mcp too, whose flags we take
-				return name, candidate, args
-			default: // @uplinq/mcp-vitest, which watches from the start
-				return name, candidate, []string{"serve", "--watch"}
+func (c *Client) entries(doc document) (entries []entry) {
+	for _, l := range c.layouts {
+		servers, _ := doc.get(l.servers...).(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(servers)) {
+			if fields, _ := servers[name].(map[string]any); fields["command"] != nil || fields["url"] != nil {
+				entries = append(entries, entry{l, doc, name})
 			}
 		}
 	}
-	return "", server{}, nil
+	return entries
 }
 
-// argsOf returns the arguments that an entry gives to a program, which it runs directly or through a package runner.
-// Our own command counts whatever its file is called.
-func (s server) argsOf(program, ownCommand string) ([]string, bool) {
-	if s.Command == ownCommand {
-		return s.Args, true
+// newEntry begins an entry with a free name, in the layout that the other entries have.
+func (c *Client) newEntry(doc document, others []entry, file string) (*entry, error) {
+	e := &entry{layout: c.layouts[0], doc: doc}
+	if len(others) > 0 {
+		e.layout = others[0].layout
 	}
-	words := slices.Concat([]string{s.Command}, s.Args)
+	for _, e.name = range []string{"vitest", buildinfo.Name} {
+		switch {
+		case e.get() != nil || slices.ContainsFunc(others, func(other entry) bool { return other.name == e.name }):
+		case e.kind == "":
+			return e, nil
+		default:
+			return e, e.set(e.kind, "type")
+		}
+	}
+	return nil, fmt.Errorf(`%s has other servers named "vitest" and %q; rename one`, file, buildinfo.Name)
+}
+
+// findServer returns the entry to reuse, and the arguments that it then needs.
+func findServer(entries []entry, command string) (own *entry, args []string) {
+	for _, e := range entries {
+		if args, ok := argsOf(e.words(), buildinfo.Name, command); ok { // @djankies/vitest-mcp too, whose flags we take
+			return &e, args
+		}
+	}
+	for _, e := range entries {
+		if _, ok := argsOf(e.words(), "mcp-vitest", command); ok { // @uplinq/mcp-vitest, which watches from the start
+			return &e, []string{"serve", "--watch"}
+		}
+	}
+	return nil, nil
+}
+
+// argsOf returns the arguments that a command line gives to a program, which it runs directly or through a package
+// runner. Our own command counts whatever its file is called.
+func argsOf(words []string, program, ownCommand string) ([]string, bool) {
+	if len(words) > 0 && words[0] == ownCommand {
+		return words[1:], true
+	}
 	for i, word := range words {
 		name := strings.TrimSuffix(strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe"), ".cmd")
 		name, _, _ = strings.Cut(name, "@")
 		if name == program {
 			return words[i+1:], true
 		}
-		launchers := []string{"npx", "pnpx", "bunx", "pnpm", "yarn", "dlx", "exec", "-y", "--yes", "--no", "cmd", "c"}
+		launchers := []string{
+			"npx", "pnpx", "bunx", "pnpm", "yarn", "bun", "x", "dlx", "exec", "-y", "--yes", "--no", "cmd", "c",
+		}
 		if !slices.Contains(launchers, name) {
 			break
 		}
@@ -79,24 +122,54 @@ func (s server) argsOf(program, ownCommand string) ([]string, bool) {
 	return nil, false
 }
 
-// retarget changes the command of the entry at path, and nothing else in it.
-func retarget(doc *document, old, entry server, path ...any) error {
-	if old.Command != entry.Command {
-		if err := doc.set(entry.Command, append(path, "command")...); err != nil {
+func (e entry) get(path ...any) any {
+	return e.doc.get(slices.Concat(e.servers, []any{e.name}, path)...)
+}
+
+func (e entry) set(content any, path ...any) error {
+	return e.doc.set(content, slices.Concat(e.servers, []any{e.name}, path)...)
+}
+
+// words returns the entry's program and arguments.
+func (e entry) words() []string {
+	return slices.Concat(stringsOf(e.get("command")), stringsOf(e.get("args")))
+}
+
+// setCommand rewrites only what differs, so that the rest keeps its spelling.
+func (e entry) setCommand(command string, args []string) error {
+	if e.oneList {
+		if words := slices.Concat([]string{command}, args); !slices.Equal(e.words(), words) {
+			return e.set(words, "command")
+		}
+		return nil
+	}
+	if e.get("command") != command {
+		if err := e.set(command, "command"); err != nil {
 			return err
 		}
 	}
-	if slices.Equal(old.Args, entry.Args) {
-		return nil
+	if old := e.get("args"); !slices.Equal(stringsOf(old), args) || old == nil && e.needsArgs {
+		return e.set(append([]string{}, args...), "args")
 	}
-	return doc.set(append([]string{}, entry.Args...), append(path, "args")...)
+	return nil
 }
 
-func freeName(doc *document, key string) (string, error) {
-	for _, name := range []string{"vitest", buildinfo.Name} {
-		if doc.find(key, name) == nil {
-			return name, nil
-		}
+// outwait has the client wait longer than the server's limit. A time-out that is longer already is the user's choice.
+func (e entry) outwait(limit time.Duration) error {
+	if e.timeout == nil || e.wait() > float64(limit/e.unit) {
+		return nil
 	}
-	return "", fmt.Errorf(`%s has other servers named "vitest" and %q; rename one`, doc.name, buildinfo.Name)
+	return e.set(int64(max(patience, limit+time.Minute)/e.unit), e.timeout...)
+}
+
+// wait returns the entry's time-out in the client's unit, or 0.
+func (e entry) wait() float64 {
+	switch number := e.get(e.timeout...).(type) {
+	case float64:
+		return number
+	case int64:
+		return float64(number)
+	default:
+		return 0
+	}
 }
