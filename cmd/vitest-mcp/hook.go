@@ -11,8 +11,8 @@ func newHookCommand() *cobra.Command {
 		Use:   "hook",
 		Short: "Redirect Claude Code's shell runs of Vitest to the MCP tools",
 		Long: `A PreToolUse hook for Claude Code, which "vitest-mcp init --hook" sets up. It reads an event on stdin.
-If the event's command runs Vitest in a way that the MCP tools offer, it refuses the command and names
-the tool call to make. BYPASS_VITEST_HOOK=1, in the environment or in front of a command, turns it off.`,
+If the event's command runs Vitest in a way that vitest-mcp offers, it refuses the command and names
+the one call to make. BYPASS_VITEST_HOOK=1, in the environment or in front of a command, turns it off.`,
 		Example: `  echo '{"tool_name":"Bash","tool_input":{"command":"npx vitest run src"}}' | vitest-mcp hook`,
 		// To Claude Code, exit code 2 means "block the command". Bad usage, an error and a panic would all
 		// end with it, so none of them gets out of here.

@@ -25,7 +25,8 @@ var additions = []struct{ name, client, before, want string }{
 	},
 	{
 		"a table is switched in place", "codex",
-		"[mcp_servers.\"a.b\"]\ncommand = \"npx\" # one\nargs = [\n  \"@djankies/vitest-mcp\", # two\n  \"-v\",\n] # three\n" +
+		"[mcp_servers.\"a.b\"]\ncommand = \"npx\" # one\n" +
+			"args = [\n  \"@djankies/vitest-mcp\", # two\n  \"-v\",\n] # three\n" +
 			"[mcp_servers.\"a.b\".env]\nA = \"1\"\n",
 		"[mcp_servers.\"a.b\"]\ncommand = '/opt/tool' # one\nargs = [\n  # two\n  '-v'] # three\n" +
 			"tool_timeout_sec = 3600\n[mcp_servers.\"a.b\".env]\nA = \"1\"\n",

@@ -9,6 +9,10 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
+	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 )
 
 const bypassVariable = "BYPASS_VITEST_HOOK"
@@ -19,7 +23,8 @@ type event struct {
 	Cwd      string `json:"cwd"`
 	ToolName string `json:"tool_name"`
 	Input    struct {
-		Command string `json:"command"`
+		Command string  `json:"command"`
+		Timeout float64 `json:"timeout"` // milliseconds
 	} `json:"tool_input"`
 }
 
@@ -29,7 +34,7 @@ func Run(in io.Reader, out io.Writer) error {
 		return nil
 	}
 	var e event
-	if err := json.NewDecoder(io.LimitReader(in, maxEventSize)).Decode(&e); err != nil {
+	if err := json.NewDecoder(textfile.NewReader(io.LimitReader(in, maxEventSize))).Decode(&e); err != nil {
 		return fmt.Errorf("stdin holds no PreToolUse event of up to 1 MiB (%w); "+
 			"this command is for Claude Code to run: see `vitest-mcp init --hook`", err)
 	}
@@ -46,36 +51,38 @@ func Run(in io.Reader, out io.Writer) error {
 
 // redirect returns what to do in place of the event's command, or "" to let it run.
 func redirect(e event) string {
-	command := e.Input.Command
-	switch e.ToolName {
-	case "Bash":
-	case "PowerShell":
-		// Its plain commands read as Bash's do, but for the backslash, which is a path separator.
-		command = strings.ReplaceAll(command, `\`, "/")
-	default:
-		return ""
-	}
-	dir := e.Cwd
-	if dir == "" {
-		dir, _ = os.Getwd()
+	var c conditions
+	c.dir, _ = os.Getwd() // only for an event that names no directory
+	c.dir = c.locate(e.Cwd)
+	// The shell's own limit matters only where the server would give up sooner.
+	if limit := time.Duration(e.Input.Timeout) * time.Millisecond; limit > settings.ServerTimeout {
+		c.timeout = limit
 	}
 	var t trace
-	t.source(command, nil, dir)
-	if t.opaque || len(t.runs) == 0 {
+	var d dialect
+	switch e.ToolName {
+	case "Bash":
+		d = bashDialect
+		t.bash(e.Input.Command, nil, c)
+	case "PowerShell":
+		d = powerShellDialect
+		t.powerShell(e.Input.Command, c)
+	}
+	if t.opaque {
 		return ""
 	}
-	calls := toolCalls(t.runs)
+	calls := t.calls(d)
 	if calls == nil {
 		return ""
 	}
-	return explain(calls, t.otherSteps)
+	return explain(calls, t.otherSteps, d)
 }
 
-func explain(calls, otherSteps []string) string {
+func explain(calls, otherSteps []string, d dialect) string {
 	const indent = "\n  "
-	reason := "Run Vitest through the vitest-mcp MCP server instead:" + indent + strings.Join(calls, indent) + "\n"
+	reason := "Run Vitest through vitest-mcp instead:" + indent + strings.Join(calls, indent) + "\n"
 	if len(otherSteps) > 0 {
 		reason += "The command's other steps have not run either:" + indent + strings.Join(otherSteps, indent) + "\n"
 	}
-	return reason + "If the tools cannot do it, put " + bypassVariable + "=1 in front of the command."
+	return reason + "If the tools cannot do it, put " + d.assign(bypassVariable, "1") + " in front of the command."
 }

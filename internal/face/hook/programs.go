@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
@@ -14,59 +16,76 @@ import (
 const maxManifestSize = 1 << 20
 
 // program follows one command through wrappers, package runners and package scripts.
-func (t *trace) program(args []string, dir string) {
+func (t *trace) program(args []string, c conditions) {
 	if len(args) == 0 {
 		return
 	}
-	name, rest := strings.TrimSuffix(path.Base(args[0]), ".cmd"), args[1:]
+	name, rest := strings.TrimSuffix(path.Base(nativePath(args[0], runtime.GOOS)), ".cmd"), args[1:]
 	switch name {
 	case "vitest", "vitest.mjs":
-		t.runs = append(t.runs, vitestRun{dir: dir, args: rest})
+		t.runs = append(t.runs, vitestRun{c, rest})
 	case "npx", "pnpx", "bunx":
-		t.program(skip(rest, "-y", "--yes", "--no", "--no-install", "--"), dir)
+		t.program(skip(rest, "-y", "--yes", "--no", "--no-install", "--"), c)
 	case "npm", "pnpm", "yarn", "bun":
-		t.packageManager(name, rest, dir)
+		t.packageManager(name, rest, c)
 	case "node":
-		t.node(rest, dir)
+		t.node(rest, c)
 	case "env", "cross-env":
-		t.env(rest, dir)
+		t.env(rest, c)
 	case "command", "exec", "nice":
-		t.program(rest, dir)
+		t.program(rest, c)
 	case "timeout":
-		t.program(rest[min(1, len(rest)):], dir)
+		t.timeout(rest, c)
 	case "sh", "bash", "zsh":
 		if len(rest) == 2 && rest[0] == "-c" {
-			t.source(rest[1], nil, dir)
+			t.bash(rest[1], nil, c)
 		} else {
 			t.otherStep()
 		}
-	case "cd", "pushd", "popd", "source", ".", "eval", "unset", "nvm", "fnm", "Set-Location", "Push-Location":
+	case "cd", "pushd", "popd", "source", ".", "eval", "unset", "nvm", "fnm":
 		t.opaque = true // these change the directory or environment of what follows
 	default:
 		t.otherStep()
 	}
 }
 
-func (t *trace) env(args []string, dir string) {
+func (t *trace) env(args []string, c conditions) {
 	for ; len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
 		name, value, _ := strings.Cut(args[0], "=")
-		t.opaque = t.opaque || !harmless(name, value)
+		c = t.export(c, name, value)
 	}
-	t.program(args, dir)
+	t.program(args, c)
 }
 
-func (t *trace) node(args []string, dir string) {
+// timeout follows the program of that name, whose limit is in seconds unless it has a unit.
+func (t *trace) timeout(args []string, c conditions) {
+	if len(args) < 2 {
+		t.otherStep()
+		return
+	}
+	limit, err := time.ParseDuration(args[0])
+	if err != nil {
+		limit, err = time.ParseDuration(args[0] + "s")
+	}
+	t.opaque = t.opaque || err != nil || limit < 0
+	if limit > 0 && (c.timeout == 0 || limit < c.timeout) {
+		c.timeout = limit
+	}
+	t.program(args[1:], c)
+}
+
+func (t *trace) node(args []string, c conditions) {
 	switch {
-	case len(args) > 1 && args[0] == "--run" && t.script("node --run", args[1], args[2:], dir):
-	case len(args) > 0 && strings.Contains(args[0], "node_modules/"):
-		t.program(args, dir)
+	case len(args) > 1 && args[0] == "--run" && t.script("node --run", args[1], args[2:], c):
+	case len(args) > 0 && strings.Contains(nativePath(args[0], runtime.GOOS), "node_modules/"):
+		t.program(args, c)
 	default:
 		t.otherStep()
 	}
 }
 
-func (t *trace) packageManager(manager string, args []string, dir string) {
-	args, dir = leadingOptions(args, dir)
+func (t *trace) packageManager(manager string, args []string, c conditions) {
+	args, c = leadingOptions(args, c)
 	if len(args) == 0 {
 		t.otherStep()
 		return
@@ -74,23 +93,23 @@ func (t *trace) packageManager(manager string, args []string, dir string) {
 	verb, rest := args[0], args[1:]
 	switch {
 	case verb == "exec" || verb == "x" || verb == "dlx":
-		t.program(skip(rest, "-y", "--yes", "--no", "--"), dir)
+		t.program(skip(rest, "-y", "--yes", "--no", "--"), c)
 	case verb == "run" || verb == "run-script":
-		rest, dir = leadingOptions(rest, dir)
-		t.scriptOrProgram(manager, rest, dir)
+		rest, c = leadingOptions(rest, c)
+		t.scriptOrProgram(manager, rest, c)
 	case manager == "bun" && verb == "test": // Bun's own test runner
 		t.otherStep()
 	case verb == "test" || verb == "t":
-		t.scriptOrProgram(manager, append([]string{"test"}, rest...), dir)
+		t.scriptOrProgram(manager, append([]string{"test"}, rest...), c)
 	case manager == "npm":
 		t.otherStep()
 	default:
-		t.scriptOrProgram(manager, args, dir)
+		t.scriptOrProgram(manager, args, c)
 	}
 }
 
 // leadingOptions skips a package manager's options that only silence it or move it to another directory.
-func leadingOptions(args []string, dir string) ([]string, string) {
+func leadingOptions(args []string, c conditions) ([]string, conditions) {
 	for args = skip(args, "-s", "--silent"); len(args) > 1; args = skip(args[1:], "-s", "--silent") {
 		name, value, joined := strings.Cut(args[0], "=")
 		if !slices.Contains([]string{"-C", "--dir", "--cwd", "--prefix"}, name) {
@@ -100,12 +119,12 @@ func leadingOptions(args []string, dir string) ([]string, string) {
 			args = args[1:]
 			value = args[0]
 		}
-		dir = fspath.From(dir, value)
+		c.dir = c.locate(value)
 	}
-	return args, dir
+	return args, c
 }
 
-func (t *trace) scriptOrProgram(manager string, args []string, dir string) {
+func (t *trace) scriptOrProgram(manager string, args []string, c conditions) {
 	if len(args) == 0 {
 		t.otherStep()
 		return
@@ -113,32 +132,33 @@ func (t *trace) scriptOrProgram(manager string, args []string, dir string) {
 	name, rest := args[0], args[1:]
 	if manager == "npm" {
 		// npm keeps for itself the options before `--`, such as --workspace.
-		rest, dir = leadingOptions(rest, dir)
+		rest, c = leadingOptions(rest, c)
 		if i := slices.IndexFunc(rest, isOption); i >= 0 && rest[i] != "--" {
 			t.otherStep()
 			return
 		}
 	}
 	switch {
-	case t.script(manager+" run", name, rest, dir):
+	case t.script(manager+" run", name, rest, c):
 	case name == "vitest" && manager != "npm":
-		t.program(args, dir)
+		t.program(args, c)
 	default:
 		t.otherStep()
 	}
 }
 
 // script follows the package script of that name, if there is one.
-func (t *trace) script(runner, name string, args []string, dir string) bool {
-	root := packageRoot(dir)
+func (t *trace) script(runner, name string, args []string, c conditions) bool {
+	t.opaque = t.opaque || !fspath.IsDir(c.dir)
+	c.dir = packageRoot(c.dir)
 	var manifest struct{ Scripts map[string]string }
-	text, err := textfile.Read(filepath.Join(root, "package.json"), maxManifestSize)
+	text, err := textfile.Read(filepath.Join(c.dir, "package.json"), maxManifestSize)
 	if err != nil || json.Unmarshal(text, &manifest) != nil || manifest.Scripts[name] == "" {
 		return false
 	}
 	for _, script := range []string{"pre" + name, name, "post" + name} {
 		if script == name {
-			t.source(manifest.Scripts[name], withoutSeparator(args), root)
+			t.bash(manifest.Scripts[name], withoutSeparator(args), c)
 		} else if manifest.Scripts[script] != "" {
 			t.otherSteps = append(t.otherSteps, runner+" "+script)
 		}
