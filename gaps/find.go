@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
@@ -37,10 +39,15 @@ type reader struct {
 	ran       []int // where each statement that ran starts, in order
 	// markCounted is set if the columns of the first line count a byte order mark, which depends on the transforms.
 	markCounted bool
+	// These are worked out on first use.
+	names    func() names
+	bestUses func(declaration) []int
+	wayTo    func(declaration) way
 }
 
 func newReader(file *istanbul.File, source *Source) *reader {
 	r := &reader{tokens: parse(file.Path, source), file: file, byLine: file.CountsLines()}
+	r.names, r.bestUses, r.wayTo = sync.OnceValue(r.indexNames), sets.Memoize(r.findBestUses), sets.Memoize(r.findWay)
 	without := r.alignedOnFirstLine()
 	r.markCounted = true
 	r.markCounted = r.alignedOnFirstLine() > without
@@ -130,6 +137,8 @@ func (r *reader) gap(m *miss) Gap {
 			gap.Function = context
 		}
 	}
+	gap.When = r.conditionsAt(r.startOfCause(m), mostExits)
+	r.addWayIn(&gap, cmp.Or(m.function, within))
 	shown := m.shown
 	switch {
 	case m.condition != nil && m.empty(): // no code belongs to the missing else
@@ -142,6 +151,14 @@ func (r *reader) gap(m *miss) Gap {
 	}
 	r.place(&gap, m.cause, shown)
 	return gap
+}
+
+// startOfCause returns the first token of what a gap's own words speak of.
+func (r *reader) startOfCause(m *miss) int {
+	if m.operator > 0 {
+		return r.leftOf(m.operator)
+	}
+	return r.Find(m.cause)
 }
 
 func (r *reader) place(gap *Gap, cause int, shown span) {

@@ -54,6 +54,9 @@ func listed(path string, found []gaps.Gap) string {
 	for _, gap := range found {
 		fmt.Fprintf(&text, "%s:%d-%d %s [%s] %s %v\n",
 			path, gap.Line, gap.EndLine, gap.Kind, gap.Function, gap.Text, gap.Gain)
+		if len(gap.Via)+len(gap.When) > 0 {
+			fmt.Fprintf(&text, "  via %q when %q\n", gap.Via, gap.When)
+		}
 		for _, line := range gap.Code {
 			fmt.Fprintf(&text, "  %2d %s\n", line.Line, line.Text)
 		}

@@ -135,11 +135,25 @@ func (r *reader) context(f *function) string {
 	return signature
 }
 
-func (r *reader) entry(f *function) (name string) {
+// outermostNamed returns the outermost function with a name that is f or holds it, or nil.
+func (r *reader) outermostNamed(f *function) (found *function) {
 	for steps := 0; f != nil && steps < maxWalk; f, steps = f.outer, steps+1 {
-		if signature := r.signature(f); f.named {
-			name, _, _ = strings.Cut(signature, "(")
+		if r.signature(f); f.named {
+			found = f
 		}
 	}
+	return found
+}
+
+func (r *reader) entry(f *function) string {
+	if f = r.outermostNamed(f); f == nil {
+		return ""
+	}
+	return bareName(f.signature)
+}
+
+// bareName returns "add" for "Cart.add(item)".
+func bareName(signature string) string {
+	name, _, _ := strings.Cut(signature, "(")
 	return name[strings.LastIndexAny(name, " .")+1:]
 }

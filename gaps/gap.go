@@ -32,7 +32,13 @@ type Gap struct {
 	Function string `json:"function,omitempty"`
 	// Text is the gap in words: "`if (coupon)` was never false".
 	Text string `json:"text"`
-	Gain Gain   `json:"gain"`
+	// Via is the way to a gap whose function the file does not export: an exported function, and then each call on
+	// the way down, with the conditions around it. It is empty if the function is exported, or no way is known.
+	Via []string `json:"via,omitempty"`
+	// When is what must hold for the gap's cause to be reached, the outermost first: "`opt.secure`", "not `a > b`",
+	// "in `catch (error)`". It holds the nearest few conditions.
+	When []string `json:"when,omitempty"`
+	Gain Gain     `json:"gain"`
 	// Code is the source to read, without its common indentation, comments and blank lines.
 	Code []CodeLine `json:"code,omitempty"`
 	// MoreCode counts the lines that Code leaves out to stay short.
@@ -40,8 +46,10 @@ type Gap struct {
 
 	// Within is the Loc of the function around the gap, or the zero Range.
 	Within istanbul.Range `json:"-"`
-	// Entry is the bare name of the outermost named function that holds the gap: the one that a test would call.
+	// Entry is the bare name of the outermost named function that holds the gap.
 	Entry string `json:"-"`
+	// Export is the bare name of what a test would call: that of the first of Via, or else Entry.
+	Export string `json:"-"`
 	// Items are the statements, functions and arms that the gap holds. Each uncovered one is in exactly one gap.
 	Items []Item `json:"-"`
 }
