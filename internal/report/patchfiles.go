@@ -8,6 +8,8 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/advice"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/patch"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -81,6 +83,11 @@ func changedFile(m *Measurement, whole *File, changed *gitdiff.File) (*PatchFile
 			all = withoutAdvice(gaps.Find(whole.Coverage, source))
 		}
 		file.Gaps = gapsInChange(all, measured, source)
+		// The gaps in the change may all belong in other test files than most of the file's gaps do.
+		tests := sets.Map(file.Gaps, func(gap Gap) string { return gap.TestFile })
+		if test := advice.Commonest(tests, file.TestFile); test != file.TestFile {
+			file.TestFile, file.NewTestFile = test, false
+		}
 	}
 	return file, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/graph"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/measure"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
@@ -37,6 +38,7 @@ func (m *Measured) ForReport(t *turn.Turn, q Question) (report.Measurement, erro
 func (m *Measured) measurement(t *turn.Turn, q Question) (report.Measurement, error) {
 	name := q.nameOf(t)
 	rules, err := m.rules(q, name)
+	withoutGaps := q.WithoutGaps && len(m.files) > 1 && m.diff == nil
 	measurement := report.Measurement{
 		Root:            filepath.FromSlash(q.Top()),
 		Targets:         sets.Map(m.targets, name),
@@ -44,14 +46,14 @@ func (m *Measured) measurement(t *turn.Turn, q Question) (report.Measurement, er
 		VitestVersion:   t.Install.Version,
 		Outcome:         m.outcome,
 		Doubtful:        m.doubtful,
-		Reaching:        m.reaching(t, name),
+		Reaching:        m.reaching(t, name, !withoutGaps),
 		AllTests:        sets.Map(filesOf(m.listing.Specs), name),
 		Rules:           rules,
 		DefaultExcluded: sets.Map(m.scope.DefaultExcluded, name),
 		Untransformed:   sets.Map(m.untransformed, name),
 		Change:          m.diff,
 		PatchLimits:     q.PatchThresholds,
-		WithoutGaps:     q.WithoutGaps && len(m.files) > 1,
+		WithoutGaps:     withoutGaps,
 		Command:         m.command(t, q.Project),
 	}
 	if m.diff == nil && len(m.targets) > 0 {
@@ -69,16 +71,21 @@ func (m *Measured) measurement(t *turn.Turn, q Question) (report.Measurement, er
 	return measurement, err
 }
 
-func (m *Measured) reaching(t *turn.Turn, name func(string) string) map[string][]report.Reach {
+func (m *Measured) reaching(t *turn.Turn, name func(string) string, withCalls bool) map[string][]report.Reach {
 	direct := sets.Memoize(
 		func(spec testrun.Spec) map[string]bool { return sets.Of(graph.DirectImports(t.Ledger.Setup, spec)) },
 	)
 	reaching := make(map[string][]report.Reach, len(m.loaders))
 	for file, loaders := range m.loaders {
 		path := name(file)
+		var calls map[*measure.Loader]map[istanbul.Range]int64
+		if withCalls && report.NewMetrics(m.files[file].Summary()).Uncovered() > 0 {
+			calls = measure.Calls(t.Ledger.Ledger, m.files[file], loaders)
+		}
 		for _, loader := range loaders {
-			reach := report.Reach{Test: name(loader.File), Direct: direct(loader.Spec)[file], Coverage: loader.Coverage}
-			reaching[path] = append(reaching[path], reach)
+			reaching[path] = append(reaching[path], report.Reach{
+				Test: name(loader.File), Direct: direct(loader.Spec)[file], Coverage: loader.Coverage, Calls: calls[loader],
+			})
 		}
 	}
 	return reaching

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
@@ -17,6 +18,9 @@ type Reach struct {
 	Direct bool
 	// Coverage holds this test file's own hits, or nil if they are not known.
 	Coverage *istanbul.File
+	// Calls is how often it called each function, by the function's Loc, or nil if that is not known. It is far
+	// cheaper to get than Coverage, and either will do.
+	Calls map[istanbul.Range]int64
 }
 
 // Source is a source file with something uncovered.
@@ -30,7 +34,8 @@ type Source struct {
 
 // Advice says where the tests of a source file belong.
 type Advice struct {
-	// TestFile is for the file as a whole. If IsNew is set, it is yet to be written.
+	// TestFile is for the file as a whole, and for more of its gaps than any other. If IsNew is set, it is yet to be
+	// written.
 	TestFile string
 	IsNew    bool
 	// ForGap has a test file for each of the source's gaps, in their order.
@@ -50,52 +55,84 @@ func New(root string, allTests []string) *Advisor {
 
 // For chooses among the tests that load a source file. If none is about it, the project's convention names one.
 func (a *Advisor) For(source Source) Advice {
-	advice := Advice{ForGap: make([]string, len(source.Gaps))}
 	candidates := rankCandidates(source.Path, source.Reaching)
-	if len(candidates) > 0 && exercises(candidates[0], source) {
-		advice.TestFile = candidates[0].Test
-	} else {
-		advice.TestFile, advice.IsNew = a.layout.pathFor(source.Path)
-		candidates = nil
+	candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return !exercises(c, source) })
+	if len(candidates) == 0 {
+		test, isNew := a.layout.pathFor(source.Path)
+		return Advice{TestFile: test, IsNew: isNew, ForGap: slices.Repeat([]string{test}, len(source.Gaps))}
 	}
-	if len(candidates) > 1 && len(source.Gaps) > 0 {
-		callers := bestCallers(candidates)
-		for i, gap := range source.Gaps {
-			advice.ForGap[i] = callers[gap.Within]
-		}
-		// Without the tests' own hits, their text is the best evidence of what they call.
-		if best := candidates[0]; best.name != sameName && best.Coverage == nil {
-			advice = a.byCallsInText(advice, source.Gaps, candidates[:min(len(candidates), testsToRead)])
-		}
+	// The file gets the test that suits the most gaps, and each gap then stays with that one unless it has a better.
+	usual := Commonest(a.forGaps(source.Gaps, candidates, ""), candidates[0].Test)
+	forGap := a.forGaps(source.Gaps, candidates, usual)
+	return Advice{TestFile: Commonest(forGap, usual), ForGap: forGap}
+}
+
+// Commonest returns the test file that a list names most often. The preferred one wins a tie, and an empty list.
+func Commonest(tests []string, preferred string) string {
+	votes := map[string]int{}
+	for _, test := range tests {
+		votes[test]++
 	}
-	for i, test := range advice.ForGap {
-		advice.ForGap[i] = cmp.Or(test, advice.TestFile)
+	delete(votes, "")
+	if best := commonest(votes); votes[best] > votes[preferred] {
+		return best
 	}
-	return advice
+	return preferred
 }
 
 // exercises is false for a test that merely loads the source on its way elsewhere, as through an index file.
-func exercises(c candidate, source Source) bool {
-	return c.name > unrelated || c.Direct || c.called > 0 || c.Coverage == nil && source.Called
+func exercises(c *candidate, source Source) bool {
+	return c.name > unrelated || c.Direct || len(c.calls) > 0 || c.calls == nil && source.Called
+}
+
+// forGaps returns a test for each gap, or usual for one about which nothing is known.
+func (a *Advisor) forGaps(all []gaps.Gap, candidates []*candidate, usual string) []string {
+	best := sets.Memoize(func(p place) string { return a.bestFor(p, candidates, usual) })
+	return sets.Map(all, func(gap gaps.Gap) string {
+		return best(place{gap.Within, cmp.Or(gap.Export, gap.Entry), len(gap.Via) > 0})
+	})
+}
+
+// place is all that the choice of a test depends on, of a gap.
+type place struct {
+	within istanbul.Range
+	// called is the name by which a test gets there. If isIndirect is set, it is not that of the gap's own function.
+	called     string
+	isIndirect bool
 }
 
 // testsToRead bounds the work for a source file that most of a suite loads.
 const testsToRead = 50
 
-// byCallsInText gives each gap the test whose text calls its function most often, and the file the test that most
-// gaps got. Where no text calls a function, the earlier advice stands.
-func (a *Advisor) byCallsInText(earlier Advice, all []gaps.Gap, candidates []candidate) Advice {
-	forGap, votes := slices.Clone(earlier.ForGap), map[string]int{}
-	for i, gap := range all {
-		most := 0
-		for _, c := range candidates {
-			if count := a.calls.in(c.Test)[gap.Entry]; count > most && c.name == candidates[0].name {
-				forGap[i], most = c.Test, count
-			}
-		}
-		if most > 0 {
-			votes[forGap[i]]++
-		}
+func (a *Advisor) bestFor(p place, candidates []*candidate, usual string) string {
+	first := candidates[0]
+	mentions := func(c *candidate) int { return a.calls.in(c.Test)[p.called] }
+	// A test that is known not to run the function is out, even if its text calls something of the same name.
+	able := sets.Filter(candidates, func(c *candidate) bool { return c.calls == nil || c.calls[p.within] > 0 })
+	if len(able) == 0 && p.isIndirect { // No test runs this private function, but one may call the way in.
+		able = sets.Filter(candidates[:min(len(candidates), testsToRead)], func(c *candidate) bool { return mentions(c) > 0 })
 	}
-	return Advice{TestFile: cmp.Or(commonest(votes), earlier.TestFile), ForGap: forGap}
+	switch {
+	case len(able) == 0 && first.name > unrelated:
+		return first.Test
+	case len(able) == 0:
+		return usual
+	}
+	best := slices.MinFunc(able[:min(len(able), testsToRead)], func(x, y *candidate) int {
+		if byName := cmp.Compare(y.name, x.name); byName != 0 || x.name == sameName {
+			return byName // The order of the candidates decides among the tests that have the source's name.
+		}
+		return cmp.Or(
+			cmp.Compare(min(mentions(y), 1), min(mentions(x), 1)),
+			cmp.Compare(oneIf(y.Test == usual), oneIf(x.Test == usual)),
+			cmp.Compare(oneIf(y.Direct), oneIf(x.Direct)),
+			cmp.Compare(mentions(y), mentions(x)),
+			cmp.Compare(y.calls[p.within], x.calls[p.within]),
+		)
+	})
+	// The source's own test file can call the function, which beats a test that runs it only in passing.
+	if first.name == sameName && first.Direct && best.name == unrelated && !best.Direct && mentions(best) == 0 {
+		return first.Test
+	}
+	return best.Test
 }

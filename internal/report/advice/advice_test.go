@@ -54,11 +54,11 @@ func TestTheTestFileToExtend(t *testing.T) {
 		source.Gaps = append(source.Gaps, gaps.Gap{Entry: name, Within: body(name)})
 	}
 	calling := func(test string, direct bool, hits int64, names ...string) Reach {
-		own := &istanbul.File{}
+		calls := map[istanbul.Range]int64{}
 		for _, name := range names {
-			own.Functions = append(own.Functions, istanbul.Function{Name: name, Loc: body(name), Hits: hits})
+			calls[body(name)] = hits
 		}
-		return Reach{Test: test, Direct: direct, Coverage: own}
+		return Reach{Test: test, Direct: direct, Calls: calls}
 	}
 	for name, test := range map[string]struct {
 		reaching             []Reach
@@ -75,11 +75,31 @@ func TestTheTestFileToExtend(t *testing.T) {
 		},
 		"the one that calls it most often": {
 			[]Reach{calling("a.test.ts", true, 1, "shipping"), calling("b.test.ts", true, 5, "shipping")},
-			"a.test.ts", "b.test.ts",
+			"b.test.ts", "b.test.ts",
 		},
 		"the one whose text calls it": {
 			[]Reach{{Test: "a.test.ts"}, {Test: "c.test.ts"}, {Test: "d.test.ts"}},
 			"c.test.ts", "d.test.ts",
+		},
+		"not one whose text calls another function of that name": {
+			[]Reach{calling("a.test.ts", false, 1, "shipping"), calling("d.test.ts", true, 1, "total")},
+			"d.test.ts", "a.test.ts",
+		},
+		"of two that run it, the one whose text calls it": {
+			[]Reach{calling("a.test.ts", true, 9, "shipping", "total"), calling("d.test.ts", false, 1, "shipping")},
+			"a.test.ts", "d.test.ts",
+		},
+		"of two with the same name, the one that runs it": {
+			[]Reach{calling("cart.test.ts", true, 0), calling("e2e/cart.test.ts", false, 1, "shipping", "total")},
+			"e2e/cart.test.ts", "e2e/cart.test.ts",
+		},
+		"its own test, and not one that runs it in passing": {
+			[]Reach{calling("cart.test.ts", true, 1, "total"), calling("a.test.ts", false, 1, "shipping")},
+			"cart.test.ts", "cart.test.ts",
+		},
+		"the file's test, where another is no better": {
+			[]Reach{calling("a.test.ts", true, 5, "shipping"), calling("b.test.ts", true, 1, "shipping", "total")},
+			"b.test.ts", "b.test.ts",
 		},
 		"none that merely loads it": {[]Reach{calling("a.test.ts", false, 0)}, "src/cart.test.ts", "src/cart.test.ts"},
 	} {
@@ -87,5 +107,17 @@ func TestTheTestFileToExtend(t *testing.T) {
 		if got := New(root, nil).For(source); got.TestFile != test.forFile || got.ForGap[0] != test.forShipping {
 			t.Errorf("%s: got %+v", name, got)
 		}
+	}
+
+	// A private function is called by the name of the export that leads to it.
+	source.Gaps = []gaps.Gap{{Entry: "total", Export: "shipping", Within: body("total")}}
+	own := &istanbul.File{Functions: []istanbul.Function{{Loc: body("total"), Hits: 1}}}
+	source.Reaching = []Reach{{Test: "c.test.ts", Coverage: own}, {Test: "d.test.ts", Coverage: own}}
+	if got := New(root, nil).For(source); got.TestFile != "d.test.ts" {
+		t.Errorf("a private function: got %+v", got)
+	}
+	source.Gaps[0].Within, source.Gaps[0].Via = istanbul.Range{}, []string{"shipping()"}
+	if got := New(root, nil).For(source); got.TestFile != "d.test.ts" {
+		t.Errorf("a private function that was never called: got %+v", got)
 	}
 }

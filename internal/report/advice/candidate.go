@@ -24,15 +24,15 @@ type candidate struct {
 	name nameMatch
 	// nearness counts the folder names that it shares with the source, less those that it adds.
 	nearness int
-	// called counts the source's functions that it calls.
-	called int
+	// calls holds only the functions that it calls. It is nil if they are not known.
+	calls map[istanbul.Range]int64
 }
 
-func rankCandidates(source string, reaching []Reach) []candidate {
+func rankCandidates(source string, reaching []Reach) []*candidate {
 	subject, folders := subjectOf(source), foldersOf(source)
-	candidates := make([]candidate, len(reaching))
+	candidates := make([]*candidate, len(reaching))
 	for i, reach := range reaching {
-		c := candidate{Reach: reach, name: matchNames(subject, subjectOf(reach.Test))}
+		c := &candidate{Reach: reach, name: matchNames(subject, subjectOf(reach.Test)), calls: callsOf(reach)}
 		for _, folder := range foldersOf(reach.Test) {
 			if slices.Contains(folders, folder) {
 				c.nearness++
@@ -40,20 +40,15 @@ func rankCandidates(source string, reaching []Reach) []candidate {
 				c.nearness--
 			}
 		}
-		if reach.Coverage != nil {
-			for _, function := range reach.Coverage.Functions {
-				c.called += oneIf(function.Covered())
-			}
-		}
 		candidates[i] = c
 	}
-	slices.SortFunc(candidates, func(a, b candidate) int {
+	slices.SortFunc(candidates, func(a, b *candidate) int {
 		// Among tests with the source's name, the folder tells best which is meant. Among others, the calls do.
 		return cmp.Or(
 			cmp.Compare(b.name, a.name),
 			cmp.Compare(oneIf(b.Direct), oneIf(a.Direct)),
 			cmp.Compare(b.nearness*oneIf(b.name == sameName), a.nearness*oneIf(a.name == sameName)),
-			cmp.Compare(b.called, a.called),
+			cmp.Compare(len(b.calls), len(a.calls)),
 			cmp.Compare(b.nearness, a.nearness),
 			cmp.Compare(a.Test, b.Test),
 		)
@@ -61,33 +56,17 @@ func rankCandidates(source string, reaching []Reach) []candidate {
 	return candidates
 }
 
-// bestCallers returns a test for each function that some test calls: the best-ranked candidate that calls it.
-// Among candidates with the same name match and kind of import, the one that calls it most often wins, unless they
-// have the source's own name.
-func bestCallers(candidates []candidate) map[istanbul.Range]string {
-	type caller struct {
-		*candidate
-		calls int64
+func callsOf(reach Reach) map[istanbul.Range]int64 {
+	if reach.Coverage == nil {
+		return reach.Calls
 	}
-	best := map[istanbul.Range]caller{}
-	for i := range candidates {
-		c := &candidates[i]
-		if c.Coverage == nil {
-			continue
-		}
-		for _, function := range c.Coverage.Functions {
-			leader, found := best[function.Loc]
-			tied := found && leader.name != sameName && leader.name == c.name && leader.Direct == c.Direct
-			if function.Covered() && (!found || tied && function.Hits > leader.calls) {
-				best[function.Loc] = caller{c, function.Hits}
-			}
+	calls := map[istanbul.Range]int64{}
+	for _, function := range reach.Coverage.Functions {
+		if function.Covered() {
+			calls[function.Loc] = function.Hits
 		}
 	}
-	callers := make(map[istanbul.Range]string, len(best))
-	for function, caller := range best {
-		callers[function] = caller.Test
-	}
-	return callers
+	return calls
 }
 
 // subjectOf returns what a file's name says it is about: "cart" for Cart.ts, cart.test.ts and cart/index.ts.
