@@ -157,9 +157,10 @@ func (c *Coverage) Unreached() bool { return c.Totals.Uncovered() > 0 && noneRea
 // Source reads a source file of the project. A report keeps none, so that its size depends on its gaps alone.
 func (c *Coverage) Source(path string) (*gaps.Source, error) { return c.Measurement.source(path) }
 
-// WorstFirst returns the files by their share of covered lines, lowest first, and then by how much is uncovered.
+// WorstFirst returns the files by what tests would gain in them, the most first, and then by their share of covered
+// lines. The gain is measured as that of a gap is.
 func (c *Coverage) WorstFirst() []*File {
 	return slices.SortedStableFunc(slices.Values(c.Files), func(a, b *File) int {
-		return cmp.Or(cmp.Compare(a.Lines.Pct, b.Lines.Pct), cmp.Compare(b.Uncovered(), a.Uncovered()))
+		return cmp.Or(cmp.Compare(b.Uncovered(), a.Uncovered()), cmp.Compare(a.Lines.Pct, b.Lines.Pct))
 	})
 }

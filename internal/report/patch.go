@@ -56,6 +56,11 @@ func (f *PatchFile) Uncovered() int {
 	return f.Lines.Total - f.Lines.Covered + f.Branches.Total - f.Branches.Covered
 }
 
+// AsFile returns a file that has only the gaps in the change, and the test file for them.
+func (f *PatchFile) AsFile() *File {
+	return &File{Path: f.Path, TestFile: f.TestFile, NewTestFile: f.NewTestFile, Gaps: f.Gaps, GapsOmitted: f.GapsOmitted}
+}
+
 // Coverable reports whether the change holds any line or branch that counts.
 func (p *Patch) Coverable() bool { return p.Lines.Total+p.Branches.Total > 0 }
 

@@ -2,16 +2,18 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
 // Progress is what changed between two answers to one question.
 type Progress struct {
-	// Text words it: "lines 112 → 115 of 116, 2 gaps closed, 1 new".
+	// Text words it: "lines 112 → 115 of 116, 2 gaps closed, 1 new". For a change it counts "changed lines".
 	Text       string `json:"text"`
 	GapsClosed int    `json:"gapsClosed"`
 	GapsNew    int    `json:"gapsNew"`
@@ -23,9 +25,20 @@ func Compare(before, after *Coverage) *Progress {
 	if before == nil {
 		return nil
 	}
+	var parts []string
+	earlier, later := before.Files, after.Files
+	switch {
+	case before.Patch == nil || after.Patch == nil:
+		parts = compareTotals("", before.Totals, after.Totals)
+	case after.WholeProject:
+		parts = slices.Concat(comparePatches(before.Patch, after.Patch),
+			compareTotals("the whole project's ", before.Totals, after.Totals))
+	default:
+		parts = comparePatches(before.Patch, after.Patch)
+		earlier, later = sets.Map(before.Patch.Files, (*PatchFile).AsFile), sets.Map(after.Patch.Files, (*PatchFile).AsFile)
+	}
 	progress := &Progress{}
-	progress.GapsClosed, progress.GapsNew = compareGaps(before.Files, after.Files)
-	parts := compareTotals(before.Totals, after.Totals)
+	progress.GapsClosed, progress.GapsNew = compareGaps(earlier, later)
 	switch {
 	case progress.GapsClosed > 0 && progress.GapsNew > 0:
 		parts = append(parts, fmt.Sprintf("%s closed, %d new",
@@ -41,7 +54,13 @@ func Compare(before, after *Coverage) *Progress {
 	return progress
 }
 
-func compareTotals(before, after Metrics) []string {
+func comparePatches(before, after *Patch) []string {
+	return compareTotals("changed ",
+		Metrics{Lines: before.Lines, Branches: before.Branches}, Metrics{Lines: after.Lines, Branches: after.Branches})
+}
+
+// compareTotals puts a prefix, which says what is counted, before the name of each metric.
+func compareTotals(prefix string, before, after Metrics) []string {
 	var parts []string
 	order := []istanbul.Metric{istanbul.Lines, istanbul.Branches, istanbul.Functions, istanbul.Statements}
 	for _, metric := range order {
@@ -49,10 +68,10 @@ func compareTotals(before, after Metrics) []string {
 		switch {
 		case was == is, metric == istanbul.Statements && len(parts) > 0: // statements mostly repeat the lines
 		case was.Total == is.Total:
-			parts = append(parts, fmt.Sprintf("%s %d → %d of %d", metric, was.Covered, is.Covered, is.Total))
+			parts = append(parts, fmt.Sprintf("%s%s %d → %d of %d", prefix, metric, was.Covered, is.Covered, is.Total))
 		default:
-			parts = append(parts, fmt.Sprintf("%s %d of %d → %d of %d",
-				metric, was.Covered, was.Total, is.Covered, is.Total))
+			parts = append(parts, fmt.Sprintf("%s%s %d of %d → %d of %d",
+				prefix, metric, was.Covered, was.Total, is.Covered, is.Total))
 		}
 	}
 	return parts

@@ -19,7 +19,7 @@ import (
 
 func (s *Server) analyzeCoverageTool() tool {
 	return tool{
-		Tool: defineProjectTool[report.Coverage]("analyze_coverage", "Find untested code",
+		Tool: defineProjectTool[render.CoverageData]("analyze_coverage", "Find untested code",
 			"Measure Vitest coverage and judge its thresholds. "+
 				"Shows each gap with its code and the test file to extend. "+
 				"Asking again runs only what an edit affects. Give target, changed, or both.",
@@ -49,12 +49,8 @@ func (s *Server) analyzeCoverage(ctx context.Context, c *call, p project.Project
 	}
 	coverage.Progress = report.Compare(s.answers.swap(question, coverage), coverage)
 	format := render.Format(cmp.Or(c.request.GetString("format", ""), p.Settings.CoverageFormat))
-	return coverageAnswer(c.frame, coverage, format, p.Settings.MaxFiles), nil
-}
-
-// coverageAnswer fits each form by itself, since text holds far more gaps than JSON of the same size.
-func coverageAnswer(f frame, coverage *report.Coverage, format render.Format, maxFiles int) *mcp.CallToolResult {
-	return f.answer(render.CoverageReply(coverage, format, fit.Room{Bytes: f.room(), MaxFiles: maxFiles}))
+	room := fit.Room{Bytes: c.frame.room(), MaxFiles: p.Settings.MaxFiles}
+	return c.frame.answer(render.CoverageReply(coverage, format, room)), nil
 }
 
 func (s *Server) coverageQuestion(c *call, p project.Project) (analysis.Question, error) {

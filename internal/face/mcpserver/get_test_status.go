@@ -14,8 +14,9 @@ import (
 func (s *Server) getTestStatusTool() tool {
 	return tool{
 		Tool: defineProjectTool[testreport.Status]("get_test_status", "Get the suite's status",
-			"Live counts for the whole suite, by file and by test. The first call starts watching, and saves rerun "+
+			"Live counts for the whole suite, and what fails. The first call starts watching, and saves rerun "+
 				"what they affect. While status is discovering, ask again.",
+			mcp.WithBoolean("all", mcp.Description("List passing tests too.")),
 		),
 		run: s.inProject(s.getTestStatus),
 	}
@@ -24,6 +25,9 @@ func (s *Server) getTestStatusTool() tool {
 func (s *Server) getTestStatus(ctx context.Context, c *call, p project.Project) (*mcp.CallToolResult, error) {
 	suite := s.suites.of(p).Current(ctx)
 	status := testreport.NewStatus(suite)
+	if !c.request.GetBool("all", false) {
+		status = status.Brief()
+	}
 	return fitAnswer(c.frame,
 		func(limit int) *testreport.Status { return fit.Status(status, limit, p.Settings.MaxFiles) },
 		render.Status,

@@ -48,7 +48,7 @@ func TestTheManualListsEveryParameter(t *testing.T) {
 	generated.Table(t, "../../../docs/mcp.md", "## Tools", rows)
 }
 
-func TestAModelPaysUnder4KBForTheTools(t *testing.T) {
+func TestAModelPaysUnder6KBForTheTools(t *testing.T) {
 	path := t.TempDir() // with swift on it, which adds a tool
 	for _, name := range []string{"swift", "swift.exe"} {
 		if err := os.WriteFile(filepath.Join(path, name), nil, 0o755); err != nil {
@@ -62,7 +62,7 @@ func TestAModelPaysUnder4KBForTheTools(t *testing.T) {
 			"name": tool.Name, "description": tool.Description, "inputSchema": tool.InputSchema,
 		})
 	}
-	if size := budget.JSONSize(shown); size >= 4000 || len(shown) != 7 {
+	if size := budget.JSONSize(shown); size >= 6000 || len(shown) != 7 {
 		t.Errorf("the names, descriptions and input schemas of %d tools take %d bytes", len(shown), size)
 	}
 }

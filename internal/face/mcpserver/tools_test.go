@@ -103,9 +103,10 @@ func closeAGap(t *testing.T, c *client, shop string) {
 
 func followSaves(t *testing.T, c *client, shop string) {
 	t.Helper()
-	c.settled("get_test_status", args{}).says(`^Status complete .*3 tests passed`).
-		holds(`"summary":\{"total":3,"passed":3,"failed":0,"skipped":0\}`,
-			`"`+regexp.QuoteMeta(filepath.ToSlash(shop))+`/test/idle.test.ts":\{"total":1`)
+	c.settled("get_test_status", args{}).says(`^Status complete .*3 tests passed`, `all: true`).
+		holds(`"summary":\{"total":3,"passed":3,"failed":0,"skipped":0\},"files":\{\},"tests":\[\]`)
+	c.settled("get_test_status", args{"all": true}).says(`pass test/cart.test.ts sums`).
+		holds(`"` + regexp.QuoteMeta(filepath.ToSlash(shop)) + `/test/idle.test.ts":\{"total":1`)
 	testenv.WriteFiles(t, shop, map[string]string{
 		"src/cart.ts": strings.Replace(cartSource, "sum + price", "sum * price", 1),
 	})

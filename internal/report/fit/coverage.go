@@ -19,7 +19,7 @@ type Room struct {
 }
 
 // Coverage returns a copy that fits the room, with the worst files first and without the fully covered ones.
-// Failures have first claim on the room, then missed thresholds, then the change, then files, then gaps.
+// Failures have first claim on the room, then missed thresholds, then the change, then files and their gaps.
 func Coverage(c *report.Coverage, room Room) *report.Coverage {
 	if c.Patch != nil {
 		return coverageOfChange(c, room)
@@ -30,7 +30,7 @@ func Coverage(c *report.Coverage, room Room) *report.Coverage {
 		contents[i] = fileContent{len(file.UncoveredLines), len(file.Gaps)}
 	}
 	size := func(keep selection) int { return room.Size(cut.apply(keep)) }
-	return cut.apply(choose(contents, room, gapShare{oneIn: 3, doubles: true}, size))
+	return cut.apply(choose(contents, room, size))
 }
 
 // WithoutGaps returns a copy that holds counts and uncovered lines only.
@@ -143,8 +143,15 @@ func describeOmitted(omitted report.Omitted, rangesCut bool, uncoveredFiles int)
 	}
 	return budget.LeftOut(howToGet,
 		english.Counted(omitted.ThresholdViolations, "missed threshold"),
-		english.Counted(omitted.Files, "better-covered file"),
+		filesWithLessToCover(omitted.Files),
 		english.Counted(omitted.Gaps, "gap"),
 		english.Counted(omitted.CoveredFiles, "fully covered file"),
 		ranges)
+}
+
+func filesWithLessToCover(count int) string {
+	if count == 0 {
+		return ""
+	}
+	return english.Plural(count, "file") + " with less to cover"
 }

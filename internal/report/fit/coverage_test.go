@@ -83,7 +83,7 @@ func TestWhatACoverageReportKeeps(t *testing.T) {
 		},
 		"no gap of a file that is not listed": {
 			files(), 5, 1, "b:3",
-			"Left out: 1 better-covered file, 2 gaps, 1 fully covered file." + more +
+			"Left out: 1 file with less to cover, 2 gaps, 1 fully covered file." + more +
 				"one folder or file as the target.",
 		},
 		"one file has no narrower target": {

@@ -33,7 +33,7 @@ func patch(p *report.Patch, room Room, size func(*report.Patch) int) *report.Pat
 		contents[i] = fileContent{max(len(file.UncoveredLines), len(file.PartialLines)), len(file.Gaps)}
 	}
 	apply := func(keep selection) *report.Patch { return cutPatch(base, keep, len(p.Files)-len(base.Files)) }
-	return apply(choose(contents, room, gapShare{oneIn: 2}, func(keep selection) int { return size(apply(keep)) }))
+	return apply(choose(contents, room, func(keep selection) int { return size(apply(keep)) }))
 }
 
 // cutPatch keeps the first files, and shows all the gaps of one before any of the next.
@@ -62,7 +62,7 @@ func cutPatch(p report.Patch, keep selection, coveredFiles int) *report.Patch {
 		covered = english.Plural(coveredFiles, "file") + " whose changes are all covered"
 	}
 	p.Omitted = budget.LeftOut(howToGet,
-		english.Counted(len(unlisted), "better-covered file"),
+		filesWithLessToCover(len(unlisted)),
 		english.Counted(gapsOmitted, "gap"),
 		english.Counted(rangesOmitted, "line range"),
 		covered)

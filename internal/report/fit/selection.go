@@ -1,10 +1,6 @@
 package fit
 
-import (
-	"slices"
-
-	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
-)
+import "github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 
 // rangesPerFile is how many runs of uncovered lines a listed file shows at the least.
 const rangesPerFile = 12
@@ -15,42 +11,42 @@ type selection struct{ files, ranges, gaps int }
 // fileContent counts the runs of lines and the gaps that one file has to show.
 type fileContent struct{ ranges, gaps int }
 
-// gapShare is the part of the free room that the list of files must leave to the gaps.
-type gapShare struct {
-	// oneIn is 3 for a third.
-	oneIn int
-	// doubles is set if the share is twice as large where the list cannot be whole anyway.
-	doubles bool
-}
+// gapPercent is how much of the free room the gaps may claim from the list of files. Whoever wants the list alone asks
+// for a summary.
+const gapPercent = 67
 
 // choose returns the most that fits the room: first files, in the given order, then their runs of lines, then their
 // gaps. size returns the bytes of the report that a selection gives.
-func choose(files []fileContent, room Room, share gapShare, size func(selection) int) selection {
-	listable := len(files)
+func choose(files []fileContent, room Room, size func(selection) int) selection {
 	if room.MaxFiles > 0 {
-		listable = min(listable, room.MaxFiles)
+		files = files[:min(len(files), room.MaxFiles)]
 	}
-	hasGaps := slices.ContainsFunc(files, func(file fileContent) bool { return file.gaps > 0 })
-	forGaps := 0
-	if hasGaps {
-		forGaps = (room.Bytes - size(selection{})) / share.oneIn
+	gapsIn := func(count int) (gaps int) {
+		for _, file := range files[:count] {
+			gaps += file.gaps
+		}
+		return gaps
 	}
-	listFits := func(files, ranges int) bool { return size(selection{files, ranges, 0}) <= room.Bytes-forGaps }
+	forList := room.Bytes - (room.Bytes-size(selection{}))*gapPercent/100
+	// The list may outgrow its share if every gap fits beside it.
+	listFits := func(files, ranges int) bool {
+		return size(selection{files, ranges, 0}) <= forList || size(selection{files, ranges, gapsIn(files)}) <= room.Bytes
+	}
 
 	var keep selection
-	keep.files = budget.Most(listable, func(n int) bool { return listFits(n, rangesPerFile) })
-	if share.doubles && hasGaps && keep.files < listable {
-		forGaps *= 2
-		keep.files = budget.Most(keep.files, func(n int) bool { return n == 1 || listFits(n, rangesPerFile) })
-	}
-	mostRanges, gaps := 0, 0
+	keep.files = budget.Most(len(files), func(n int) bool {
+		return listFits(n, rangesPerFile) || n == 1 && size(selection{1, rangesPerFile, 0}) <= room.Bytes
+	})
+	mostRanges := 0
 	for _, file := range files[:keep.files] {
-		mostRanges, gaps = max(mostRanges, file.ranges), gaps+file.gaps
+		mostRanges = max(mostRanges, file.ranges)
 	}
 	keep.ranges = rangesPerFile + budget.Most(mostRanges, func(n int) bool {
 		return listFits(keep.files, rangesPerFile+n)
 	})
-	keep.gaps = budget.Most(gaps, func(n int) bool { return size(selection{keep.files, keep.ranges, n}) <= room.Bytes })
+	keep.gaps = budget.Most(gapsIn(keep.files), func(n int) bool {
+		return size(selection{keep.files, keep.ranges, n}) <= room.Bytes
+	})
 	return keep
 }
 

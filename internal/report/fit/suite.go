@@ -1,6 +1,8 @@
 package fit
 
 import (
+	"cmp"
+
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
@@ -23,10 +25,11 @@ func Status(status *testreport.Status, limit, maxFiles int) *testreport.Status {
 		return budget.JSONSize(withFiles(count)) <= limit*2/3
 	}))
 	fitted.Tests = budget.Items(status.Tests, limit-budget.JSONSize(fitted)-leftOutBytes)
-	fitted.LeftOut = budget.LeftOut(
+	cut := budget.LeftOut(
 		"Failures are listed first; get_failing_tests explains them, and run_tests reports on any file.",
 		english.Counted(len(status.Order)-len(fitted.Order), "file"),
 		english.Counted(len(status.Tests)-len(fitted.Tests), "test"))
+	fitted.LeftOut = cmp.Or(cut, status.LeftOut)
 	return fitted
 }
 

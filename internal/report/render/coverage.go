@@ -38,7 +38,7 @@ func Coverage(c *report.Coverage, format Format, style Style) string {
 
 // CoverageReply returns the text and the structured content of an MCP reply. Each fits the room, and is complete
 // by itself.
-func CoverageReply(c *report.Coverage, format Format, room fit.Room) (text string, structured *report.Coverage) {
+func CoverageReply(c *report.Coverage, format Format, room fit.Room) (text string, structured *CoverageData) {
 	format = CoverageFormat(c, format)
 	if format == Summary {
 		c = fit.WithoutGaps(c)
@@ -47,7 +47,7 @@ func CoverageReply(c *report.Coverage, format Format, room fit.Room) (text strin
 		room.Size = size
 		return fit.Coverage(c, room)
 	}
-	structured = fitBy(func(c *report.Coverage) int { return budget.JSONSize(c) })
+	structured = newCoverageData(fitBy(func(c *report.Coverage) int { return budget.JSONSize(newCoverageData(c)) }))
 	if format == JSON {
 		return string(budget.JSON(structured)), structured
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/recorded"
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
@@ -177,9 +178,47 @@ func TestAReplyListsNoMoreFilesThanAskedFor(t *testing.T) {
 func TestASmallReplyLeavesNothingOut(t *testing.T) {
 	c := reportOf(t, recordedRun(t, "src/cart.ts"))
 	text, reply := render.CoverageReply(c, "", fit.Room{Bytes: budget.Reply})
-	if text != render.Coverage(c, "", render.Style{}) ||
-		string(budget.JSON(reply)) != string(budget.JSON(c)) {
-		t.Errorf("got %s\n%s", text, budget.JSON(reply))
+	if text != render.Coverage(c, "", render.Style{}) {
+		t.Errorf("got %s", text)
+	}
+	recorded.Golden(t, "coverage-reply.json", render.IndentedJSON(reply))
+}
+
+func TestTheStructuredReplyHoldsAboutAsManyGapsAsTheText(t *testing.T) {
+	for _, size := range []struct{ files, lines int }{{1, 600}, {25, 40}, {200, 20}} {
+		whole := reportOf(t, generatedRun(t, size.files, size.lines))
+		text, reply := render.CoverageReply(whole, render.Detailed, fit.Room{Bytes: budget.Reply})
+		inText, inData := strings.Count(text, "nothing ran after"), 0
+		for _, file := range reply.Files {
+			inData += len(file.Gaps)
+		}
+		// Each gap here has <, & and > twice, which JSON spells in six bytes each.
+		if inText < 50 || 10*inData < 6*inText {
+			t.Errorf("%v: %d gaps in the text, and %d in the data", size, inText, inData)
+		}
+	}
+}
+
+func TestAGapNamesItsWayInOnceAndATestFileOnlyIfItIsAnother(t *testing.T) {
+	c := reportOf(t, recordedRun(t, "src/cart.ts"))
+	gap := func(line int, test string) report.Gap {
+		return report.Gap{TestFile: test, Gap: gaps.Gap{
+			Line: line, Function: "check(n)", Entry: "check", Text: "never", When: []string{"`a`", "not `b`"},
+			Via: []string{"pay(sum)", "`check(1)`"},
+		}}
+	}
+	c.Files[0].Gaps = []report.Gap{gap(1, "test/cart.test.ts"), gap(2, "test/pay.test.ts"), gap(3, "")}
+	const when = "  when `a`, not `b`\n"
+	want := "Add tests to test/cart.test.ts, unless a gap names another file.\n\n" +
+		"src/cart.ts:1 in check(n): never\n  via pay(sum) → `check(1)`\n" + when +
+		"src/cart.ts:2 in check(n): never; extend test/pay.test.ts\n" + when +
+		"src/cart.ts:3 in check(n): never\n" + when
+	if got := render.Coverage(c, "", render.Style{}); !strings.HasSuffix(got, want) {
+		t.Errorf("got\n%s", got)
+	}
+	want = "Reached via pay(sum) → `check(1)`. Only when `a`, not `b`. Test it in `test/pay.test.ts`."
+	if got := render.Markdown(c); !strings.Contains(got, want) {
+		t.Errorf("got\n%s", got)
 	}
 }
 

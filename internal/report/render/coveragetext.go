@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
@@ -29,7 +28,7 @@ func coverageText(c *report.Coverage, detailed bool, style Style) string {
 	}
 	writeVerdict(&out, c, style)
 	if single && len(files) == 1 && files[0].TestFile != "" {
-		fmt.Fprintln(&out, testAdvice(files[0]))
+		fmt.Fprintln(&out, adviceForFile(files[0], detailed))
 	}
 	if detailed {
 		for _, file := range files {
@@ -84,71 +83,6 @@ func writeVerdict(out *strings.Builder, c *report.Coverage, style Style) {
 	for _, note := range c.Notes {
 		fmt.Fprintln(out, style.dim(termtext.OneLine(note)))
 	}
-}
-
-func testAdvice(file *report.File) string {
-	if file.NewTestFile {
-		return "Add tests in a new file, " + termtext.OneLine(file.TestFile) + "."
-	}
-	return "Add tests to " + termtext.OneLine(file.TestFile) + "."
-}
-
-func writeGaps(out *strings.Builder, file *report.File, withHeading bool, style Style) {
-	if len(file.Gaps) == 0 {
-		return
-	}
-	out.WriteString("\n")
-	if withHeading {
-		count := english.Plural(len(file.Gaps)+file.GapsOmitted, "gap")
-		heading := style.bold(termtext.OneLine(file.Path)) + " has " + count + "."
-		if file.TestFile != "" {
-			heading += " " + testAdvice(file)
-		}
-		fmt.Fprintln(out, heading)
-	}
-	for _, gap := range file.Gaps {
-		writeGap(out, file, gap, style)
-	}
-}
-
-func writeGap(out *strings.Builder, file *report.File, gap report.Gap, style Style) {
-	out.WriteString(style.bold(termtext.OneLine(file.Path) + ":" + strconv.Itoa(gap.Line)))
-	if gap.Function != "" {
-		fmt.Fprintf(out, " in %s:", termtext.OneLine(gap.Function))
-	}
-	fmt.Fprintf(out, " %s%s", style.yellow(termtext.OneLine(gap.Text)), gainWords(gap.Gap))
-	if gap.TestFile != "" && gap.TestFile != file.TestFile {
-		fmt.Fprintf(out, "; extend %s", termtext.OneLine(gap.TestFile))
-	}
-	out.WriteString("\n")
-	for _, line := range gap.Code {
-		width := len(strconv.Itoa(gap.Code[len(gap.Code)-1].Line))
-		fmt.Fprintf(out, "  %s  %s\n", style.dim(fmt.Sprintf("%*d", width, line.Line)), termtext.OneLine(line.Text))
-	}
-	if gap.MoreCode > 0 {
-		more := english.Plural(gap.MoreCode, "more line")
-		fmt.Fprintln(out, " ", style.dim(fmt.Sprintf("… %s, to line %d", more, gap.EndLine)))
-	}
-}
-
-// gainWords is empty where the gap's own words and code already say it all.
-func gainWords(gap gaps.Gap) string {
-	gain := gap.Gain
-	small := gain.Lines <= 1 && gain.Branches <= 1 && gain.Functions == 0
-	if small && gap.Kind != gaps.Function && gap.Kind != gaps.File {
-		return ""
-	}
-	if gap.Kind == gaps.Function && gain.Functions == 1 {
-		gain.Functions = 0
-	}
-	list := english.List(
-		english.Counted(gain.Lines, "line"),
-		english.Counted(gain.Branches, "branch"),
-		english.Counted(gain.Functions, "function"))
-	if list == "" {
-		return ""
-	}
-	return " (" + list + ")"
 }
 
 // lineRanges writes at most a number of a file's uncovered runs: "7-9, 14, +3 more".

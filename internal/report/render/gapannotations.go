@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ func gapAnnotations(c *report.Coverage) (warnings, notices []annotation) {
 		}
 	} else {
 		for _, file := range c.Patch.WorstFirst() {
-			a := newAnnotator(gapsOfChange(file), func(gap report.Gap) []int { return gap.ChangedLines })
+			a := newAnnotator(file.AsFile(), func(gap report.Gap) []int { return gap.ChangedLines })
 			warnings = append(warnings, a.annotate(file.UncoveredLines, title, message)...)
 			notices = append(notices, a.annotate(file.PartialLines, "Partly covered", "A branch here is never taken.")...)
 		}
@@ -59,29 +60,31 @@ func newAnnotator(file *report.File, linesOf func(report.Gap) []int) *annotator 
 // annotate leaves out a run whose gaps have all been told of. The message is for one that no gap explains.
 func (a *annotator) annotate(runs [][2]int, title, message string) (all []annotation) {
 	for _, run := range runs {
-		sentences, explained := a.tell(run)
+		sentences, test, explained := a.tell(run)
 		if !explained {
 			sentences = []string{message}
 		}
 		if len(sentences) == 0 {
 			continue
 		}
-		if a.file.TestFile != "" {
-			sentences = append(sentences, testAdvice(a.file))
+		if test = cmp.Or(test, a.file.TestFile); test != "" {
+			sentences = append(sentences, addTestsTo(test, a.file)+".")
 		}
 		all = append(all, annotation{title, strings.Join(sentences, "\n"), a.file.Path, run})
 	}
 	return all
 }
 
-func (a *annotator) tell(run [2]int) (sentences []string, explained bool) {
+// tell also returns the test file of the first gap that it tells of.
+func (a *annotator) tell(run [2]int) (sentences []string, test string, explained bool) {
 	for line := run[0]; line <= run[1] && len(a.gapsAt) > 0; line++ {
 		for _, i := range a.gapsAt[line] {
 			if gap := a.file.Gaps[i]; !a.told[i] {
 				sentences = append(sentences, fmt.Sprintf("Line %d: %s%s.", gap.Line, gap.Text, gainWords(gap.Gap)))
+				test = cmp.Or(test, gap.TestFile)
 			}
 			a.told[i], explained = true, true
 		}
 	}
-	return sentences, explained
+	return sentences, test, explained
 }

@@ -215,7 +215,7 @@ func (m *markdown) gaps() {
 	if m.c.Patch != nil {
 		files = nil
 		for _, file := range m.c.Patch.WorstFirst() {
-			files = append(files, gapsOfChange(file))
+			files = append(files, file.AsFile())
 		}
 	}
 	total := 0
@@ -243,6 +243,12 @@ func (m *markdown) gap(file string, gap report.Gap) {
 		fmt.Fprintf(m, " in %s", prose(gap.Function))
 	}
 	fmt.Fprintf(m, ": %s.", proseWithCode(gap.Text))
+	if len(gap.Via) > 0 {
+		fmt.Fprintf(m, " Reached %s.", proseWithCode(viaWords(gap.Gap)))
+	}
+	if len(gap.When) > 0 {
+		fmt.Fprintf(m, " Only %s.", proseWithCode(whenWords(gap.Gap)))
+	}
 	if gap.TestFile != "" {
 		fmt.Fprintf(m, " Test it in %s.", codeSpan(gap.TestFile))
 	}

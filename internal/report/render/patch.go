@@ -48,20 +48,13 @@ func patchText(c *report.Coverage, detailed bool, style Style) string {
 	writeVerdict(&out, c, style)
 	if detailed {
 		for _, file := range files {
-			writeGaps(&out, gapsOfChange(file), true, style)
+			writeGaps(&out, file.AsFile(), true, style)
 		}
 	}
 	if p.Omitted != "" {
 		fmt.Fprintf(&out, "\n%s\n", p.Omitted)
 	}
 	return out.String()
-}
-
-func gapsOfChange(file *report.PatchFile) *report.File {
-	return &report.File{
-		Path: file.Path, TestFile: file.TestFile, NewTestFile: file.NewTestFile,
-		Gaps: file.Gaps, GapsOmitted: file.GapsOmitted,
-	}
 }
 
 // patchWords says what is amiss with a file's changed lines: "uncovered 7-9; partly covered 12".

@@ -66,7 +66,7 @@ func TestTheWholeProjectGetsTheRoomThatAChangeLeaves(t *testing.T) {
 	both := reportOf(t, m)
 
 	text, reply := render.CoverageReply(both, "", fit.Room{Bytes: budget.Reply})
-	if len(text) > budget.Reply || !strings.Contains(text, "better-covered files") ||
+	if len(text) > budget.Reply || !strings.Contains(text, "files with less to cover") ||
 		!strings.Contains(text, "Changes since main") || !strings.Contains(text, m.Files[0].Path+" has 3 gaps") {
 		t.Errorf("%d bytes:\n%s", len(text), text)
 	}
@@ -124,6 +124,44 @@ func TestAChangeShowsOnlyItsOwnGapsAtItsOwnLines(t *testing.T) {
 			return strings.Contains(line, "old()") || strings.Contains(line, "step()")
 		}) {
 		t.Error(strings.Join(lines, "\n"))
+	}
+}
+
+func TestAChangeNamesTheTestFileOfItsOwnGaps(t *testing.T) {
+	m := recordedRun(t, "src/cart.ts")
+	testenv.WriteFiles(t, m.Root, map[string]string{"a.test.ts": "total([])", "b.test.ts": "parse('')"})
+	m.Reaching["src/cart.ts"] = []report.Reach{{Test: "a.test.ts"}, {Test: "b.test.ts"}}
+	m.Change = changeOf(gitdiff.File{Path: "src/cart.ts", Lines: [][2]int{{46, 47}}})
+	c := reportOf(t, m)
+	text := render.Coverage(c, "", render.Style{})
+	if c.Files[0].TestFile != "a.test.ts" || !strings.Contains(text, "1 gap. Add tests to b.test.ts.\n") ||
+		strings.Contains(text, "extend") {
+		t.Errorf("the file has %s, and the change:\n%s", c.Files[0].TestFile, text)
+	}
+}
+
+func TestTheProgressOfAChangeSaysWhatItCounts(t *testing.T) {
+	answer := func(wholeProject bool, coveredLines ...int) *report.Coverage {
+		m := recordedRun(t, "src/cart.ts")
+		for i, statement := range m.Files[0].Statements {
+			if slices.Contains(coveredLines, statement.Start.Line) {
+				m.Files[0].Statements[i].Hits = 1
+			}
+		}
+		change := m
+		change.Change = changeOf(gitdiff.File{Path: "src/cart.ts", Lines: [][2]int{{46, 46}}})
+		if m.OfChange = &change; !wholeProject {
+			m = change
+		}
+		return reportOf(t, m)
+	}
+	for wholeProject, want := range map[bool]string{
+		false: "changed lines 0 → 1 of 1, 1 gap closed",
+		true:  "changed lines 0 → 1 of 1, the whole project's lines 11 → 13 of 17, 1 gap closed",
+	} {
+		if got := report.Compare(answer(wholeProject), answer(wholeProject, 46, 47)).Text; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 

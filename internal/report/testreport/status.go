@@ -2,8 +2,10 @@ package testreport
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
@@ -81,6 +83,21 @@ func NewStatus(suite Suite) *Status {
 	slices.SortStableFunc(tests, func(a, b TestStatus) int { return cmp.Compare(urgency(a.State), urgency(b.State)) })
 	status.Tests = tests
 	return status
+}
+
+// Brief returns a copy that lists only what has failed or is still to come. Its summary counts everything.
+func (s *Status) Brief() *Status {
+	brief := *s
+	brief.Files = maps.Clone(s.Files)
+	maps.DeleteFunc(brief.Files, func(_ string, counts Counts) bool { return counts.Failed+counts.Errors == 0 })
+	brief.Order = sets.Filter(s.Order, func(path string) bool { return brief.Files[path] != Counts{} })
+	brief.Tests = slices.DeleteFunc(slices.Clone(s.Tests), func(test TestStatus) bool {
+		return test.State != testrun.Fail && test.State != testrun.Queued
+	})
+	if len(brief.Tests) < len(s.Tests) || len(brief.Files) < len(s.Files) {
+		brief.LeftOut = "Add all: true to list the files and tests that did not fail."
+	}
+	return &brief
 }
 
 func urgency(state testrun.State) int {

@@ -7,6 +7,25 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
 
+func TestABriefStatusListsOnlyWhatFailedOrIsToCome(t *testing.T) {
+	file := func(path string, states ...testrun.State) *testrun.FileResult {
+		result := &testrun.FileResult{Spec: testrun.Spec{File: path}}
+		for _, state := range states {
+			result.Tests = append(result.Tests, testrun.Test{State: state})
+		}
+		return result
+	}
+	whole := NewStatus(Suite{
+		Files:   []*testrun.FileResult{file("/a", testrun.Pass, testrun.Skip), file("/b", testrun.Pass, testrun.Fail)},
+		Pending: []testrun.Spec{{File: "/c"}},
+	})
+	brief, want := whole.Brief(), []TestStatus{{File: "/b", State: "fail"}, {File: "/c", State: "queued"}}
+	if !slices.Equal(brief.Tests, want) || !slices.Equal(brief.Order, []string{"/b"}) || len(brief.Files) != 1 ||
+		brief.Summary.Total != 4 || brief.LeftOut == "" || len(whole.Tests) != 5 || len(whole.Files) != 2 {
+		t.Errorf("got %+v from %+v", brief, whole)
+	}
+}
+
 func TestAPendingFileIsQueuedAndCountsAsNoTest(t *testing.T) {
 	status := NewStatus(Suite{
 		Files: []*testrun.FileResult{{
