@@ -2,7 +2,8 @@ package mutant
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
 )
 
 // filler is what an empty string or array is given.
@@ -14,116 +15,18 @@ var (
 		"==": {"!="}, "!=": {"=="}, "===": {"!=="}, "!==": {"==="},
 	}
 	arithmetic  = map[string]string{"+": "-", "-": "+", "*": "/", "/": "*", "%": "*"}
+	bitwise     = map[string]string{"&": "|", "|": "&", "^": "&", "<<": ">>", ">>": "<<", ">>>": ">>"}
 	logic       = map[string]string{"&&": "||", "||": "&&", "??": "&&"}
 	assignments = map[string]string{
 		"+=": "-=", "-=": "+=", "*=": "/=", "/=": "*=", "%=": "*=", "<<=": ">>=", ">>=": "<<=", "&=": "|=", "|=": "&=",
-		"&&=": "||=", "||=": "&&=", "??=": "&&=",
+		"^=": "&=", ">>>=": ">>=", "&&=": "||=", "||=": "&&=", "??=": "&&=",
 	}
 	updates = map[string]string{"++": "--", "--": "++"}
 	signs   = map[string]string{"+": "-", "-": "+", "~": "", "!": ""}
-
-	// droppedMethods return something of the kind that they are called on.
-	droppedMethods = []string{"charAt", "filter", "reverse", "slice", "sort", "substr", "substring", "toReversed",
-		"toSorted", "trim"}
-	swappedMethods = bothWays(map[string]string{
-		"startsWith": "endsWith", "every": "some", "min": "max", "trimStart": "trimEnd",
-		"toLowerCase": "toUpperCase", "toLocaleLowerCase": "toLocaleUpperCase",
-		"setDate": "setTime", "setFullYear": "setMonth", "setHours": "setMinutes", "setSeconds": "setMilliseconds",
-		"setUTCDate": "setTime", "setUTCFullYear": "setUTCMonth", "setUTCHours": "setUTCMinutes",
-		"setUTCSeconds": "setUTCMilliseconds",
-	})
 )
-
-func bothWays(pairs map[string]string) map[string]string {
-	both := map[string]string{}
-	for a, b := range pairs {
-		both[a], both[b] = b, a
-	}
-	both["setTime"] = "setDate"
-	return both
-}
-
-// edits returns the edits of one node, without those of the nodes in it.
-func (s *source) edits(n *node) []edit {
-	return slices.Concat(s.removals(n), s.forcedValues(n), s.operatorEdits(n), s.literalEdits(n), s.chainEdits(n))
-}
 
 func (s *source) valueEdit(kind Kind, n *node, value string) edit {
 	return edit{kind, n, whole(n, value), valueSwitch(n, value)}
-}
-
-// removals take statements away.
-func (s *source) removals(n *node) []edit {
-	switch {
-	case n.is("BlockStatement") && n.get("body") != nil:
-		return s.emptiedBlock(n)
-	case n.isIn("body", "ArrowFunctionExpression") && !n.is("BlockStatement"):
-		if s.text(n) != "undefined" && !s.onlyLogs(n) {
-			return []edit{s.valueEdit(Arrow, n, "undefined")}
-		}
-	case n.is("SwitchCase") && n.get("consequent") != nil:
-		return s.emptiedCase(n)
-	case n.is("ExpressionStatement"):
-		call := n.get("expression").bare()
-		if call.is("AwaitExpression") {
-			call = call.get("argument").bare()
-		}
-		if call.isCall() && !call.get("callee").is("Super") && !s.isMacro(call) && !isAloneInBlock(n) &&
-			!loader.MatchString(s.dotted(call.get("callee"))) {
-			return []edit{{Call, n, whole(n, ";"), statementSwitch(n)}}
-		}
-	case n.is("ThrowStatement") && !isAloneInBlock(n):
-		return []edit{{Call, n, whole(n, ";"), statementSwitch(n)}}
-	}
-	return nil
-}
-
-// isAloneInBlock reports whether to remove a statement is the same as to empty its block.
-func isAloneInBlock(n *node) bool {
-	return n.parent.is("BlockStatement") && len(n.parent.children) == 1
-}
-
-func (s *source) emptiedBlock(n *node) []edit {
-	e := edit{kind: Block, node: n, changes: whole(n, "{}")}
-	switch {
-	case n.parent.isFunction():
-		// A constructor that does not call super always throws, which says nothing of the tests.
-		callsSuper := n.parent.word == "constructor" &&
-			n.holds(func(in *node) bool { return in.is("Super") && in.field == "callee" }, nil)
-		if callsSuper || s.onlyLogs(n) {
-			return nil
-		}
-		e.patches = bodySwitch(n)
-	case !declaresVar(n):
-		e.patches = blockSwitch(n, n.Span)
-	case n.closest((*node).isFunction) == nil: // The module may export the variable.
-		return nil
-	}
-	return []edit{e}
-}
-
-func (s *source) emptiedCase(n *node) []edit {
-	statements := n.list("consequent")
-	isLast := n == n.parent.children[len(n.parent.children)-1]
-	if isLast && statements[0].is("BreakStatement") && len(statements[0].children) == 0 {
-		return nil
-	}
-	head := n.From
-	if test := n.get("test"); test != nil {
-		head = test.To
-	}
-	e := edit{kind: Condition, node: n, changes: swap(span(s.sign(":", head).To, n.To), "")}
-	// The other cases can see what this one declares.
-	declares := func(statement *node) bool { return strings.HasSuffix(statement.kind, "Declaration") }
-	if !declaresVar(n) && !slices.ContainsFunc(statements, declares) {
-		e.patches = blockSwitch(n, span(statements[0].From, n.To))
-	}
-	return []edit{e}
-}
-
-// declaresVar reports whether a node declares a variable that code outside it can see.
-func declaresVar(n *node) bool {
-	return n.holds(func(in *node) bool { return in.is("VariableDeclaration") && in.word == "var" }, (*node).isFunction)
 }
 
 // forcedValues make a condition always true, or always false.
@@ -155,7 +58,8 @@ func (s *source) operatorEdits(n *node) []edit {
 	case "BinaryExpression":
 		return s.binaryEdits(n)
 	case "LogicalExpression":
-		return []edit{s.logicEdit(n)}
+		sign, other := s.sign(n.word, n.get("left").To), logic[n.word]
+		return []edit{{Logic, n, otherOperator(n, sign, other), logicSwitch(n, sign, other)}}
 	case "AssignmentExpression":
 		other := assignments[n.word]
 		if other != "" && (n.word != "+=" || !isConcatenation(n.get("right"))) {
@@ -184,12 +88,42 @@ func (s *source) binaryEdits(n *node) (edits []edit) {
 	kind, others := Comparison, comparisons[n.word]
 	if other := arithmetic[n.word]; other != "" && !isConcatenation(n) {
 		kind, others = Arithmetic, []string{other}
+	} else if other := bitwise[n.word]; other != "" {
+		kind, others = Bitwise, []string{other}
 	}
 	for _, other := range others {
 		sign := s.sign(n.word, n.get("left").To)
-		edits = append(edits, edit{kind, n, swap(sign, other), binarySwitch(n, sign, other)})
+		edits = append(edits, edit{kind, n, otherOperator(n, sign, other), binarySwitch(n, sign, other)})
 	}
 	return edits
+}
+
+// looseOperators bind ever more tightly. All others bind more tightly still, and are swapped for their equals only.
+var looseOperators = []string{"??", "||", "&&", "|", "^", "&"}
+
+// otherOperator swaps an operator, with the parentheses that keep its operands its own.
+func otherOperator(n *node, sign syntax.Span, other string) []change {
+	// The loose operators are associative, so equals need none.
+	needsParentheses := func(inner, outer string) bool {
+		innerRank, outerRank := slices.Index(looseOperators, inner), slices.Index(looseOperators, outer)
+		cannotMix := outer == "??" && (inner == "&&" || inner == "||")
+		return innerRank >= 0 && innerRank < outerRank || cannotMix
+	}
+	around := func(operand *node, changes ...change) []change {
+		return slices.Concat([]change{insert(operand.From, "(")}, changes, []change{insert(operand.To, ")")})
+	}
+	isOperation := func(n *node) bool { return n.is("BinaryExpression", "LogicalExpression") }
+	changes := swap(sign, other)
+	if left := n.get("left"); isOperation(left) && needsParentheses(left.word, other) {
+		changes = append(around(left), changes...)
+	}
+	if right := n.get("right"); isOperation(right) && needsParentheses(right.word, other) {
+		changes = append(changes, around(right)...)
+	}
+	if isOperation(n.parent) && needsParentheses(other, n.parent.word) {
+		changes = around(n, changes...)
+	}
+	return changes
 }
 
 // isConcatenation reports whether an expression is plainly a string.
@@ -200,19 +134,6 @@ func isConcatenation(n *node) bool {
 		}
 	}
 	return n.isText()
-}
-
-func (s *source) logicEdit(n *node) edit {
-	left, other := n.get("left"), logic[n.word]
-	sign := s.sign(n.word, left.To)
-	changes := swap(sign, other)
-	if left.is("LogicalExpression") && left.word != "&&" {
-		changes = slices.Concat([]change{insert(left.From, "("), insert(left.To, ")")}, changes)
-	}
-	if up := n.parent; up.is("LogicalExpression") && up.word != "||" {
-		changes = slices.Concat([]change{insert(n.From, "(")}, changes, []change{insert(n.To, ")")})
-	}
-	return edit{Logic, n, changes, logicSwitch(n, sign, other)}
 }
 
 func (s *source) literalEdits(n *node) (edits []edit) {
@@ -247,47 +168,3 @@ func (s *source) onlyWordsError(object *node) bool {
 	value := object.children[0].get("value")
 	return len(object.children) == 1 && value.isText() && s.isMessage(value)
 }
-
-// chainEdits change one link of a chain of members and calls.
-func (s *source) chainEdits(n *node) (edits []edit) {
-	if n.is("OptionalMemberExpression", "OptionalCallExpression") && n.has(optional) {
-		left, plain := n.children[0], ""
-		if n.isMember() && !n.has(computed) {
-			plain = "."
-		}
-		if !left.is("NumericLiteral") {
-			edits = append(edits, s.copiedEdit(OptionalChain, n, chainAround(n), swap(s.sign("?.", left.To), plain)))
-		}
-	}
-	callee := n.get("callee")
-	if !n.isCall() || !callee.isMember() || callee.has(computed) {
-		return edits
-	}
-	object, name := callee.get("object"), callee.get("property")
-	if other := swappedMethods[s.text(name)]; other != "" {
-		edits = append(edits, edit{Method, n, whole(name, other), s.methodSwitch(callee, other)})
-	}
-	if slices.Contains(droppedMethods, s.text(name)) && !object.is("Super") {
-		dropped := swap(span(object.To, n.To), "")
-		if n.is("OptionalCallExpression") || isCalled(n) {
-			return append(edits, s.copiedEdit(Method, n, chainAround(n), dropped))
-		}
-		edits = append(edits, edit{Method, n, dropped, dropSwitch(n, object)})
-	}
-	return edits
-}
-
-// chainAround returns all that a "?." in a link can skip.
-func chainAround(link *node) *node {
-	for link.isIn("object", "OptionalMemberExpression") || link.isIn("callee", "OptionalCallExpression") ||
-		link.parent.is("TSNonNullExpression") {
-		link = link.parent
-	}
-	if up := link.wrapped().parent; up.is("UnaryExpression") && up.word == "delete" {
-		return up
-	}
-	return link
-}
-
-// isCalled reports whether an expression is called, so that it also decides what "this" is.
-func isCalled(n *node) bool { return n.wrapped().field == "callee" || n.wrapped().field == "tag" }

@@ -31,13 +31,14 @@ func Group(mutants []Mutant, verdicts []Verdict, coverage *istanbul.File) (findi
 	})
 	var removed syntax.Span
 	var units []syntax.Span
-	byUnit := map[syntax.Span][]int{}
+	byUnit, guarded := map[syntax.Span][]int{}, map[syntax.Span]int{}
 	for _, i := range survivors {
 		switch m := &mutants[i]; {
 		case contains(removed, m.Span):
 			last := &findings[len(findings)-1]
 			last.Survivors = append(last.Survivors, i)
-		case m.Removes():
+		case m.Removes:
+			guarded[m.Guard] = len(findings)
 			removed, findings = m.Span, append(findings, Finding{Lead: i, Survivors: []int{i}})
 		default:
 			if byUnit[m.Unit.Span] == nil {
@@ -47,12 +48,17 @@ func Group(mutants []Mutant, verdicts []Verdict, coverage *istanbul.File) (findi
 		}
 	}
 	for _, unit := range units {
+		// No test can check a condition until one checks what it guards.
+		if at, found := guarded[unit]; found {
+			findings[at].Survivors = append(findings[at].Survivors, byUnit[unit]...)
+			continue
+		}
 		news := newsAmong(mutants, byUnit[unit], coverage)
 		if len(news) == 0 {
 			restating = append(restating, byUnit[unit]...)
 			continue
 		}
-		lead := slices.MinFunc(news, func(a, b int) int { return cmp.Compare(rank(&mutants[a]), rank(&mutants[b])) })
+		lead := slices.MinFunc(news, func(a, b int) int { return cmp.Compare(mutants[a].Rank(), mutants[b].Rank()) })
 		findings = append(findings, Finding{Lead: lead, Survivors: byUnit[unit]})
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
@@ -74,7 +80,16 @@ func ToConfirm(mutants []Mutant, verdicts []Verdict, coverage *istanbul.File) (i
 }
 
 // byTelling has first the kinds that say most plainly which test is missing.
-var byTelling = []Kind{Condition, Comparison, Logic, Arithmetic, Assignment, Update, Boolean, Unary, Method, Object,
-	Array, OptionalChain, RegExp, String}
+var byTelling = []Kind{Condition, Comparison, Logic, Arithmetic, Assignment, Update, Boolean, Unary, Method, Bitwise,
+	Object, Array, OptionalChain, RegExp, String}
 
-func rank(m *Mutant) int { return slices.Index(byTelling, m.Kind) }
+// Rank is lower the more it says of the tests that the mutant survives.
+func (m *Mutant) Rank() int {
+	switch {
+	case m.EmptiesFunction():
+		return 0
+	case m.Removes:
+		return 1
+	}
+	return 2 + slices.Index(byTelling, m.Kind)
+}

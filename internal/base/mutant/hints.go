@@ -49,14 +49,15 @@ func readHints(s *source) hints {
 	return h
 }
 
-// forbid reports whether a mutant that starts on a line is to be left out. The last directive about it decides.
-func (h hints) forbid(kind Kind, at syntax.Span, line int) bool {
+// forbid reports whether a mutant is to be left out. The last directive about it decides. One for a single line holds
+// if the mutant starts there, or makes its change there, as in a long chain of calls.
+func (h hints) forbid(kind Kind, at syntax.Span, firstLine, changedLine int) bool {
 	if slices.ContainsFunc(h.ignored, func(ignored syntax.Span) bool { return contains(ignored, at) }) {
 		return true
 	}
 	for _, d := range slices.Backward(h.directives) {
-		if d.from <= at.From && (d.line == 0 || d.line == line) &&
-			(slices.Contains(d.kinds, "all") || slices.Contains(d.kinds, strings.ToLower(string(kind)))) {
+		applies := d.line == 0 && d.from <= at.From || d.line == firstLine || d.line == changedLine
+		if applies && (slices.Contains(d.kinds, "all") || slices.Contains(d.kinds, strings.ToLower(string(kind)))) {
 			return d.disables
 		}
 	}

@@ -1,7 +1,6 @@
 package mutant
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,9 +14,8 @@ var (
 	loader = regexp.MustCompile(
 		`^(import|require(\.resolve)?|import\.meta\.(glob|resolve|hot\.\w+)|(vi|vitest|jest)\.\w+)$`)
 	errorClass = regexp.MustCompile(`(Error|Exception)$`)
-	vueMacro   = regexp.MustCompile(`^(define(Props|Emits|Options|Slots|Model|Expose)|withDefaults)$`)
-	// wrapperNodes are the nodes of TypeScript that hold code which runs. The others are types, and enums.
-	wrapperNodes = []string{"TSModuleDeclaration", "TSModuleBlock", "TSParameterProperty", "TSExportAssignment",
+	// codeNodes are the nodes of TypeScript that hold code which runs. The others are types, and enums.
+	codeNodes = []string{"TSModuleDeclaration", "TSModuleBlock", "TSParameterProperty", "TSExportAssignment",
 		"TSInstantiationExpression"}
 )
 
@@ -27,7 +25,7 @@ func (s *source) leavesOut(n *node) bool {
 	case n.has(declared), n.is("ImportDeclaration", "ExportAllDeclaration", "Decorator", "TypeAnnotation"):
 		return true
 	case strings.HasPrefix(n.kind, "TS"):
-		return !n.isWrapper() && !slices.Contains(wrapperNodes, n.kind)
+		return !n.isWrapper() && !slices.Contains(codeNodes, n.kind)
 	case n.parent.is("ExportNamedDeclaration"):
 		return n.field != "declaration"
 	case n.field == "key":
@@ -103,22 +101,4 @@ func (s *source) isMessage(text *node) bool {
 	}
 	return errorClass.MatchString(callee) && (n.parent.is("NewExpression") || n.parent.parent.is("ThrowStatement") ||
 		n.parent.get("callee").is("Super"))
-}
-
-// isMacro reports whether a node is a call that the compiler of a component replaces, and which must stay where it is.
-func (s *source) isMacro(n *node) bool {
-	return n.isCall() && path.Ext(s.path) == ".vue" && vueMacro.MatchString(s.dotted(n.get("callee")))
-}
-
-// isReadByCompiler reports whether a component's compiler draws conclusions from the very text of a node, so that a
-// switch in it would not act as the edit does.
-func (s *source) isReadByCompiler(n *node) bool {
-	switch path.Ext(s.path) {
-	case ".vue":
-		return s.isMacro(n.parent.closest(func(at *node) bool { return at.isFunction() || s.isMacro(at) }))
-	case ".svelte": // A reactive statement runs again when a variable that it names changes.
-		top := n.closest(func(at *node) bool { return at.depth == 1 })
-		return top.is("LabeledStatement") && s.text(top.get("label")) == "$"
-	}
-	return false
 }

@@ -6,6 +6,8 @@
 package mutant
 
 import (
+	"strings"
+
 	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -19,6 +21,7 @@ const (
 	Array         Kind = "ArrayDeclaration"
 	Arrow         Kind = "ArrowFunction"
 	Assignment    Kind = "AssignmentOperator"
+	Bitwise       Kind = "BitwiseOperator"
 	Block         Kind = "BlockStatement"
 	Boolean       Kind = "BooleanLiteral"
 	Call          Kind = "CallExpression"
@@ -52,6 +55,10 @@ type Mutant struct {
 	// Place is what Replacement takes the place of, and Original the text there.
 	Place
 	Original, Replacement string
+	// Removes is set if the mutant takes statements away, or all that an arrow does. If they are the body of an if or a
+	// loop, Guard is its condition.
+	Removes bool
+	Guard   syntax.Span
 	// Unit is the condition, or else the statement or member, that the mutant belongs to.
 	Unit Place
 	// IsWholeUnit is set if the mutant replaces all of Unit, but for parentheses and casts.
@@ -94,13 +101,15 @@ func (m *Mutant) Apply(source string) string { return source[:m.From] + m.Replac
 // [Mutant.Apply] can try it.
 func (m *Mutant) Switchable() bool { return len(m.Patches) > 0 }
 
-// Removes reports whether the mutant takes statements away, or all that an arrow does.
-func (m *Mutant) Removes() bool {
-	return m.Kind == Block || m.Kind == Arrow || m.Kind == Call || m.Kind == Condition && m.Decision == nil &&
-		m.Replacement[len(m.Replacement)-1] == ':'
+// forces returns "true" or "false" if the mutant gives a condition that value.
+func (m *Mutant) forces() string {
+	if m.Kind != Condition || m.Removes {
+		return ""
+	}
+	return strings.Trim(m.Replacement, " ;")
 }
 
 // EmptiesFunction reports whether the mutant takes away the whole body of its function.
 func (m *Mutant) EmptiesFunction() bool {
-	return (m.Kind == Block || m.Kind == Arrow) && m.Span == m.Function.Body.Span
+	return m.Removes && m.Span == m.Function.Body.Span
 }

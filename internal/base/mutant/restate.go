@@ -2,7 +2,6 @@ package mutant
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
@@ -19,16 +18,8 @@ func newsAmong(mutants []Mutant, survivors []int, coverage *istanbul.File) []int
 			return skipsUntakenOperand(m, coverage)
 		}
 		// Of a condition that only ever went one way, the one news is that the other way would do as well.
-		return m.Forces() != untaken || !m.IsWholeUnit
+		return m.forces() != untaken || !m.IsWholeUnit
 	})
-}
-
-// Forces returns "true" or "false" if the mutant gives a condition that value.
-func (m *Mutant) Forces() string {
-	if m.Kind != Condition || m.Removes() {
-		return ""
-	}
-	return strings.Trim(m.Replacement, " ;")
 }
 
 // untakenSide returns the value that a mutant's condition never had, if the coverage shows one.
@@ -46,11 +37,12 @@ func untakenSide(m *Mutant, coverage *istanbul.File) string {
 		}
 		return ""
 	}
+	// V8's range for an untaken else often begins a token early, and so holds a short first arm too.
 	switch {
-	case isUntakenBlock(d.Then, m.Unit.Range, coverage):
-		return "true"
 	case isUntakenBlock(d.Else, m.Unit.Range, coverage):
 		return "false"
+	case isUntakenBlock(d.Then, m.Unit.Range, coverage):
+		return "true"
 	}
 	return ""
 }
@@ -61,7 +53,8 @@ func (d *Decision) branch(condition istanbul.Range, coverage *istanbul.File) (fo
 		switch b := &coverage.Branches[i]; {
 		case len(b.Arms) != 2:
 		case d.IsIf && b.Type == istanbul.If:
-			if start := b.Loc.Start; start.Line == d.Start.Line && start.Compare(condition.Start) <= 0 &&
+			// That of an "else if" can begin at the last token before it.
+			if start := b.Loc.Start; start.Line >= d.Start.Line-1 && b.Loc.Contains(condition) &&
 				(found == nil || start.Compare(found.Loc.Start) > 0) {
 				found = b
 			}
@@ -79,8 +72,7 @@ func (d *Decision) branch(condition istanbul.Range, coverage *istanbul.File) (fo
 func isUntakenBlock(arm, condition istanbul.Range, coverage *istanbul.File) bool {
 	return arm.Located() && slices.ContainsFunc(coverage.Branches, func(b istanbul.Branch) bool {
 		return b.Type == istanbul.Block && len(b.Arms) == 1 && !b.Arms[0].Covered() &&
-			b.Loc.Start.Compare(condition.Start) > 0 && b.Loc.Start.Compare(arm.Start) <= 0 &&
-			b.Loc.End.Compare(arm.Start) > 0
+			b.Loc.Start.Compare(condition.Start) >= 0 && b.Loc.Contains(arm)
 	})
 }
 
@@ -92,8 +84,9 @@ func skipsUntakenOperand(m *Mutant, coverage *istanbul.File) bool {
 	}
 	for _, b := range coverage.Branches {
 		for _, arm := range b.Arms {
-			if (b.Type == istanbul.Logical || b.Type == istanbul.Block) && !arm.Covered() &&
-				arm.Start.Compare(m.Shortcut.Start) >= 0 && arm.Start.Compare(m.Shortcut.End) <= 0 {
+			isOperand := b.Type == istanbul.Logical && m.Shortcut.Contains(istanbul.Range{Start: arm.Start, End: arm.Start})
+			holdsOperand := b.Type == istanbul.Block && arm.Contains(m.Shortcut) && arm.End != m.Shortcut.End
+			if !arm.Covered() && (isOperand || holdsOperand) {
 				return true
 			}
 		}

@@ -18,6 +18,8 @@ type source struct {
 	flat string
 	// units counts the UTF-16 code units before each offset.
 	units []int32
+	// namesInMacros are the words in the calls of Vue's macros.
+	namesInMacros []string
 }
 
 func newSource(path, text string) *source {
@@ -76,40 +78,4 @@ func (s *source) dotted(n *node) string {
 		return s.dotted(n.get("object")) + "." + s.text(n.get("property"))
 	}
 	return ""
-}
-
-// change puts a text in the place of another.
-type change struct {
-	syntax.Span
-	text string
-}
-
-func insert(at int, text string) change { return change{span(at, at), text} }
-
-// changed returns a part of a text with changes made, which are in order.
-func changed(text string, part syntax.Span, changes []change) string {
-	result, at := "", part.From
-	for _, c := range changes {
-		result = join(join(result, text[at:c.From]), c.text)
-		at = c.To
-	}
-	return join(result, text[at:part.To])
-}
-
-func join(left, right string) string { return left + spaceBetween(left, right) + right }
-
-// spaceBetween keeps the end of one text and the start of another from reading as one token.
-func spaceBetween(left, right string) string {
-	if left == "" || right == "" {
-		return ""
-	}
-	a, b := left[len(left)-1], right[0]
-	if isWordByte(a) && isWordByte(b) || a == b && strings.IndexByte("+-/<", a) >= 0 {
-		return " "
-	}
-	return ""
-}
-
-func isWordByte(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }

@@ -115,7 +115,10 @@ func (n *node) list(field string) (found []*node) {
 // upwards yields the node and then its ancestors.
 func (n *node) upwards() iter.Seq[*node] {
 	return func(yield func(*node) bool) {
-		for at := n; at != nil && yield(at); at = at.parent {
+		for at := n; at != nil; at = at.parent {
+			if !yield(at) {
+				return
+			}
 		}
 	}
 }

@@ -17,6 +17,7 @@ type Verdict int
 const (
 	Passed          Verdict = 0
 	TestsFailed     Verdict = 1
+	NoAnswer        Verdict = 2
 	ThresholdMissed Verdict = 3
 )
 

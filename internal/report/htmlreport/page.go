@@ -15,6 +15,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/gate"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
@@ -59,13 +60,19 @@ func Write(out *bufio.Writer, c *report.Coverage) {
 		}
 	}
 	name := filepath.Base(c.Measurement.Root)
+	p.document("Coverage of "+name, func() {
+		p.header(name)
+		p.files()
+	})
+}
+
+func (p page) document(title string, body func()) {
 	p.printf(`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-%s'; script-src 'sha256-%s'">
-<title>Coverage of %s</title>`, digest(style), digest(script), name)
+<title>%s</title>`, digest(style), digest(script), title)
 	p.WriteString("<style>" + style + "</style></head><body>\n")
-	p.header(name)
-	p.files()
+	body()
 	p.WriteString("<footer id=\"status\" role=\"status\"></footer>\n<script>" + script + "</script></body></html>\n")
 }
 
@@ -82,7 +89,7 @@ func (p page) header(name string) {
 		class, verdict = "poor", "Tests failed"
 	case gate.ThresholdMissed:
 		class, verdict = "poor", "Below threshold"
-	case gate.Passed:
+	case gate.Passed, gate.NoAnswer:
 	}
 	p.printf(`<header><h1>Coverage of %s <span class="verdict %s">%s</span></h1><p>%s</p><div class="cards">`,
 		name, class, verdict, strings.Replace(c.Summary, "changes since", "Changes since", 1))
@@ -101,11 +108,16 @@ func (p page) header(name string) {
 	for _, violation := range c.ThresholdViolations {
 		p.printf(`<li class="poor">Below threshold: %s.</li>`, violation.String())
 	}
-	for _, note := range c.Notes {
+	p.endHeader(c.Notes, c.Failures)
+}
+
+// endHeader goes on with the list of notes, which is open.
+func (p page) endHeader(notes []string, failed failure.Failures) {
+	for _, note := range notes {
 		p.printf("<li>%s</li>", note)
 	}
 	p.WriteString("</ul>")
-	if failures := render.Failures(c.Failures, render.Style{}); failures != "" {
+	if failures := render.Failures(failed, render.Style{}); failures != "" {
 		p.printf(`<h2>Failures</h2><pre class="failures" tabindex="0">%s</pre>`, strings.TrimSpace(failures))
 	}
 	p.WriteString("</header>\n")
@@ -141,19 +153,22 @@ func grade(count report.Count) string {
 	return "good"
 }
 
-func (p page) files() {
+// tools opens the main part of the page. The legend is markup.
+func (p page) tools(legend string) {
 	p.WriteString(`<main><div class="tools">` +
 		`<input id="filter" type="search" placeholder="Filter files" aria-label="Filter files" hidden>
-<span class="legend"><i class="covered">covered</i><i class="partial">partly covered</i>` +
-		`<i class="uncovered">not covered</i>`)
+<span class="legend">` + legend + `</span><span id="keys" hidden><kbd>n</kbd> <kbd>p</kbd> gaps · ` +
+		"<kbd>j</kbd> <kbd>k</kbd> lines · <kbd>/</kbd> filter</span></div>\n")
+}
+
+func (p page) files() {
+	legend := `<i class="covered">covered</i><i class="partial">partly covered</i><i class="uncovered">not covered</i>`
 	changedTitle := ""
 	if p.c.Patch != nil {
-		changedTitle = "Changed lines"
-		p.WriteString(`<i class="changed">changed</i>`)
+		changedTitle, legend = "Changed lines", legend+`<i class="changed">changed</i>`
 	}
-	p.printf(`</span><span id="keys" hidden><kbd>n</kbd> <kbd>p</kbd> gaps · `+
-		`<kbd>j</kbd> <kbd>k</kbd> lines · <kbd>/</kbd> filter</span></div>
-<div class="row titles" aria-hidden="true"><span>File, worst first</span><span>%s</span>`+
+	p.tools(legend)
+	p.printf(`<div class="row titles" aria-hidden="true"><span>File, worst first</span><span>%s</span>`+
 		`<span></span><span></span><span>Lines</span><span>Branches</span><span>Functions</span></div>
 `, changedTitle)
 	files := append(p.c.WorstFirst(), p.c.OnlyChanged...)

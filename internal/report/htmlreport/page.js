@@ -8,7 +8,13 @@ filter.addEventListener('input', () => {
   for (const file of files) file.hidden = !file.querySelector('.path').textContent.toLowerCase().includes(wanted)
 })
 
-const STATES = { covered: 'is covered', partial: 'is partly covered', uncovered: 'is not covered' }
+const STATES = {
+  covered: 'is covered',
+  partial: 'is partly covered',
+  uncovered: 'is not covered',
+  checked: 'is checked',
+  unchecked: 'is not checked',
+}
 
 function describe(line) {
   const state = Object.keys(STATES).find((name) => line.classList.contains(name))

@@ -29,10 +29,14 @@ func (p page) source(index int, file *report.File) {
 		return
 	}
 	lines := p.describeLines(file, source)
-	tests := p.addTests(lines, file)
+	p.listing(index, file.Path, source, lines, p.addTests(lines, file))
+}
+
+// listing writes the source of the file at an index, with what is said of each line.
+func (p page) listing(index int, path string, source *gaps.Source, lines map[int]line, tests []string) {
 	p.printf(`<div class="source" tabindex="0" role="group" aria-label="Source of %s" data-tests="%s"><div>`+"\n",
-		file.Path, string(budget.JSON(tests)))
-	code := newHighlighter(p, syntax.Parse(file.Path, source.Text()))
+		path, string(budget.JSON(tests)))
+	code := newHighlighter(p, syntax.Parse(path, source.Text()))
 	for number := 1; number <= source.LineCount(); number++ {
 		line := lines[number]
 		p.printf(`<div id="f%d-%d" class="%s"`, index, number, strings.Join(append(line.classes, "line"), " "))

@@ -15,6 +15,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
 )
 
 const (
@@ -42,8 +43,12 @@ type Checkout struct {
 func Annotations(c *report.Coverage, checkout Checkout) string {
 	warnings, notices := gapAnnotations(c)
 	warnings = append(warnings, lostAnnotations(c)...)
-	errors := slices.Concat(violationAnnotations(c), failureAnnotations(c))
-	summary := annotation{title: "Coverage", message: c.Summary}
+	errors := slices.Concat(violationAnnotations(c), failureAnnotations(c.Failures))
+	return workflowCommands(annotation{title: "Coverage", message: c.Summary}, errors, warnings, notices, checkout)
+}
+
+// workflowCommands writes as many annotations of each level as GitHub shows. The summary tells of the rest.
+func workflowCommands(summary annotation, errors, warnings, notices []annotation, checkout Checkout) string {
 	beyond := func(count int) int { return max(count-annotationsPerLevel, 0) }
 	dropped := beyond(len(errors)) + beyond(len(warnings)) + beyond(len(notices)+1) // the summary is a notice too
 	if dropped > 0 {
@@ -113,13 +118,13 @@ func violationAnnotations(c *report.Coverage) []annotation {
 	return []annotation{{title: "Coverage below threshold", message: strings.Join(missed, "\n")}}
 }
 
-func failureAnnotations(c *report.Coverage) []annotation {
+func failureAnnotations(failures failure.Failures) []annotation {
 	var all []annotation
-	for _, failure := range c.Causes {
-		test := failure.Tests[0]
+	for _, cause := range failures.Causes {
+		test := cause.Tests[0]
 		a := annotation{
 			title:   "FAIL " + test.Name,
-			message: strings.TrimSpace(failure.Error + "\n" + failure.Diff),
+			message: strings.TrimSpace(cause.Error + "\n" + cause.Diff),
 			file:    test.At,
 		}
 		if colon := strings.LastIndex(test.At, ":"); colon >= 0 {
@@ -127,7 +132,7 @@ func failureAnnotations(c *report.Coverage) []annotation {
 				a.file, a.lines = test.At[:colon], [2]int{line, line}
 			}
 		}
-		if others := len(failure.Tests) - 1; others > 0 {
+		if others := len(cause.Tests) - 1; others > 0 {
 			a.title += fmt.Sprintf(" (and %d more)", others)
 		}
 		all = append(all, a)
