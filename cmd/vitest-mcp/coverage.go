@@ -84,6 +84,7 @@ func baseAdvice(ref string) string {
 }
 
 func (f *coverageFlags) run(ctx context.Context, args []string) error {
+	f.folding = f.foldingFor(f.format, f.watch)
 	s, err := f.open(f.watch)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/buildinfo"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/ci"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 )
@@ -17,6 +18,27 @@ func inCI() bool { return ci.Detect(os.Getenv) }
 
 // freshByDefault keeps a CI job from trusting a cache that nobody has named.
 func freshByDefault(cacheDir string) bool { return inCI() && cacheDir == "" }
+
+// takeVitestFlags gives a loader what follows --, which the command then does not see among its arguments.
+func takeVitestFlags(cmd *cobra.Command, loader *settings.Loader) {
+	own := func(args []string) []string {
+		if at := cmd.ArgsLenAtDash(); at >= 0 {
+			return args[:at]
+		}
+		return args
+	}
+	check, run := cmd.Args, cmd.RunE
+	if check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error { return check(cmd, own(args)) }
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		loader.SetVitestFlags(args[len(own(args)):])
+		return run(cmd, own(args))
+	}
+	if cmd.Name() != buildinfo.Name {
+		cmd.Long += "\n\nWhat follows -- goes to Vitest, as in: -- --mode unit"
+	}
+}
 
 // addChoiceFlag adds a flag that takes one of a few words, and completes them.
 func addChoiceFlag(cmd *cobra.Command, value *string, name, usage string, choices ...string) {

@@ -28,7 +28,7 @@ func newListCommand() *cobra.Command {
 	}
 	f.add(cmd, "summary", "detailed", "json")
 	cmd.Flags().StringVar(&f.covers, "covers", "",
-		"only those that execute `FILE[:LINE]`; those that merely import it are marked")
+		"only those that execute `FILE[:LINE]`, with the tests that execute the line")
 	return cmd
 }
 
@@ -49,6 +49,7 @@ func (f *listFlags) run(ctx context.Context, path string) error {
 		}
 		list := testreport.NewList(testreport.Listing{
 			Root: s.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport,
+			Tests: found.Tests,
 		})
 		return func() error { return printReport(list, f.format, render.List, 0) }, nil
 	})

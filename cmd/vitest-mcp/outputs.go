@@ -111,6 +111,15 @@ func (o *outputs) writeFiles(write func(out *bufio.Writer, format string)) error
 	return errors.Join(failures...)
 }
 
+// foldingFor folds old failures only in the default report on a screen of its own: a CI log, a file and a watch mode's
+// cleared screen have no earlier answer above them.
+func (o *outputs) foldingFor(format string, watch bool) testrun.Folding {
+	if format != "" || len(o.files) > 0 || watch || inCI() {
+		return testrun.FoldNever
+	}
+	return testrun.FoldBesideNew
+}
+
 func (o *outputs) paths() []string {
 	return sets.Map(o.files, func(file output) string { return file.path })
 }

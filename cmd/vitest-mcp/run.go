@@ -19,8 +19,10 @@ import (
 type runFlags struct {
 	projectFlags
 	outputs
-	testName                string
-	failed, showLogs, watch bool
+	testName                        string
+	failed, showLogs, update, watch bool
+	repeat                          int
+	inspect                         []string
 }
 
 func newRunCommand() *cobra.Command {
@@ -28,15 +30,19 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [TARGET...]",
 		Short: "Run tests, and explain each failure",
-		Long: `Run the tests in the targets, or all tests. A source file as target runs the tests
-that reach it. New snapshots are written, as Vitest writes them.
+		Long: `Run the tests in the targets, or all tests. A target is a test file, FILE:LINE for the
+test around that line, a directory, a glob of test files, or a source file for the tests
+that reach it. New snapshots are written, as Vitest writes them. Under a failure stand
+the uncommitted lines that the test ran.
 
 With --watch, only the files that a save affects run again, and no snapshot is written.
 
 Exit code: 0 the tests passed, 1 a test failed, 2 no answer.`,
 		Example: `  vitest-mcp run test/cart.test.ts
   vitest-mcp run src/cart.ts --test-name coupon --show-logs
+  vitest-mcp run test/cart.test.ts:14 --inspect 'src/cart.ts:18 total, items.length'
   vitest-mcp run --failed
+  vitest-mcp run 'test/**/*.unit.test.ts' -- --mode unit
   vitest-mcp run --output junit=junit.xml
   vitest-mcp run --watch`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
@@ -47,21 +53,21 @@ Exit code: 0 the tests passed, 1 a test failed, 2 no answer.`,
 	flags.StringVarP(&f.testName, "test-name", "t", "", "only the tests whose full name matches this `PATTERN`")
 	flags.BoolVar(&f.failed, "failed", false, "only what failed last time")
 	flags.BoolVar(&f.showLogs, "show-logs", false, "show what each test printed")
+	flags.BoolVarP(&f.update, "update", "u", false, "replace the snapshots that differ")
+	flags.IntVar(&f.repeat, "repeat", 0, "run the tests `N` times, and name those that vary")
+	flags.StringArrayVar(&f.inspect, "inspect", nil, "show the values of `'FILE:LINE EXPR, …'`; may be repeated")
 	flags.BoolVar(&f.watch, "watch", false, "run the affected files again after each save")
 	return cmd
 }
 
 func (f *runFlags) run(ctx context.Context, args []string) error {
-	if f.watch && (f.testName != "" || f.failed || f.showLogs) {
-		return errors.New("--watch keeps the results of whole files, without their logs; " +
-			"leave out --test-name, --failed and --show-logs, or --watch")
-	}
+	f.folding = f.foldingFor(f.format, f.watch)
 	s, err := f.open(f.watch)
 	if err != nil {
 		return err
 	}
 	defer s.engine.Close()
-	targets, err := s.locateTargets(args)
+	request, err := f.request(s, args)
 	if err != nil {
 		return err
 	}
@@ -72,13 +78,30 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 
 	return s.answer(ctx, f.watch, func(ctx context.Context) (func() error, error) {
 		start := time.Now()
-		outcome, err := f.outcome(ctx, s, targets)
+		outcome, err := f.outcome(ctx, s, request)
 		if err != nil {
 			return nil, err
 		}
 		elapsed := time.Since(start)
 		return func() error { return f.writeRun(s.Root, outcome, elapsed) }, nil
 	})
+}
+
+func (f *runFlags) request(s *session, args []string) (request analysis.RunRequest, err error) {
+	request = analysis.RunRequest{
+		Project: s.selection, TestName: f.testName, Failed: f.failed, Logs: f.showLogs, Update: f.update, Repeat: f.repeat,
+		InFull: s.Settings.TestFormat == "detailed", OnProgress: s.showProgress,
+	}
+	if request.Targets, request.Lines, err = s.RunTargets(args); err != nil {
+		return request, err
+	}
+	isNarrowed := f.testName != "" || f.failed || len(request.Lines) > 0
+	if f.watch && (isNarrowed || f.showLogs || f.update || f.repeat > 0 || f.inspect != nil) {
+		return request, errors.New("--watch keeps the results of whole files, without their logs; leave out " +
+			"--test-name, --failed, --show-logs, --update, --repeat, --inspect and :LINE, or --watch")
+	}
+	request.Inspect, err = s.Inspect(f.inspect, false)
+	return request, err
 }
 
 // writeRun writes the report everywhere, even if one place fails, and returns the exit code as an error.
@@ -108,16 +131,13 @@ func (o *outputs) writeRun(root string, outcome *testrun.Outcome, elapsed time.D
 	return exitTestsFailed
 }
 
-func (f *runFlags) outcome(ctx context.Context, s *session, targets []string) (*testrun.Outcome, error) {
+func (f *runFlags) outcome(ctx context.Context, s *session, request analysis.RunRequest) (*testrun.Outcome, error) {
 	if !f.watch {
-		return s.engine.Run(ctx, analysis.RunRequest{
-			Project: s.selection, Targets: targets, TestName: f.testName, Failed: f.failed, Logs: f.showLogs,
-			OnProgress: s.showProgress,
-		})
+		return s.engine.Run(ctx, request)
 	}
 	progress := analysis.Progress{Phase: "running tests"}
 	return s.engine.Suite(ctx, analysis.SuiteRequest{
-		Project: s.selection, Targets: targets, OnFootprint: s.noteFootprint,
+		Project: s.selection, Targets: request.Targets, OnFootprint: s.noteFootprint,
 		OnPlan: func(_ []*testrun.FileResult, pending []testrun.Spec) {
 			progress.Done, progress.Total = 0, len(pending)
 			s.showProgress(progress)

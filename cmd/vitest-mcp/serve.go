@@ -17,7 +17,7 @@ func newServeCommand() *cobra.Command {
 		Long: `Serve the Model Context Protocol on stdin and stdout. An MCP client starts this
 command; "vitest-mcp init" adds it to one.`,
 		Example: `  vitest-mcp serve --cwd ~/work/shop --timeout 10m
-  vitest-mcp serve --watch`,
+  vitest-mcp serve --watch -- --mode unit`,
 		Args: cobra.NoArgs,
 	}
 	serveFrom(cmd)
@@ -43,6 +43,7 @@ func serveFrom(cmd *cobra.Command) {
 		options.CacheDir, options.Fresh = startUp.CacheDir, freshByDefault(startUp.CacheDir)
 		return mcpserver.Serve(cmd.Context(), options, os.Stdin, os.Stdout)
 	}
+	takeVitestFlags(cmd, options.Settings)
 }
 
 func newLog(verbose bool) *slog.Logger {

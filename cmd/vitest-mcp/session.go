@@ -11,6 +11,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/engine"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 )
@@ -22,9 +23,14 @@ type projectFlags struct {
 	timeout             time.Duration
 	verbose             bool
 	cacheDir            *string // nil unless given
+	settings            settings.Loader
+	// folding is how the report shows the failures that the last one had too.
+	folding testrun.Folding
 }
 
+// add takes a command that has its RunE.
 func (f *projectFlags) add(cmd *cobra.Command, formats ...string) {
+	takeVitestFlags(cmd, &f.settings)
 	flags := cmd.Flags()
 	addChoiceFlag(cmd, &f.format, "format", "`FORMAT` of the report", formats...)
 	flags.StringArrayVar(&f.names, "project", nil, "only the Vitest project of this `NAME`; may be repeated")
@@ -54,7 +60,7 @@ type session struct {
 
 // open finds the project. warm keeps Vitest running between questions. The caller must close the engine.
 func (f *projectFlags) open(warm bool) (*session, error) {
-	p, err := project.Open(new(settings.Loader), cmp.Or(f.cwd, "."))
+	p, err := project.Open(&f.settings, cmp.Or(f.cwd, "."))
 	if err != nil {
 		return nil, err
 	}
@@ -70,10 +76,11 @@ func (f *projectFlags) open(warm bool) (*session, error) {
 	selection := p.Selection()
 	selection.Config, selection.Names, selection.SkipOwnConfig = config, f.names, inCI()
 	verbose := f.verbose || p.Settings.Verbose
+	options := engine.Options{Warm: warm, Log: newLog(verbose), CacheDir: p.Settings.CacheDir, Folding: f.folding}
 	return &session{
 		Project:   p,
 		selection: selection,
-		engine:    engine.New(engine.Options{Warm: warm, Log: newLog(verbose), CacheDir: p.Settings.CacheDir}),
+		engine:    engine.New(options),
 		bar:       progressBar{visible: canDraw(os.Stderr) && !verbose}, // the log would break into it
 		timeout:   cmp.Or(f.timeout, p.Settings.Timeout),
 	}, nil
@@ -82,8 +89,8 @@ func (f *projectFlags) open(warm bool) (*session, error) {
 func (s *session) locateTargets(args []string) ([]string, error) {
 	var targets []string
 	for _, arg := range args {
-		if arg == "" { // an unset shell variable must not widen the question to the whole project
-			return nil, errors.New(`a target is empty; give a file or directory, or "." for the working directory`)
+		if arg == "" {
+			return nil, project.ErrEmptyTarget
 		}
 		target, err := s.Locate(arg)
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/cache"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
@@ -32,6 +33,8 @@ type Options struct {
 	Log  *slog.Logger
 	// CacheDir replaces the user's cache directory.
 	CacheDir string
+	// Folding says when an answer gives a single line to a failure that the last answer had too.
+	Folding testrun.Folding
 }
 
 // Engine answers questions about any number of projects. It is safe for concurrent use; the questions about one
@@ -70,8 +73,14 @@ func (e *Engine) Close() {
 // asking is how a question wants to be treated.
 type asking struct {
 	fresh, background bool
+	explaining        turn.Explaining
 	onProgress        func(analysis.Progress)
 	onFootprint       func(analysis.Footprint)
+}
+
+// forReader is how the failures of an answer are explained.
+func (e *Engine) forReader() turn.Explaining {
+	return turn.Explaining{Edits: true, Compares: true, Folding: e.options.Folding}
 }
 
 // ask runs work on a project once it is that question's turn. work is given the project resolved.
@@ -107,9 +116,9 @@ func (e *Engine) takeTurn(
 		return vitest.Interrupted(ctx)
 	}
 	defer done()
-	t, err := w.begin(turnCtx, turn.Options{
+	t, err := w.begin(turnCtx, project.Env, turn.Options{
 		Fresh: how.fresh, Warm: e.options.Warm, KeepGlobalSetup: project.KeepGlobalSetup, OnProgress: how.onProgress,
-		Vouches: project.Vouches,
+		Vouches: project.Vouches, Explaining: how.explaining,
 	})
 	if err != nil {
 		if how.onFootprint != nil { // Nothing tells when a missing Vitest is installed.
@@ -121,7 +130,9 @@ func (e *Engine) takeTurn(
 		t.End()
 		w.hasDriver.Store(w.host.Running())
 	}()
-	err = work(t, project)
+	if err = work(t, project); err == nil {
+		w.keepTold(t.Told, e.options.Warm)
+	}
 	if how.onFootprint != nil {
 		_, _ = t.Finish() // Work that succeeded has called it, and has its result.
 		how.onFootprint(t.Footprint())

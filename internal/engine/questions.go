@@ -12,6 +12,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/cache"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/scope"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
@@ -30,7 +31,7 @@ func (e *Engine) Coverage(ctx context.Context, q analysis.Question) (coverage *r
 	case ps != nil:
 		return ps.coverage(ctx, q)
 	}
-	err = e.measure(ctx, q, func(t *turn.Turn, q analysis.Question, m *analysis.Measured) error {
+	err = e.measure(ctx, q, e.forReader(), func(t *turn.Turn, q analysis.Question, m *analysis.Measured) error {
 		measurement, err := m.ForReport(t, q)
 		if err != nil {
 			return err
@@ -44,7 +45,7 @@ func (e *Engine) Coverage(ctx context.Context, q analysis.Question) (coverage *r
 
 // measurement answers a package's part of a question.
 func (e *Engine) measurement(ctx context.Context, q analysis.Question) (part report.Measurement, err error) {
-	err = e.measure(ctx, q, func(t *turn.Turn, q analysis.Question, m *analysis.Measured) (err error) {
+	err = e.measure(ctx, q, e.forReader(), func(t *turn.Turn, q analysis.Question, m *analysis.Measured) (err error) {
 		part, err = m.ForReport(t, q)
 		return err
 	})
@@ -55,21 +56,26 @@ func (e *Engine) measurement(ctx context.Context, q analysis.Question) (part rep
 func (e *Engine) measure(
 	ctx context.Context,
 	q analysis.Question,
+	explaining turn.Explaining,
 	use func(*turn.Turn, analysis.Question, *analysis.Measured) error,
 ) error {
 	for attempt := 1; ; attempt++ {
 		wasSaved := false
-		how := asking{fresh: q.Fresh && attempt == 1, onProgress: q.OnProgress, onFootprint: q.OnFootprint}
+		how := asking{
+			fresh: q.Fresh && attempt == 1, explaining: explaining, onProgress: q.OnProgress, onFootprint: q.OnFootprint,
+		}
 		err := e.ask(ctx, q.Project, how, func(t *turn.Turn, project analysis.Project) error {
 			q.Project = project
-			first := t.View()
+			first, told := t.View(), t.Told
 			m, err := analysis.Measure(t, q)
 			if err != nil {
 				wasSaved = len(t.Saved()) > 0
 				return err
 			}
 			useErr := use(t, q, m)
-			wasSaved, err = m.CheckAtRest(t, first)
+			if wasSaved, err = m.CheckAtRest(t, first); wasSaved { // Nobody may read this answer.
+				t.Told = told
+			}
 			return errors.Join(useErr, err)
 		})
 		if !wasSaved || ctx.Err() != nil || attempt == mostAttempts {
@@ -80,8 +86,14 @@ func (e *Engine) measure(
 
 // Run runs tests, whatever the cache holds.
 func (e *Engine) Run(ctx context.Context, request analysis.RunRequest) (*testrun.Outcome, error) {
+	if err := request.Check(); err != nil {
+		return nil, err
+	}
 	ps, err := e.packagesOf(request.Project)
 	if err != nil {
+		return nil, err
+	}
+	if request.Targets, err = e.expandGlobs(ctx, request.Project, request.Targets); err != nil {
 		return nil, err
 	}
 	run := e.run
@@ -92,11 +104,12 @@ func (e *Engine) Run(ctx context.Context, request analysis.RunRequest) (*testrun
 	if err != nil {
 		return nil, err
 	}
+	ran.Probes = request.Inspect.Probes
 	return ran.Outcome, request.CheckMatched(ran.Outcome)
 }
 
 func (e *Engine) run(ctx context.Context, request analysis.RunRequest) (ran *analysis.Ran, err error) {
-	how := asking{onProgress: request.OnProgress}
+	how := asking{onProgress: request.OnProgress, explaining: request.Explaining(e.forReader())}
 	err = e.ask(ctx, request.Project, how, func(t *turn.Turn, _ analysis.Project) (err error) {
 		ran, err = analysis.Run(t, request)
 		return err
@@ -104,10 +117,25 @@ func (e *Engine) run(ctx context.Context, request analysis.RunRequest) (ran *ana
 	return ran, err
 }
 
+// expandGlobs replaces each target that is a glob by the test files that it matches.
+func (e *Engine) expandGlobs(ctx context.Context, project analysis.Project, targets []string) ([]string, error) {
+	if !slices.ContainsFunc(targets, scope.IsGlob) {
+		return targets, nil
+	}
+	listing, err := e.List(ctx, analysis.ListRequest{Project: project})
+	if err != nil {
+		return nil, err
+	}
+	return scope.ExpandGlobs(project.Root, targets, sets.Map(listing.Specs, func(s testrun.Spec) string { return s.File }))
+}
+
 // Suite runs what the cache cannot answer for. It is background work: it pauses for any other question.
 func (e *Engine) Suite(ctx context.Context, request analysis.SuiteRequest) (*testrun.Outcome, error) {
 	ps, err := e.packagesOf(request.Project)
 	if err != nil {
+		return nil, err
+	}
+	if request.Targets, err = e.expandGlobs(ctx, request.Project, request.Targets); err != nil {
 		return nil, err
 	}
 	suite := e.suite
@@ -122,7 +150,7 @@ func (e *Engine) Suite(ctx context.Context, request analysis.SuiteRequest) (*tes
 }
 
 func (e *Engine) suite(ctx context.Context, request analysis.SuiteRequest) (ran *analysis.Ran, err error) {
-	how := asking{background: true, onFootprint: request.OnFootprint}
+	how := asking{background: true, onFootprint: request.OnFootprint, explaining: turn.Explaining{Edits: true}}
 	for {
 		err = e.ask(ctx, request.Project, how, func(t *turn.Turn, _ analysis.Project) (err error) {
 			ran, err = analysis.Suite(t, request)
@@ -155,10 +183,11 @@ func (e *Engine) list(ctx context.Context, request analysis.ListRequest) (listin
 	}
 	file, line := fspath.SplitLine(request.Covers)
 	question := analysis.Question{Project: request.Project, Targets: []string{file}, PerTest: true}
-	err = e.measure(ctx, question, func(t *turn.Turn, _ analysis.Question, m *analysis.Measured) (err error) {
+	find := func(t *turn.Turn, _ analysis.Question, m *analysis.Measured) (err error) {
 		listing, err = m.Covering(t, line, request)
 		return err
-	})
+	}
+	err = e.measure(ctx, question, turn.Explaining{}, find)
 	return listing, err
 }
 

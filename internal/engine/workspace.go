@@ -21,6 +21,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/installed"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
@@ -31,7 +32,7 @@ var thisBuild = sync.OnceValue(func() inputs.Digest {
 	return inputs.Sum(buildinfo.Version(), runtime.GOOS, runtime.GOARCH).And(inputs.OfProgram(binary))
 })
 
-// workspace is one project under one config: its ledger, and its driver while that is warm.
+// workspace is one project under one config and one set of flags: its ledger, and its driver while that is warm.
 type workspace struct {
 	id, root, top string
 	// hasDriver is as the latest turn left it.
@@ -49,10 +50,13 @@ type workspace struct {
 	turns  turns
 	ledger *ledger.Stored
 	host   *host.Host
+	// told is what the reader of a process that stays was last told.
+	told testrun.Told
 }
 
 func idOf(p analysis.Project) string {
-	return strings.Join(append([]string{p.Root, p.Config}, slices.Sorted(slices.Values(p.Names))...), "\x00")
+	names := slices.Sorted(slices.Values(p.Names))
+	return strings.Join(slices.Concat([]string{p.Root, p.Config}, names, []string{"--"}, p.Flags), "\x00")
 }
 
 // groupOf is the same for the packages of one monorepo, which are kept in memory together.
@@ -66,12 +70,12 @@ func groupOf(p analysis.Project) string {
 func newWorkspace(p analysis.Project, store *cache.Store, log *slog.Logger) *workspace {
 	return &workspace{
 		id: idOf(p), root: p.Root, top: p.Top(), store: store, log: log,
-		ledger: ledger.Open(store, "", checkout.Checkout{}, log), host: host.New(p.Config, p.Names, log),
+		ledger: ledger.Open(store, "", checkout.Checkout{}, log), host: host.New(p.Config, p.Names, p.Flags, log),
 	}
 }
 
 // begin opens a turn on the ledger of this build, this Node, this Vitest and these values of the ambient variables.
-func (w *workspace) begin(ctx context.Context, options turn.Options) (*turn.Turn, error) {
+func (w *workspace) begin(ctx context.Context, variables []string, options turn.Options) (*turn.Turn, error) {
 	install, err := vitest.Find(w.root)
 	if err != nil {
 		return nil, err
@@ -79,12 +83,14 @@ func (w *workspace) begin(ctx context.Context, options turn.Options) (*turn.Turn
 	place := checkout.Find(w.root, w.top, install.Dir)
 	// This only says where to look for results. Whether one holds, its inputs decide.
 	project := installed.NameAbove(w.root) + "\x00" + place.Portable()(w.root)
-	env := inputs.NewEnvironment(place, os.Environ(), []byte(project))
+	env := inputs.NewEnvironment(place, append(os.Environ(), variables...), []byte(project))
+	w.host.UseVariables(variables)
 	isRoot := strconv.FormatBool(os.Geteuid() == 0) // No file's permissions stop that user.
 	group := inputs.Sum(project, place.Portable()(w.id), place.OddCharacters(), install.Version, isRoot).
 		And(thisBuild()).And(inputs.OfProgram(install.Node)).And(env.Ambient()).String()
 	if group != w.ledger.Group() || place != w.ledger.Checkout {
 		w.host.Stop()
+		w.ledger.Save()
 		w.ledger = ledger.Open(w.store, group, place, w.log)
 	}
 	blank := inputs.NewView(place, env, nil)
@@ -92,13 +98,26 @@ func (w *workspace) begin(ctx context.Context, options turn.Options) (*turn.Turn
 		blank.Hide(filepath.ToSlash(dir))
 	}
 	w.ledger.Load(blank)
-	return turn.Begin(ctx, turn.Project{
+	t := turn.Begin(ctx, turn.Project{
 		Root:     w.root,
 		Install:  install,
 		Ledger:   w.ledger,
 		Failures: ledger.OpenFailureLog(w.store, project, place),
 		Log:      w.log,
-	}, w.host, blank, options), nil
+	}, w.host, blank, options)
+	if t.Told = w.ledger.History.Told; options.Warm {
+		t.Told = w.told
+	}
+	return t, nil
+}
+
+// keepTold notes what an answer has told its reader.
+func (w *workspace) keepTold(told testrun.Told, warm bool) {
+	if warm {
+		w.told = told
+	} else if !told.Equal(w.ledger.History.Told) {
+		w.ledger.History.Told, w.ledger.Dirty = told, true
+	}
 }
 
 func (w *workspace) inTurn(background bool, work func()) {

@@ -13,7 +13,7 @@ func (r *repository) readBefore(ctx context.Context, files []File) error {
 	var edited []*File
 	var names []byte
 	for i := range files {
-		if file := &files[i]; len(file.Lines) > 0 && filekind.IsCode(file.Path) {
+		if file := &files[i]; file.Hunks() > 0 && filekind.IsCode(file.Path) {
 			edited, names = append(edited, file), fmt.Appendln(names, file.oldBlob)
 		}
 	}

@@ -38,7 +38,7 @@ type File struct {
 	Whole bool
 	// Lines are the added or changed lines of a file that is not Whole: inclusive ranges, in order.
 	Lines [][2]int
-	// Before is the text at the merge base of a source file that has Lines.
+	// Before is the text at the merge base of a source file that has Hunks.
 	Before string
 
 	oldBlob string
@@ -83,6 +83,25 @@ func (f *File) OldLine(line int) int {
 
 // Hunks returns the number of places where lines were added, altered or deleted.
 func (f *File) Hunks() int { return len(f.shifts) }
+
+// Replacement is one place where Count lines, from First on, stand in the place of OldCount lines from OldFirst on.
+// Where lines were only deleted, First is the line that follows them.
+type Replacement struct{ First, Count, OldFirst, OldCount int }
+
+// Replacements returns the file's hunks, in order.
+func (f *File) Replacements() []Replacement {
+	var all []Replacement
+	lines, by := f.Lines, 0
+	for _, s := range f.shifts {
+		first := s.from
+		if len(lines) > 0 && lines[0][1] == s.from-1 {
+			first, lines = lines[0][0], lines[1:]
+		}
+		all = append(all, Replacement{first, s.from - first, first + by, s.from - first + s.by - by})
+		by = s.by
+	}
+	return all
+}
 
 // HasLines reports whether the change adds or alters any line of the file.
 func (f *File) HasLines() bool { return f.Whole || len(f.Lines) > 0 }

@@ -16,6 +16,9 @@ type Span = token.Span
 // Kind is a token's class.
 type Kind = token.Kind
 
+// Function is a function, method or arrow that has a body.
+type Function = token.Function
+
 // None is the index of no token. The methods of File accept it, and any other index out of range.
 const None = token.None
 

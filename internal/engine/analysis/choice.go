@@ -102,6 +102,9 @@ func finish(t *turn.Turn, outcome *testrun.Outcome, typeTests []testrun.Spec, re
 		checked, _ := results.Outcome(t.Ledger.Ledger)
 		outcome.Add(checked)
 	}
+	if err := explain(t, outcome); err != nil {
+		return err
+	}
 	failures, err := t.Finish()
 	outcome.Unhandled = append(outcome.Unhandled, failures...)
 	return err

@@ -2,12 +2,16 @@ package analysis
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/suggest"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/measure"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/suite"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/suspect"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 )
@@ -26,6 +30,8 @@ type Listing struct {
 	Specs []testrun.Spec
 	// OnlyImport are those that load the file of Covers without executing it, or its line.
 	OnlyImport []testrun.Spec
+	// Tests, where Covers names a line, has those that execute it, for some of the Specs.
+	Tests map[testrun.Spec][]testrun.Test
 }
 
 // List returns the test files that the config includes.
@@ -47,7 +53,7 @@ func narrow(t *turn.Turn, listing Listing, request ListRequest) (*Listing, error
 		return nil, err
 	}
 	within := func(spec testrun.Spec) bool { return fspath.Within(under[0], spec.File) }
-	return &Listing{sets.Filter(listing.Specs, within), sets.Filter(listing.OnlyImport, within)}, nil
+	return &Listing{Specs: sets.Filter(listing.Specs, within), OnlyImport: sets.Filter(listing.OnlyImport, within)}, nil
 }
 
 // Covering returns the test files under a path that execute the one target, or a line of it. The question must have
@@ -78,5 +84,23 @@ func (m *Measured) Covering(t *turn.Turn, line int, request ListRequest) (*Listi
 			listing.OnlyImport = append(listing.OnlyImport, loader.Spec)
 		}
 	}
-	return narrow(t, listing, request)
+	found, err := narrow(t, listing, request)
+	if err != nil || line == 0 {
+		return found, err
+	}
+	found.Tests, err = testsOn(t, found.Specs, file, line)
+	return found, err
+}
+
+// testsOn runs a few of the specs, those nearest to a file first, to see which of their tests execute its line.
+func testsOn(t *turn.Turn, specs []testrun.Spec, file string, line int) (map[testrun.Spec][]testrun.Test, error) {
+	specs = slices.SortedStableFunc(slices.Values(specs), func(a, b testrun.Spec) int {
+		return suggest.Distance(path.Base(file), path.Base(a.File)) - suggest.Distance(path.Base(file), path.Base(b.File))
+	})
+	traced, err := suite.Trace(t, specs, nil, []string{file})
+	tests := map[testrun.Spec][]testrun.Test{}
+	for _, each := range traced {
+		tests[each.Spec] = suspect.TestsExecuting(each, file, line)
+	}
+	return tests, err
 }

@@ -20,6 +20,10 @@ type Project struct {
 	Config string
 	// Names are the config's projects to keep; none keeps all.
 	Names []string
+	// Flags are Vitest's own, as they would follow `vitest run`.
+	Flags []string
+	// Env holds variables for this question alone, as [Variables] returns them.
+	Env []string
 	// SkipOwnConfig ignores vitest.mcp.config.*.
 	SkipOwnConfig bool
 	// KeepGlobalSetup leaves the global set-up up between the questions of a warm engine.
@@ -34,6 +38,9 @@ type Project struct {
 func (p Project) Vouches(file string) bool {
 	return filekind.GlobFor(p.VouchFor, fspath.Relative(p.Top(), file)) != ""
 }
+
+// Variables is [vitest.Variables].
+func Variables(values map[string]string) ([]string, error) { return vitest.Variables(values) }
 
 // Progress tells how far a question has come.
 type Progress = turn.Progress
@@ -63,6 +70,9 @@ func (p Project) Resolved() (Project, error) {
 	root, err := fspath.Real(p.Root)
 	if err != nil {
 		return p, fmt.Errorf("the project's directory cannot be opened: %w", err)
+	}
+	if err := vitest.CheckFlags(p.Flags); err != nil {
+		return p, err
 	}
 	switch {
 	case p.Config != "":

@@ -9,6 +9,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/suggest"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inspect"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/suite"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
@@ -20,12 +21,57 @@ type RunRequest struct {
 	Project
 	// Targets are test files, source files or directories; none stands for all tests.
 	Targets []string
+	// Lines narrows some of the Targets, by their real paths, to the tests in which those lines lie.
+	Lines map[string][]int
 	// TestName is a regular expression, or a part of a test's full name.
 	TestName string
 	// Failed keeps only the tests that failed when they last ran.
-	Failed     bool
-	Logs       bool
+	Failed bool
+	Logs   bool
+	// Update replaces the snapshots that differ.
+	Update bool
+	// Repeat is how often to run the tests; zero stands for once.
+	Repeat int
+	// Inspect asks for values at lines.
+	Inspect inspect.Plan
+	// InFull folds no failure.
+	InFull     bool
 	OnProgress func(Progress)
+}
+
+// MostRepeats bounds [RunRequest.Repeat].
+const MostRepeats = 100
+
+// Check refuses options that do not go together.
+func (request RunRequest) Check() error {
+	switch {
+	case request.Repeat < 0 || request.Repeat > MostRepeats:
+		return fmt.Errorf("repeat is %d: give a number from 1 to %d", request.Repeat, MostRepeats)
+	case request.Update && len(request.Inspect.Probes) > 0:
+		return errors.New("inspect runs changed code, so it writes no snapshots: update them in a run without it")
+	case request.Repeat > 1 && (request.Update || len(request.Inspect.Probes) > 0):
+		return errors.New("repeat compares plain runs: leave out update and inspect, or repeat")
+	}
+	return nil
+}
+
+// Explaining narrows the usual way to explain failures. Whoever asks about some tests in particular wants them in full.
+func (request RunRequest) Explaining(usual turn.Explaining) turn.Explaining {
+	inspects := len(request.Inspect.Probes) > 0
+	if request.InFull || request.Failed || request.Logs || inspects || request.TestName != "" || len(request.Lines) > 0 {
+		usual.Folding = testrun.FoldNever
+	}
+	usual.Edits = !inspects
+	return usual
+}
+
+func (request RunRequest) options() (vitest.RunOptions, error) {
+	inspects := len(request.Inspect.Probes) > 0
+	only, err := onlyAround(request.Lines)
+	return vitest.RunOptions{
+		WriteSnapshots: !inspects, UpdateSnapshots: request.Update, Logs: request.Logs, NameFilter: request.TestName,
+		Only: only, Overlay: request.Inspect.Overlay, Inspects: inspects,
+	}, err
 }
 
 // ErrNoFailures refuses to run what failed, where nothing has.
@@ -37,7 +83,13 @@ func Run(t *turn.Turn, request RunRequest) (*Ran, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := vitest.RunOptions{WriteSnapshots: true, Logs: request.Logs, NameFilter: request.TestName}
+	if err := request.checkHaveTests(t, wanted); err != nil {
+		return nil, err
+	}
+	options, err := request.options()
+	if err != nil {
+		return nil, err
+	}
 	base := suite.Request{
 		RunAlways: true,
 		Options:   options,
@@ -60,19 +112,41 @@ func Run(t *turn.Turn, request RunRequest) (*Ran, error) {
 			return nil, ErrNoFailures
 		}
 	}
-	outcome := &testrun.Outcome{}
-	for _, each := range requests {
-		results, err := suite.Complete(t, each)
-		if err != nil {
-			return nil, err
-		}
-		part, _ := results.Outcome(t.Ledger.Ledger)
-		outcome.Add(part)
+	outcome, err := runRepeatedly(t, requests, max(request.Repeat, 1))
+	if err != nil {
+		return nil, err
 	}
 	if err := finish(t, outcome, typeTests, base); err != nil {
 		return nil, err
 	}
 	return wanted.conclude(t, outcome)
+}
+
+func runRepeatedly(t *turn.Turn, requests []suite.Request, times int) (*testrun.Outcome, error) {
+	var outcomes []*testrun.Outcome
+	for len(outcomes) < times && (outcomes == nil || !t.SetupFailed()) {
+		outcome := &testrun.Outcome{}
+		for _, each := range requests {
+			results, err := suite.Complete(t, each)
+			if err != nil && times > 1 {
+				return nil, fmt.Errorf("in run %d of %d: %w", len(outcomes)+1, times, err)
+			} else if err != nil {
+				return nil, err
+			}
+			part, _ := results.Outcome(t.Ledger.Ledger)
+			outcome.Add(part)
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	outcome := testrun.JoinRepeats(outcomes)
+	// A test that failed in any of the runs counts as failed, and so a pass in a later one must not be reused.
+	if failed := sets.Filter(outcome.Files, (*testrun.FileResult).Failed); times > 1 {
+		for _, file := range failed {
+			t.Ledger.History.Note(file, false)
+			delete(t.Ledger.Records, file.Spec)
+		}
+	}
+	return outcome, nil
 }
 
 // onlyFailed narrows a request to what failed last time: whole files in one request, and single tests in another. With
@@ -106,6 +180,9 @@ func onlyFailed(base suite.Request, failures map[testrun.Spec][]string) ([]suite
 
 // CheckMatched refuses a run in which a filter left no test, which Vitest takes for a pass.
 func (request RunRequest) CheckMatched(outcome *testrun.Outcome) error {
+	if err := request.checkLines(outcome); err != nil {
+		return err
+	}
 	var names []string
 	for _, file := range outcome.Files {
 		if len(file.Tests) > 0 {

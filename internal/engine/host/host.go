@@ -69,8 +69,21 @@ type Need struct {
 }
 
 // New returns a host that has started nothing yet.
-func New(config string, projects []string, log *slog.Logger) *Host {
-	return &Host{options: vitest.Options{Config: config, Projects: projects}, log: log}
+func New(config string, projects, flags []string, log *slog.Logger) *Host {
+	return &Host{options: vitest.Options{Config: config, Projects: projects, Flags: flags}, log: log}
+}
+
+// UseVariables gives the driver these NAME=value pairs from now on, and stops one that was started with others.
+func (h *Host) UseVariables(pairs []string) {
+	if !slices.Equal(pairs, h.options.Env) {
+		h.Stop()
+		h.options.Env = pairs
+	}
+}
+
+// HasTransformed reports whether there is a driver in which Vite has worked on a file.
+func (h *Host) HasTransformed(file string) bool {
+	return h.process != nil && h.process.memory.files[file] != nil
 }
 
 // Ask makes one request, of a driver that it first starts, restarts or brings up to date as needed. Like a request, it

@@ -11,7 +11,9 @@ import (
 type History struct {
 	// Failures are the tests that failed when their file last ran. A file that failed as a whole has no names.
 	Failures map[testrun.Spec][]string
-	Millis   map[testrun.Spec]float64
+	// Told is what the last command to end has reported. A process that stays has a reader, and a Told, of its own.
+	Told   testrun.Told
+	Millis map[testrun.Spec]float64
 	// NotKept says why a test file's last run could not be kept, whatever its result.
 	NotKept map[testrun.Spec]testrun.Obstacle
 	// Clashes is set once a test file has failed beside the worker that we add, and may have failed because of it.

@@ -119,6 +119,7 @@ func (l *Ledger) prune() {
 		keepKeys(l.Records, listed)
 		keepKeys(l.History.Failures, listed)
 		keepKeys(l.History.Millis, listed)
+		keepKeys(l.History.Told.Files, listed)
 		keepKeys(l.History.NotKept, listed)
 	}
 	loads, groups, codes := map[inputs.Digest]bool{}, map[inputs.Digest]bool{}, map[string]bool{}

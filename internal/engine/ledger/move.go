@@ -25,6 +25,7 @@ func (l *Ledger) moveTo(view *inputs.View) {
 	dependedOnPlace := l.Setup.DependsOnPlace || l.Setup.globsReachInto(mover.From)
 	l.Checkout = checkout.Checkout{}
 	clear(l.History.Failures)
+	l.History.Told = testrun.Told{}
 	results, outlines, stamps := l.takeResults(mover.From.Top), l.Outlines, mover.Stamps(l.Stamps)
 	l.Outlines, l.Stamps = nil, nil
 	mover.All(l, func(pointer any) bool { return moveInputs(mover, pointer) })

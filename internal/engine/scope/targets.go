@@ -8,7 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/suggest"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 )
@@ -48,6 +51,38 @@ func noSuchTarget(root string, view *inputs.View, target string) error {
 	near := suggest.Paths(target, slices.Collect(maps.Keys(paths)))
 	return fmt.Errorf("%s does not exist in %s: %s", target, root,
 		suggest.Or(near, "name a file or a directory, from the project's root"))
+}
+
+// IsGlob reports whether an absolute target is a glob. A name that exists is none, and neither is one with brackets
+// alone, which routes such as [id].ts have.
+func IsGlob(target string) bool { return strings.ContainsAny(target, "*?{") && !fspath.Exists(target) }
+
+// ExpandGlobs replaces each glob among the absolute targets by the test files that it matches, or whose
+// folders it matches.
+func ExpandGlobs(root string, targets, tests []string) ([]string, error) {
+	names := sets.Map(tests, func(test string) string { return fspath.Relative(root, test) })
+	var expanded []string
+	for _, target := range targets {
+		if !IsGlob(target) {
+			expanded = append(expanded, target)
+			continue
+		}
+		glob := fspath.Relative(root, target)
+		if !doublestar.ValidatePattern(glob) {
+			return nil, fmt.Errorf("%s is not a valid glob: close each bracket and brace", glob)
+		}
+		before := len(expanded)
+		for i, name := range names {
+			if doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name) {
+				expanded = append(expanded, tests[i])
+			}
+		}
+		if len(expanded) == before {
+			return nil, fmt.Errorf("the glob %s matches none of the config's test files: %s", glob,
+				suggest.Or(suggest.Closest(glob, names), "add one, or check the config's `include`"))
+		}
+	}
+	return expanded, nil
 }
 
 // TargetOf returns the innermost of the sorted targets that holds a file, or "".

@@ -100,7 +100,7 @@ func runOnce(t *turn.Turn, run vitest.Run, onFile func(*testrun.FileResult)) (*b
 // take adds a batch to the results and to the ledger. It returns the modules that the kept records have hits of.
 func (r *Results) take(t *turn.Turn, b *batch, cutShort bool) (loaded []facts.Key) {
 	r.unhandled, r.Unrecorded = append(r.unhandled, b.Unhandled...), append(r.Unrecorded, b.Coverage...)
-	r.snapshotsWritten += b.SnapshotsWritten
+	r.snapshots.Add(b.Snapshots)
 	void := b.failed()
 	if slices.ContainsFunc(b.Unhandled, func(e testrun.Error) bool { return b.Files[b.specOf(e)] == nil }) && !cutShort {
 		void = slices.Collect(maps.Keys(b.Files))
@@ -130,8 +130,8 @@ func (r *Results) take(t *turn.Turn, b *batch, cutShort bool) (loaded []facts.Ke
 			reason = "it failed"
 		case isVoid[spec] || unjudged:
 			reason = "an error went unhandled, or the run failed outside any test"
-		case len(b.run.Names) > 0 || b.run.NameFilter != "":
-			reason = "it was filtered"
+		case !b.run.IsPlain():
+			reason = "it was filtered, or its snapshots were to be updated"
 		case reason == "":
 			t.Ledger.Keep(spec, result.Record)
 			loaded = append(loaded, modulesWithHits(t, spec, result)...)

@@ -30,13 +30,13 @@ type reuser struct {
 	loadsTarget func(*ledger.Record) bool
 }
 
-// reuse returns a result for each candidate that need not run, and logs why the others must.
+// reuse returns a result for each candidate that need not run, and why the others must.
 func reuse(
 	t *turn.Turn,
 	choice Choice,
 	candidates []choose.Candidate,
 	runAlways bool,
-) (map[testrun.Spec]*Result, error) {
+) (reused map[testrun.Spec]*Result, whyRun map[testrun.Spec]string, _ error) {
 	now := ledger.Present{Root: t.Root, FirstChange: t.View().FirstChange, FailedAt: t.FailedAt(), Vouches: t.Vouches}
 	if t.Config().Instruments() {
 		now.NeedsCounters = choice.NeedsCounters
@@ -45,22 +45,24 @@ func reuse(
 	holding, reasons := map[testrun.Spec]*ledger.Record{}, map[testrun.Spec]string{}
 	own := func(spec testrun.Spec) []*ledger.Record { return t.Ledger.Records[spec] }
 	if err := r.tryAll(own, candidates, holding, reasons); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := r.borrow(candidates, holding); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	r.dropPartsOfRuns(candidates, holding, reasons)
-	reused := map[testrun.Spec]*Result{}
+	reused, whyRun = map[testrun.Spec]*Result{}, map[testrun.Spec]string{}
 	for _, c := range candidates {
 		record := holding[c.Spec]
 		if record == nil {
-			r.logRun(c, reasons[c.Spec])
+			unrecorded := effects.WhyNotRecorded(t.Config(), t.Config().Project(c.Project))
+			whyRun[c.Spec] = cmp.Or(reasons[c.Spec], unrecorded, "no passing run of it is on record")
+			r.logRun(c, whyRun[c.Spec])
 			continue
 		}
 		file, err := record.FileResult(c.Spec)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		reused[c.Spec] = &Result{FileResult: file, Record: record, Reused: true}
 		if slices.Index(own(c.Spec), record) != 0 {
@@ -69,7 +71,7 @@ func reuse(
 		}
 		t.Ledger.Dirty = t.Ledger.History.Note(file, false) || t.Ledger.Dirty
 	}
-	return reused, nil
+	return reused, whyRun, nil
 }
 
 // dropPartsOfRuns lets test files that share workers be reused only all together, and from one run: a module's top
@@ -188,15 +190,7 @@ func (r reuser) whyNoUse(c choose.Candidate, record *ledger.Record) string {
 
 func (r reuser) logRun(c choose.Candidate, reason string) {
 	t := r.turn
-	unrecorded := effects.WhyNotRecorded(t.Config(), t.Config().Project(c.Project))
-	details := []any{
-		"test",
-		t.Relative(c.File),
-		"project",
-		c.Project,
-		"because",
-		cmp.Or(reason, unrecorded, "no passing run of it is on record"),
-	}
+	details := []any{"test", t.Relative(c.File), "project", c.Project, "because", reason}
 	if c.Doubt != "" {
 		details = append(details, "doubt", c.Doubt)
 	}

@@ -69,9 +69,11 @@ type Results struct {
 	// Verified holds the results on record of those that ran all the same.
 	Verified map[testrun.Spec]*Result
 
-	drawn            map[testrun.Spec]bool
-	unhandled        []testrun.Error
-	snapshotsWritten int
+	drawn     map[testrun.Spec]bool
+	unhandled []testrun.Error
+	snapshots testrun.Snapshots
+	// whyRun says of each test file that had to run why no record stood in for it.
+	whyRun map[testrun.Spec]string
 }
 
 // Complete returns a result for each candidate.
@@ -104,7 +106,7 @@ func Complete(t *turn.Turn, request Request) (*Results, error) {
 		}
 		setupInputs, opaque := len(t.Ledger.Setup.Inputs), t.Ledger.Setup.Opaque
 		if err := results.execute(t, request, pending); err != nil {
-			return nil, err
+			return nil, results.explainTimeLimit(t, request, err)
 		}
 		if !t.Disturbed() && len(t.Ledger.Setup.Inputs) == setupInputs && t.Ledger.Setup.Opaque == opaque {
 			return results, nil
@@ -127,10 +129,11 @@ func (r *Results) plan(t *turn.Turn, request Request) (pending []testrun.Spec, e
 		r.Candidates,
 		sets.Filter(earlier, func(c choose.Candidate) bool { return hasRun(c) && !chosen[c.Spec] })...)
 	open := sets.Filter(r.Candidates, func(c choose.Candidate) bool { return !hasRun(c) })
-	reused, err := reuse(t, r.Choice, open, request.RunAlways)
+	reused, whyRun, err := reuse(t, r.Choice, open, request.RunAlways)
 	if err != nil {
 		return nil, err
 	}
+	r.whyRun = whyRun
 	// A record that held before the set-up ran may not hold after it.
 	for _, c := range open {
 		delete(r.Verified, c.Spec)
@@ -239,7 +242,7 @@ func (r *Results) Outcome(l *ledger.Ledger) (*testrun.Outcome, []*testrun.FileRe
 		}
 	}
 	outcome, others := choose.Outcome(answers, r.unhandled, r.Target != nil)
-	outcome.SnapshotsWritten = r.snapshotsWritten
+	outcome.Snapshots = r.snapshots
 	for _, file := range outcome.Files {
 		if result := r.BySpec[file.Spec]; result.Reused && result.Record.Vouched != "" {
 			outcome.Vouched++

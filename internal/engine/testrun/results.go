@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 )
 
 // Spec is one test file in one project. A file that two projects include is two specs.
@@ -45,6 +46,10 @@ type FileResult struct {
 	LogsDropped int64 `json:"logsDropped,omitempty"`
 	// FilteredOut holds the full names of the tests that a name filter left out.
 	FilteredOut []string `json:"filteredOut,omitempty"`
+	// LinesWithoutTest are those of the lines that were asked for which lie in no test or suite.
+	LinesWithoutTest []int `json:"linesWithoutTest,omitempty"`
+	// Looks are collected on request only.
+	Looks []Look `json:"looks,omitempty"`
 	// Millis is the time from the file's first import to its last hook.
 	Millis float64 `json:"millis"`
 }
@@ -54,6 +59,24 @@ func (r *FileResult) Failed() bool {
 	return len(r.Errors) > 0 || slices.ContainsFunc(r.Tests, func(t Test) bool { return t.State == Fail })
 }
 
+// WithErrors returns a copy in which change has been called on each error. The test is nil for an error outside any.
+// A result may be shared with whoever watches the run, so it is never changed in place.
+func (r *FileResult) WithErrors(change func(*Test, *Error)) *FileResult {
+	changed := func(test *Test, errs []Error) []Error {
+		errs = slices.Clone(errs)
+		for i := range errs {
+			change(test, &errs[i])
+		}
+		return errs
+	}
+	file := *r
+	file.Errors, file.Tests = changed(nil, r.Errors), slices.Clone(r.Tests)
+	for i := range file.Tests {
+		file.Tests[i].Errors = changed(&r.Tests[i], r.Tests[i].Errors)
+	}
+	return &file
+}
+
 // Test is one test case.
 type Test struct {
 	ID     string  `json:"id"`
@@ -61,12 +84,18 @@ type Test struct {
 	State  State   `json:"state"`
 	Errors []Error `json:"errors,omitempty"`
 	Millis float64 `json:"millis,omitzero"`
+	// Line is where it is declared, if Vitest was asked to find out.
+	Line int `json:"line,omitzero"`
+	// Retries counts the tries that failed before the last.
+	Retries int `json:"retries,omitzero"`
 }
 
 // Error is something that a test, a hook or a module threw. Its text may hold colour codes.
 type Error struct {
 	Name    string `json:"name"`
 	Message string `json:"message"`
+	// Fields are its own properties, such as a status.
+	Fields []Field `json:"fields,omitempty"`
 	// Diff is Vitest's own. Expected and Actual are the two values as Vitest prints them.
 	Diff     string `json:"diff,omitempty"`
 	Expected string `json:"expected,omitempty"`
@@ -79,6 +108,32 @@ type Error struct {
 	// Kind and File are set on an unhandled error: "Unhandled Rejection", say, and the test file that was running.
 	Kind string `json:"kind,omitempty"`
 	File string `json:"file,omitempty"`
+
+	// Old is set if the last answer had the same failure.
+	Old bool `json:"-"`
+	// Edits are the uncommitted lines that the test ran, the likeliest cause first.
+	Edits []Edit `json:"-"`
+}
+
+// Field is a property of an error, with its value as Node prints it.
+type Field struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Edit is an uncommitted line. One that was added has no Was, and where code was only removed there is no Code.
+type Edit struct {
+	File      string
+	Line      int
+	Code, Was string
+}
+
+// Unfinished is a test that was running when its run was cut short. Outside any test or suite it has no Name.
+type Unfinished struct {
+	Spec
+	Name string
+	// For is how long it had been running, and Timeout how long Vitest allows it, if there is a limit.
+	For, Timeout time.Duration
 }
 
 // Frame is a position in a stack. Line and Column count from 1.
@@ -125,9 +180,28 @@ type Outcome struct {
 	// Verified counts those that ran only to be compared with their records.
 	Verified int
 	// NotKept has an entry for each that ran, and that will run again whatever its result.
-	NotKept []Obstacle
-	// SnapshotsWritten counts the new snapshots that an explicit run saved.
-	SnapshotsWritten int
+	NotKept   []Obstacle
+	Snapshots Snapshots
+	// Mended counts the failures of the last answer that are gone, and Folding says how to show those that are not.
+	Mended  int
+	Folding Folding
+	// Repeats is how often the tests ran, if more than once. Varying are those that failed in some runs only.
+	Repeats int
+	Varying []Varying
+	// Probes are what the Looks of the Files refer to.
+	Probes []Probe
+}
+
+// Snapshots counts what an explicit run has saved.
+type Snapshots struct {
+	Added   int `json:"added"`
+	Updated int `json:"updated"`
+	Removed int `json:"removed"`
+}
+
+// Add takes in other counts.
+func (s *Snapshots) Add(other Snapshots) {
+	s.Added, s.Updated, s.Removed = s.Added+other.Added, s.Updated+other.Updated, s.Removed+other.Removed
 }
 
 // Add takes in another outcome, and keeps the files in order.
@@ -139,7 +213,9 @@ func (o *Outcome) Add(other *Outcome) {
 	o.Ran += other.Ran
 	o.Verified += other.Verified
 	o.Reused += other.Reused
-	o.SnapshotsWritten += other.SnapshotsWritten
+	o.Snapshots.Add(other.Snapshots)
+	o.Mended, o.Folding = o.Mended+other.Mended, max(o.Folding, other.Folding)
+	o.Repeats, o.Varying = max(o.Repeats, other.Repeats), append(o.Varying, other.Varying...)
 }
 
 // Failed reports whether any file failed, or an error went unhandled.

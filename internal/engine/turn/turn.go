@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
@@ -43,11 +44,26 @@ type Options struct {
 	// Vouches reports whether the user vouches for the outside world of a test file.
 	Vouches    func(file string) bool
 	OnProgress func(Progress)
+	Explaining Explaining
+}
+
+// Explaining says how a question's failures are explained. The zero value leaves them as they are.
+type Explaining struct {
+	// Edits finds the uncommitted lines that each failing test runs.
+	Edits bool
+	// Compares sets them beside those of the last answer, and Folding is then as in [testrun.Outcome].
+	Compares bool
+	Folding  testrun.Folding
 }
 
 // Turn is not safe for concurrent use.
 type Turn struct {
 	Project
+	// Told is the failures of the last answer, until this turn's have been compared with them.
+	Told testrun.Told
+	// Began is when the turn was opened.
+	Began time.Time
+
 	ctx       context.Context
 	options   Options
 	host      *host.Host
@@ -65,6 +81,7 @@ type Turn struct {
 // caller must call [Turn.End].
 func Begin(ctx context.Context, project Project, h *host.Host, blank *inputs.View, options Options) *Turn {
 	t := &Turn{Project: project, ctx: ctx, options: options, host: h, current: map[facts.Key]bool{}}
+	t.Began = time.Now()
 	t.view = blank.Apart(project.Ledger.Stamps)
 	if options.Fresh || t.Ledger.Setup.DependsOnPlace {
 		h.Stop()
@@ -124,6 +141,12 @@ func (t *Turn) Relative(file string) string {
 
 // IsFresh reports whether the question reuses nothing.
 func (t *Turn) IsFresh() bool { return t.options.Fresh }
+
+// Explaining is as in [Options].
+func (t *Turn) Explaining() Explaining { return t.options.Explaining }
+
+// HasTransformed is false for a file that no test of this turn can have loaded through Vite.
+func (t *Turn) HasTransformed(file string) bool { return t.host.HasTransformed(file) }
 
 // Vouches is as in [Options].
 func (t *Turn) Vouches(file string) bool { return t.options.Vouches(file) }

@@ -64,7 +64,7 @@ type message struct {
 // Start starts a driver and loads the config.
 func Start(ctx context.Context, install *Install, options Options) (*Driver, error) {
 	d := &Driver{output: proc.NewTail(outputKept), messages: make(chan message)}
-	if err := d.launch(install); err != nil {
+	if err := d.launch(install, options.Env); err != nil {
 		os.RemoveAll(d.temp)
 		return nil, fmt.Errorf("could not start Node: %w", err)
 	}
@@ -94,6 +94,10 @@ func whyNoStart(install *Install, cause error) error {
 	if err != nil {
 		return err
 	}
+	if fault, isOfFlags := strings.CutPrefix(cause.Error(), "Bad flags: "); isOfFlags {
+		return fmt.Errorf("bad flags for Vitest %s: %s. Targets go before `--`, and `vitest --help` lists "+
+			"the flags", install.Version, fault)
+	}
 	return cmp.Or[error](install.CheckNode(version), &StartError{cause})
 }
 
@@ -113,14 +117,14 @@ func (e *StartError) NoSuchProject() bool {
 		strings.Contains(e.cause.Error(), "No projects were found")
 }
 
-func (d *Driver) launch(install *Install) (err error) {
+func (d *Driver) launch(install *Install, env []string) (err error) {
 	host, err := d.unpack()
 	if err != nil {
 		return fmt.Errorf("%w: make room in %s, or set TMPDIR to another directory", err, os.TempDir())
 	}
 	cmd := exec.Command(install.Node, host)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = install.Root, d.output, d.output
-	cmd.Env = environment(cmd.Environ(), install.Root)
+	cmd.Env = append(environment(cmd.Environ(), install.Root), env...)
 	d.tree, d.conn, err = startConnected(cmd)
 	return err
 }
@@ -140,7 +144,14 @@ func (d *Driver) unpack() (host string, err error) {
 	if err := os.CopyFS(dir, modules); err != nil {
 		return "", err
 	}
-	return filepath.Join(dir, "host.mjs"), os.Rename(filepath.Join(dir, "guard.mjs"), filepath.Join(d.temp, "guard.js"))
+	setupFiles, _ := fs.Glob(modules, "setup-*.mjs") // The pattern is sound.
+	for _, name := range append(setupFiles, "guard.mjs") {
+		unpacked := filepath.Join(d.temp, strings.TrimSuffix(name, ".mjs")+".js")
+		if err := os.Rename(filepath.Join(dir, name), unpacked); err != nil {
+			return "", err
+		}
+	}
+	return filepath.Join(dir, "host.mjs"), nil
 }
 
 // Test names and error messages may hold halves of surrogate pairs.

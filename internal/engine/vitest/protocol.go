@@ -19,6 +19,10 @@ import (
 type Options struct {
 	Config   string   `json:"config,omitempty"`
 	Projects []string `json:"projects,omitempty"`
+	// Flags are Vitest's own: see [CheckFlags].
+	Flags []string `json:"flags"`
+	// Env holds NAME=value pairs, which go ahead of this process's variables.
+	Env []string `json:"-"`
 	// ListScripts asks for every script that the start loaded, as an effect. It costs time, and is needed once.
 	ListScripts bool `json:"listScripts"`
 	// StandIns and CheckoutNames are those of the [checkout.Checkout].

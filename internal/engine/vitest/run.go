@@ -1,16 +1,9 @@
 package vitest
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
@@ -42,13 +35,38 @@ type RunOptions struct {
 	// Types gives the specs to the type checker.
 	Types          bool `json:"types"`
 	WriteSnapshots bool `json:"writeSnapshots"`
-	Logs           bool `json:"logs"`
+	// UpdateSnapshots, with WriteSnapshots, also replaces those that differ.
+	UpdateSnapshots bool `json:"updateSnapshots"`
+	Logs            bool `json:"logs"`
 	// NameFilter is a pattern, or part of a name. Names are full names.
 	NameFilter string   `json:"nameFilter"`
 	Names      []string `json:"names"`
+	// Only narrows some of the test files, by their paths.
+	Only map[string]Only `json:"only"`
 	// Overlay holds text, by file, that Vite transforms in the place of the file's own. Such a run must take no Hits,
 	// since they would be filed under the real files.
 	Overlay map[string]string `json:"overlay"`
+	// Inspects is set if the Overlay has probes, whose values come back as each file's Looks.
+	Inspects bool `json:"inspects"`
+	// Traced are files in which each test's hits are taken apart. Such a run must take no Hits either.
+	Traced []string `json:"traced"`
+}
+
+// IsPlain reports whether each test file runs as under `vitest run`, so that its result may be kept.
+func (o RunOptions) IsPlain() bool {
+	return o.NameFilter == "" && len(o.Names)+len(o.Only)+len(o.Overlay) == 0 && !o.UpdateSnapshots
+}
+
+// Only names some of a file's tests: by their IDs, or by lines that lie in them.
+type Only struct {
+	IDs   []string `json:"ids"`
+	Lines []Line   `json:"lines"`
+}
+
+// Line is a line of a test file, with the first and last lines of each statement around it, innermost first.
+type Line struct {
+	Line       int      `json:"line"`
+	Statements [][2]int `json:"statements"`
 }
 
 // Ran is the result of a [Run].
@@ -59,8 +77,8 @@ type Ran struct {
 	// Unhandled holds all that failed outside any test, an exit code that a reporter set among them.
 	Unhandled []testrun.Error `json:"unhandled"`
 	// Coverage is that of the specs that were not recorded.
-	Coverage         []*istanbul.File `json:"coverage"`
-	SnapshotsWritten int              `json:"snapshotsWritten"`
+	Coverage  []*istanbul.File  `json:"coverage"`
+	Snapshots testrun.Snapshots `json:"snapshots"`
 	// Yields is set if a global set-up was told of the run.
 	Yields *facts.Yields `json:"yields"`
 	// NeedsRestart is set if a cancelled run has not stopped, or something has asked the process to exit.
@@ -85,6 +103,7 @@ type Record struct {
 	SawEnvironment bool             `json:"sawEnvironment"`
 	Loads          []int            `json:"loads"` // indexes into the run's loads
 	Effects        []effects.Effect `json:"effects"`
+	Trace          facts.Trace      `json:"trace"`
 }
 
 type fileEvent struct {
@@ -134,50 +153,4 @@ var fatalError = regexp.MustCompile(`(?m)^FATAL ERROR.*`)
 func (d *Driver) didNotFinish() testrun.Error {
 	const message = "The test file did not run to its end: its worker died, or the run failed before it. "
 	return testrun.Error{Name: "Error", Message: strings.TrimSpace(message + fatalError.FindString(d.Output()))}
-}
-
-// Interrupted says why ctx has ended.
-func Interrupted(ctx context.Context) error { return interruption(ctx, nil) }
-
-func (d *Driver) interrupted(ctx context.Context) error { return interruption(ctx, d.running()) }
-
-type timeLimitError struct{ running []string }
-
-func (e timeLimitError) Error() string {
-	if len(e.running) == 0 {
-		return "the time limit passed before any test was running: raise --timeout, or ask about a smaller target"
-	}
-	return fmt.Sprintf(
-		"the time limit passed while running %s: mend the test if it hangs, or raise --timeout",
-		strings.Join(e.running, " and "),
-	)
-}
-
-func (timeLimitError) Unwrap() error { return context.DeadlineExceeded }
-
-func interruption(ctx context.Context, running []string) error {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return timeLimitError{running}
-	}
-	return context.Cause(ctx)
-}
-
-// running names what the workers are in the middle of, from the markers that guard.mjs keeps.
-func (d *Driver) running() []string {
-	var names []string
-	paths, _ := filepath.Glob(filepath.Join(d.temp, "running", "*"))
-	for _, path := range paths {
-		text, _ := os.ReadFile(path)
-		line, _, _ := bytes.Cut(text, []byte("\n"))
-		var marker struct {
-			testrun.Spec
-			Names []string `json:"names"`
-		}
-		if json.Unmarshal(line, &marker, lenient) != nil || d.ended[marker.Spec] != nil {
-			continue
-		}
-		file := strings.TrimPrefix(marker.File, d.Config.Root+"/")
-		names = append(names, fmt.Sprintf("%q", strings.Join(append([]string{file}, marker.Names...), " > ")))
-	}
-	return names
 }

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"maps"
-	"math"
 	"os/exec"
 	"slices"
 	"strings"
@@ -69,6 +68,12 @@ func newQuestion(run vitestRun, globs []string) (q question, ok bool) {
 
 // call returns "" if nothing does what the run would.
 func (q question) call(d dialect) string {
+	// The tools add the settings' flags to a run that has none of its own.
+	if slices.Equal(q.flags, q.settings.VitestFlags) {
+		q.flags = nil
+	} else if len(q.flags) == 0 {
+		return ""
+	}
 	switch {
 	case q.verb == "list":
 		return q.listCall()
@@ -133,7 +138,9 @@ func (q question) testCall() string {
 	}
 	given := arguments{
 		Target: q.targets, Project: strings.Join(q.projects, ""), TestName: q.testName, Update: q.update, Env: q.env,
-		Timeout: int(math.Ceil(q.timeout.Seconds())),
+	}
+	if q.timeout > 0 {
+		given.Timeout = q.timeout.String()
 	}
 	if len(q.targets) == 1 {
 		given.Target = q.targets[0]
@@ -182,7 +189,7 @@ type arguments struct {
 	Update   bool              `json:"update,omitempty"`
 	Env      map[string]string `json:"env,omitempty"`
 	Repeat   int               `json:"repeat,omitempty"`
-	Timeout  int               `json:"timeout,omitempty"` // seconds
+	Timeout  string            `json:"timeout,omitempty"`
 	Root     string            `json:"root"`
 }
 

@@ -114,7 +114,7 @@ var redirected = map[string]string{
 	`export A='x y'; B=a\*b* C= env CI=1 npx vitest cart`:   cartWith(`"env":{"A":"x y","B":"a*b*","C":"","CI":"1"}`),
 	"(export A=1); B=1 true || export C=1; npx vitest cart": cart + " + B=1 true || export C=1",
 	"NODE_ENV=production npm run unit cart":                 cartWith(`"project":"unit"`),
-	"timeout 2m timeout 90.5 npx vitest cart":               cartWith(`"timeout":91`),
+	"timeout 2m timeout 90.5 npx vitest cart":               cartWith(`"timeout":"1m30.5s"`),
 	"for i in a b c; do npx vitest cart; done":              cartWith(`"repeat":3`),
 	"for i in {1..5}; do npm test cart | tail; done":        cartWith(`"repeat":5`),
 	"for i in $(seq 1 10); do npx vitest cart; done":        cartWith(`"repeat":10`),
@@ -227,7 +227,7 @@ func TestPowerShell(t *testing.T) {
 func TestTheShellsTimeLimitCountsIfItIsLongerThanTheServers(t *testing.T) {
 	e := event{Cwd: project(t), ToolName: "Bash"}
 	e.Input.Command = "npm test cart"
-	for limit, want := range map[float64]string{120_000: cart, 600_000: cartWith(`"timeout":600`)} {
+	for limit, want := range map[float64]string{120_000: cart, 600_000: cartWith(`"timeout":"10m0s"`)} {
 		e.Input.Timeout = limit
 		if got := redirect(e); !strings.Contains(got, withRoots(want, e.Cwd, bashDialect)) {
 			t.Errorf("%v: %s", limit, got)

@@ -11,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 )
 
 // Past these limits a command is let through. They bound the parser's recursion, scripts that call each
@@ -69,11 +70,14 @@ func onlyShortens(program string) bool {
 	}, strings.ToLower(program))
 }
 
-// beyondTheTools matches the variables that load code, move programs or steer vitest-mcp itself. It errs on the wide
-// side of what run_tests refuses, so that no advised call is turned down.
-var beyondTheTools = regexp.MustCompile(`(?i)^(` + bypassVariable + `|ENV|IFS|COMSPEC|PATHEXT|USERPROFILE|` +
-	`.*(PATH|HOME|SHELL|_OPTIONS|_OPTS|APPDATA)|TMP|TEMP|TMPDIR|` +
-	`(NODE|LD|DYLD|BASH|NPM|PNPM|YARN|BUN|COREPACK|ESBUILD|NAPI|OPENSSL|GIT|XDG|PYTHON|PERL|RUBY|VITEST)(_.*)?)$`)
+// isBeyondTheTools reports whether run_tests refuses a variable, or could not give it the effect that it has on the
+// shell, on a package manager or on this hook.
+func isBeyondTheTools(name, value string) bool {
+	_, refusal := analysis.Variables(map[string]string{name: value})
+	return refusal != nil || name == bypassVariable || steersLauncher.MatchString(name)
+}
+
+var steersLauncher = regexp.MustCompile(`(?i)^(ENV|IFS|TMP|TEMP|TMPDIR|(NPM|PNPM|YARN|BUN|COREPACK)_.*)$`)
 
 // needless tells whether the tools give the same run without a variable.
 func needless(name, value string) bool {
@@ -87,7 +91,7 @@ func (t *trace) export(c conditions, name, value string) conditions {
 	switch {
 	case needless(name, value):
 		delete(env, name)
-	case !syntax.ValidName(name), name != "NODE_ENV" && beyondTheTools.MatchString(name),
+	case !syntax.ValidName(name), isBeyondTheTools(name, value),
 		runtime.GOOS == "windows" && strings.HasPrefix(value, "/"): // Git Bash would respell it as a path
 		t.opaque = true
 	default:

@@ -184,6 +184,23 @@ func (s *Suite) Current(ctx context.Context) report.Suite {
 	}
 }
 
+// Await is like [Suite.Current], but waits for every result for as long as ctx allows.
+func (s *Suite) Await(ctx context.Context) report.Suite {
+	for {
+		s.mu.Lock()
+		updated := s.updated
+		s.mu.Unlock()
+		state := s.Current(context.WithoutCancel(ctx))
+		if state.Done || ctx.Err() != nil {
+			return state
+		}
+		select {
+		case <-updated:
+		case <-ctx.Done():
+		}
+	}
+}
+
 // snapshot also returns a channel that tells of the next change, if that is worth waiting for.
 func (s *Suite) snapshot() (report.Suite, <-chan struct{}) {
 	s.mu.Lock()

@@ -29,6 +29,7 @@ func newValidator(t mcp.Tool) func(mcp.CallToolRequest) error {
 			given := map[string]any{}
 			maps.Copy(given, named)
 			maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil })
+			delete(given, "wait_for_previous") // Gemini CLI adds it to every tool, and acts on it itself.
 			arguments = given
 		}
 		if err := schema.Validate(arguments); err != nil {

@@ -22,7 +22,7 @@ func (s *Server) getFailingTestsTool() tool {
 }
 
 func (s *Server) getFailingTests(ctx context.Context, c *call, p project.Project) (*mcp.CallToolResult, error) {
-	suite := s.suites.of(p).Current(ctx)
+	suite := s.currentSuite(ctx, c, p)
 	failing := testreport.NewFailing(suite)
 	return fitAnswer(c.frame,
 		func(limit int) *testreport.Failing { return fit.Failing(failing, limit) },

@@ -15,7 +15,7 @@ func (s *Server) getTestStatusTool() tool {
 	return tool{
 		Tool: defineProjectTool[testreport.Status]("get_test_status", "Get the suite's status",
 			"Live counts for the whole suite, and what fails. The first call starts watching, and saves rerun "+
-				"what they affect. While status is discovering, ask again.",
+				"what they affect. While status is discovering, ask again; with a timeout it waits.",
 			mcp.WithBoolean("all", mcp.Description("List passing tests too.")),
 		),
 		run: s.inProject(s.getTestStatus),
@@ -23,7 +23,7 @@ func (s *Server) getTestStatusTool() tool {
 }
 
 func (s *Server) getTestStatus(ctx context.Context, c *call, p project.Project) (*mcp.CallToolResult, error) {
-	suite := s.suites.of(p).Current(ctx)
+	suite := s.currentSuite(ctx, c, p)
 	status := testreport.NewStatus(suite)
 	if !c.request.GetBool("all", false) {
 		status = status.Brief()

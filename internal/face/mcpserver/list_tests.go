@@ -16,7 +16,7 @@ func (s *Server) listTestsTool() tool {
 		Tool: defineProjectTool[testreport.List]("list_tests", "List test files",
 			"List the config's test files, with their projects.",
 			mcp.WithString("path", mcp.Description("Only those under this directory.")),
-			mcp.WithString("covers", mcp.Description("FILE or FILE:LINE. Only those that execute it.")),
+			mcp.WithString("covers", mcp.Description("FILE or FILE:LINE. Only the files, and tests, that execute it.")),
 		),
 		run: s.inProject(s.listTests),
 	}
@@ -33,6 +33,7 @@ func (s *Server) listTests(ctx context.Context, c *call, p project.Project) (*mc
 	}
 	list := testreport.NewList(testreport.Listing{
 		Root: p.Root, Under: request.Path, Covers: request.Covers, Specs: found.Specs, OnlyImport: found.OnlyImport,
+		Tests: found.Tests,
 	})
 	return fitAnswer(c.frame,
 		func(limit int) *testreport.List { return fit.List(list, limit, p.Settings.MaxFiles) },

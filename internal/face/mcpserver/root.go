@@ -77,11 +77,15 @@ func (s *Server) inProject(run projectHandler) func(context.Context, *call) (*mc
 			return ask, err
 		}
 		c.frame = frame{Root: p.Root}
-		ctx, cancel := context.WithTimeout(ctx, timeLimit(p.Settings))
+		limit, err := c.timeLimit(p.Settings)
+		if err != nil {
+			return nil, err
+		}
+		ctx, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()
 		result, err := run(ctx, c, p)
 		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			err = fmt.Errorf("%w (now %s; also testDefaults.timeout in .vitest-mcp.json)", err, timeLimit(p.Settings))
+			err = fmt.Errorf("%w (now %s: the call's timeout, or testDefaults.timeout in .vitest-mcp.json)", err, limit)
 		}
 		return result, err
 	}

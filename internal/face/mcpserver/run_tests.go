@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -18,19 +19,23 @@ import (
 func (s *Server) runTestsTool() tool {
 	return tool{
 		Tool: defineProjectTool[testreport.Run]("run_tests", "Run tests",
-			"Run Vitest tests. Returns each failure with its diff, code and stack. "+
+			"Run Vitest tests. Returns each failure with its diff, code, and the uncommitted lines that it ran. "+
 				"Writes new snapshots, as Vitest does.",
-			mcp.WithString("target", mcp.Required(), mcp.MinLength(1),
-				mcp.Description("A test file, a directory, or a source file for the tests that reach it. Not the root.")),
+			mcp.WithAny("target", ofTypes("string", "array"), mcp.WithStringItems(),
+				mcp.Description("One or a list: a test file, FILE:LINE for one test, a directory, a glob, "+
+					"or a source file for the tests that reach it. Not the root.")),
 			mcp.WithString("format", mcp.Enum("summary", "detailed"),
-				mcp.Description("summary: one line per failure. detailed: also each file. "+
-					"Default: counts, and failures in full.")),
+				mcp.Description("summary: one line per failure. detailed: also each file, and the slowest tests.")),
 			mcp.WithBoolean("showLogs", mcp.Description("Include console output, by test.")),
 			projectParameter(),
 			mcp.WithString("testName", mcp.Description("Only tests whose full name matches (vitest -t).")),
-			mcp.WithBoolean("failed", mcp.Description("Only what failed last time; target may be the root.")),
-			mcp.WithReadOnlyHintAnnotation(false),
-			mcp.WithIdempotentHintAnnotation(false),
+			mcp.WithBoolean("failed", mcp.Description("Only what failed last time; needs no target.")),
+			mcp.WithArray("inspect", mcp.WithStringItems(),
+				mcp.Description(`Show values without an edit: "src/a.ts:12 total, item.id". No calls.`)),
+			mcp.WithBoolean("update", mcp.Description("Update snapshots that differ.")),
+			mcp.WithInteger("repeat", mcp.Description("Run this often; names the tests that vary.")),
+			mcp.WithObject("env", mcp.AdditionalProperties(map[string]any{"type": "string"}),
+				mcp.Description("Variables for this call.")),
 		),
 		run: s.inProject(s.runTests),
 	}
@@ -40,31 +45,55 @@ var errRootAsTarget = errors.New("the target is the project root, which would ru
 	"Give a file or a directory (list_tests shows them), or call get_failing_tests for the whole suite. " +
 	"To allow the root, start the server with --allow-root, or set server.allowRootExecution in .vitest-mcp.json")
 
-func (s *Server) runTests(ctx context.Context, c *call, p project.Project) (*mcp.CallToolResult, error) {
-	target, err := p.Locate(c.request.GetString("target", ""))
-	if err != nil {
-		return nil, err
-	}
-	request := analysis.RunRequest{
+func (c *call) runRequest(p project.Project) (request analysis.RunRequest, err error) {
+	request = analysis.RunRequest{
 		Project:    c.selection(p),
-		Targets:    []string{target},
 		TestName:   c.request.GetString("testName", ""),
 		Failed:     c.request.GetBool("failed", false),
 		Logs:       c.request.GetBool("showLogs", false),
+		Update:     c.request.GetBool("update", false),
+		Repeat:     c.request.GetInt("repeat", 0),
 		OnProgress: c.engineProgress,
 	}
-	if p.IsRoot(target) {
-		if !request.Failed && !p.Settings.AllowRootExecution {
-			return nil, errRootAsTarget
-		}
+	targets := c.request.GetStringSlice("target", nil)
+	if target := c.request.GetString("target", ""); target != "" {
+		targets = []string{target}
+	}
+	if request.Targets, request.Lines, err = p.RunTargets(targets); err != nil {
+		return request, err
+	}
+	switch isRoot := slices.ContainsFunc(request.Targets, p.IsRoot); {
+	case len(targets) == 0 && !request.Failed:
+		return request, errors.New("there is nothing to run; give a target, or failed: true for what failed last time")
+	case isRoot && !request.Failed && !p.Settings.AllowRootExecution:
+		return request, errRootAsTarget
+	case isRoot:
 		request.Targets = nil
 	}
+	variables := map[string]string{}
+	given, _ := c.request.GetArguments()["env"].(map[string]any)
+	for name, value := range given {
+		variables[name], _ = value.(string) // The schema admits nothing else.
+	}
+	if request.Env, err = analysis.Variables(variables); err != nil {
+		return request, err
+	}
+	request.Inspect, err = p.Inspect(c.request.GetStringSlice("inspect", nil), true)
+	return request, err
+}
+
+func (s *Server) runTests(ctx context.Context, c *call, p project.Project) (*mcp.CallToolResult, error) {
+	request, err := c.runRequest(p)
+	if err != nil {
+		return nil, err
+	}
+	format := cmp.Or(c.request.GetString("format", ""), p.Settings.TestFormat)
+	request.InFull = format == "detailed"
 	start := time.Now()
 	outcome, err := s.engine.Run(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	format := cmp.Or(c.request.GetString("format", ""), p.Settings.TestFormat)
 	run := testreport.NewRun(p.Root, outcome, testreport.RunDetailOf(format), time.Since(start))
 	return fitAnswer(c.frame,
 		func(limit int) *testreport.Run { return fit.Run(run, limit, p.Settings.MaxFiles) },

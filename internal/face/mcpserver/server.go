@@ -13,6 +13,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/buildinfo"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
 )
 
@@ -67,7 +68,7 @@ func (s *Server) vitestTools() []tool {
 // Serve answers the messages of in on out until in ends or ctx does. When it returns, nothing that it started runs.
 func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) error {
 	s := &Server{Options: options, out: &output{to: out}, arrived: make(arrivals, 1)}
-	s.engine = engine.New(engine.Options{Warm: true, Log: s.Log, CacheDir: s.CacheDir})
+	s.engine = engine.New(engine.Options{Warm: true, Log: s.Log, CacheDir: s.CacheDir, Folding: testrun.FoldAlways})
 	defer s.engine.Close()
 	s.suites.run, s.suites.cacheDir = s.engine.Suite, s.engine.CacheDir()
 	defer s.suites.close()

@@ -35,7 +35,10 @@ func TestTheManualListsEveryParameter(t *testing.T) {
 		rows = append(rows, []string{"`" + tool.Name + "`", "", "", tool.Description})
 		for _, name := range slices.Sorted(maps.Keys(tool.InputSchema.Properties)) {
 			property := tool.InputSchema.Properties[name].(map[string]any)
-			kind := property["type"].(string)
+			kind, _ := property["type"].(string)
+			if kinds, ok := property["type"].([]string); ok {
+				kind = strings.Join(kinds, " or ")
+			}
 			if choices, ok := property["enum"].([]string); ok {
 				kind = "`" + strings.Join(choices, "` or `") + "`"
 			}
@@ -64,6 +67,15 @@ func TestAModelPaysUnder6KBForTheTools(t *testing.T) {
 	}
 	if size := budget.JSONSize(shown); size >= 6000 || len(shown) != 7 {
 		t.Errorf("the names, descriptions and input schemas of %d tools take %d bytes", len(shown), size)
+	}
+}
+
+func TestToolsThatRunTheProjectsCodeSaySo(t *testing.T) {
+	for _, tool := range new(Server).vitestTools() {
+		hints, runsCode := tool.Annotations, tool.Name != "set_project_root"
+		if *hints.ReadOnlyHint || *hints.OpenWorldHint != runsCode || *hints.DestructiveHint != runsCode {
+			t.Errorf("%s: %s", tool.Name, budget.JSON(hints))
+		}
 	}
 }
 
@@ -127,12 +139,12 @@ func TestMessagesPastTheLimitsAreRefusedAndTheServerGoesOn(t *testing.T) {
 }
 
 func TestBadArgumentsAreNamedWithWhatTheToolTakes(t *testing.T) {
-	const fix = ". Call run_tests with {target, failed?, format?, project?, root?, showLogs?, testName?}"
+	const fix = ". Call run_tests with {env?, failed?, format?, inspect?, project?, repeat?, root?, showLogs?, target?, " +
+		"testName?, timeout?, update?}"
 	for arguments, want := range map[string]string{
-		`null`:                            "missing property 'target'",
-		`[]`:                              "got array, want object",
-		`{"target": null}`:                "missing property 'target'",
-		`{"target": 3}`:                   "target: got number, want string",
+		`[]`: "got array, want object",
+		`{"env": {"A": 1}, "failed": null, "wait_for_previous": true}`: "env/A: got number, want string",
+		`{"target": 3}`:                   "target: got number, want string or array",
 		`{"target": "a", "format": "x"}`:  "format: value must be one of 'summary', 'detailed'",
 		`{"target": "a", "watch": false}`: "additional properties 'watch' not allowed",
 	} {

@@ -42,8 +42,7 @@ func TestTheTimeLimitNamesWhatHangs(t *testing.T) {
 	root, meeting := hangingProject(t)
 	c := connect(t, launch{Era: "legacy", Cwd: root})
 	c.call("run_tests", args{"target": "quick.test.ts"}).says(`^1 test passed`)
-	testenv.WriteFiles(t, root, map[string]string{".vitest-mcp.json": `{"testDefaults": {"timeout": 5000}}`})
-	c.call("run_tests", args{"target": "spin.test.ts"}).refuses(`spin.test.ts`, `testDefaults.timeout`)
+	c.call("run_tests", args{"target": "spin.test.ts", "timeout": "10s"}).refuses(`0 of 1`, `spin.test.ts`, `now 10s`)
 	meeting.Await().AwaitExit()
 }
 

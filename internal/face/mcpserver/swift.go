@@ -23,9 +23,7 @@ func (s *Server) swiftTools() []tool {
 				mcp.Description("The directory with Package.swift. Default: the working directory.")),
 			mcp.WithArray("swiftArgs", mcp.WithStringItems(),
 				mcp.Description(`Appended to swift test, as in ["--filter", "CartTests"].`)),
-			mcp.WithReadOnlyHintAnnotation(false),
-			mcp.WithIdempotentHintAnnotation(false),
-			mcp.WithOpenWorldHintAnnotation(true), // swift fetches the package's dependencies
+			runsProjectCode,
 		),
 		run: s.swiftTest,
 	}}
@@ -45,7 +43,11 @@ func (s *Server) swiftTest(ctx context.Context, c *call) (*mcp.CallToolResult, e
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeLimit(own))
+	limit, err := c.timeLimit(own)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	result, err := swift.Run(ctx, swift.Request{
 		Dir:    dir,

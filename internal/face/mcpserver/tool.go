@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -47,9 +48,23 @@ func defineTool[Reply any](name, title, description string, options ...mcp.ToolO
 	}, options...)...)
 }
 
+// runsProjectCode is for a tool that runs tests or a config. Those may write, delete and connect as the user can, and a
+// client decides by the annotations whether to ask first.
+func runsProjectCode(t *mcp.Tool) {
+	t.Annotations.ReadOnlyHint, t.Annotations.IdempotentHint = new(false), new(false)
+	t.Annotations.DestructiveHint, t.Annotations.OpenWorldHint = new(true), new(true)
+	mcp.WithAny("timeout", ofTypes("string", "number"), mcp.Description(`Time limit, such as "90s".`))(t)
+}
+
+// ofTypes lets a parameter be of any of several JSON types.
+func ofTypes(types ...string) mcp.PropertyOption {
+	return func(schema map[string]any) { schema["type"] = types }
+}
+
 // defineProjectTool is [defineTool] for a tool that runs through [Server.inProject].
 func defineProjectTool[Reply any](name, title, description string, options ...mcp.ToolOption) mcp.Tool {
 	return defineTool[Reply](name, title, description, append(options,
+		runsProjectCode,
 		mcp.WithString("root", mcp.Description("Project path for this call.")),
 		mcp.WithRawOutputSchema(outputSchema[Reply, frame]()),
 	)...)
@@ -82,3 +97,16 @@ func (s *Server) handler(t tool) server.ToolHandlerFunc {
 }
 
 func timeLimit(s settings.Settings) time.Duration { return cmp.Or(s.Timeout, settings.ServerTimeout) }
+
+// timeLimit returns the call's own, or else that of the settings.
+func (c *call) timeLimit(s settings.Settings) (time.Duration, error) {
+	given := c.request.GetArguments()["timeout"]
+	if given == nil || given == "" {
+		return timeLimit(s), nil
+	}
+	limit, err := settings.ParseTimeout(fmt.Sprint(given))
+	if err != nil {
+		return 0, fmt.Errorf("timeout is %.100v: %w", given, err)
+	}
+	return limit, nil
+}

@@ -69,9 +69,9 @@ func TestEveryTool(t *testing.T) {
 				if size := max(len(failure.text()), len(failure.StructuredContent)); size >= 1000 {
 					t.Errorf("one failure takes %d bytes", size)
 				}
-				c.call("run_tests", args{"target": ".", "failed": true}).says(`1 test failed`)
+				c.call("run_tests", args{"failed": true}).says(`1 test failed`, `"cc": "cy"`)
 				c.call("run_tests", args{"target": "test", "testName": "waits"}).says(`^1 test passed in`)
-				c.settled("get_failing_tests", args{}).holds(`"count":1`, `"name":"sends"`, `"expected":"[^,]*cy`)
+				c.call("get_failing_tests", args{"timeout": "2m"}).holds(`"count":1`, `"name":"sends"`, `"expected":"[^,]*cy`)
 			})
 		}
 	}
@@ -86,7 +86,7 @@ func closeAGap(t *testing.T, c *client, shop string) {
 		t.Error("no progress was reported")
 	}
 	c.call("list_tests", args{"covers": "src/cart.ts:5"}).
-		says(`^test/cart.test.ts\ntest/idle.test.ts \(only imports it\)`)
+		says(`^test/cart.test.ts\n  :3 sums\ntest/idle.test.ts \(only imports it\)`)
 
 	testenv.WriteFiles(t, shop, map[string]string{
 		"test/cart.test.ts": cartTest + "test('empty', () => { expect(total([])).toBe(0) })\n",
@@ -113,6 +113,25 @@ func followSaves(t *testing.T, c *client, shop string) {
 	c.settled("get_failing_tests", args{}).says(`^Status complete .*1 failure`, `expected 2 to be 3`).holds(`"count":1`)
 	testenv.WriteFiles(t, shop, map[string]string{"src/cart.ts": cartSource + "}"})
 	c.settled("get_test_status", args{}).says(`^Status error`, `cart.ts`)
+}
+
+func TestOptionsOfOneCall(t *testing.T) {
+	t.Parallel()
+	c := connect(t, launch{Era: "modern", Cwd: testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"region.test.ts": imports + "test('region', () => { expect(process.env.REGION).toBe('eu') })\n",
+		"luck.test.ts": imports + "import fs from 'node:fs'\ntest('luck', () => {\n" +
+			"  fs.appendFileSync('runs', 'x')\n  expect(fs.readFileSync('runs').length).not.toBe(1)\n})\n",
+	})})
+	c.call("run_tests", args{}).refuses(`give a target`)
+	c.call("run_tests", args{"failed": true, "env": args{"LD_PRELOAD": "x"}}).refuses(`LD_PRELOAD can load code`)
+	c.call("run_tests", args{"failed": true, "timeout": "soon"}).refuses(`timeout is soon`)
+	c.call("run_tests", args{"target": "luck.test.ts", "inspect": []string{"luck.test.ts:4 f()"}}).refuses(`only read`)
+
+	c.call("run_tests", args{"target": []string{"r*.test.ts", "luck.test.ts"}, "repeat": 2}).
+		says(`FLAKY luck.test.ts luck: failed in 1 of 2 runs`, `2 tests failed`)
+	c.call("run_tests", args{"target": "region.test.ts"}).says(`^FAIL region.test.ts:2 region \(as before\): Assert`)
+	c.call("run_tests", args{"failed": true, "env": args{"REGION": "eu"}}).says(`Mended .* 2 failures`, `2 tests passed`)
+	c.call("run_tests", args{"target": "region.test.ts:2"}).says(`1 test failed`)
 }
 
 func TestTwentyCallsAtOnceEachAnswerForTheRootSetBeforeThem(t *testing.T) {

@@ -1,11 +1,13 @@
 package mcpserver
 
 import (
+	"context"
 	"slices"
 	"sync"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/face/live"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/project"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
 // mostWatched bounds the suites that rerun after each save. The engine keeps as many projects warm.
@@ -44,6 +46,15 @@ func (w *watchedSuites) of(p project.Project) *live.Suite {
 		w.drop(func(old watchedSuite) bool { return old == oldest })
 	}
 	return asked.suite
+}
+
+// currentSuite returns what is known of a project's suite. A call that has a timeout of its own spends it on waiting
+// for every result.
+func (s *Server) currentSuite(ctx context.Context, c *call, p project.Project) testreport.Suite {
+	if c.request.GetArguments()["timeout"] != nil {
+		return s.suites.of(p).Await(ctx)
+	}
+	return s.suites.of(p).Current(ctx)
 }
 
 // keepOnly stops watching every other project.

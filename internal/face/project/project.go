@@ -54,7 +54,10 @@ func (p Project) Locate(path string) (string, error) {
 
 // Selection returns the whole project as the engine takes it.
 func (p Project) Selection() analysis.Project {
-	return analysis.Project{Root: p.Root, KeepGlobalSetup: p.Settings.KeepGlobalSetup, VouchFor: p.Settings.VouchFor}
+	return analysis.Project{
+		Root: p.Root, Flags: p.Settings.VitestFlags, KeepGlobalSetup: p.Settings.KeepGlobalSetup,
+		VouchFor: p.Settings.VouchFor,
+	}
 }
 
 // ListRequest returns the request for the test files under path that execute covers, which is FILE or FILE:LINE.

@@ -25,6 +25,13 @@ func (l *Loader) AddFlags(flags *pflag.FlagSet) {
 	}
 }
 
+// SetVitestFlags takes what follows -- on the command line.
+func (l *Loader) SetVitestFlags(flags []string) {
+	if len(flags) > 0 {
+		l.flags = append(l.flags, entry{key: &vitestFlagsKey, value: flags, where: "--"})
+	}
+}
+
 func (l *Loader) addFlag(flags *pflag.FlagSet, k *key, name, short, doc string) *pflag.Flag {
 	flag := flags.VarPF(flagValue{loader: l, key: k, name: name}, name, short, doc)
 	if k.kind == &boolKind {

@@ -32,6 +32,11 @@ var (
 		doc:   "Log the server's work on stderr.",
 		apply: func(s *Settings, v any) { s.Verbose = v.(bool) },
 	}
+	vitestFlagsKey = key{
+		name: "vitestFlags", kind: &stringsKind,
+		doc:   `Vitest's own flags, such as ["--mode", "unit"]. Those that follow -- on the command line replace them.`,
+		apply: func(s *Settings, v any) { s.VitestFlags = v.([]string) },
+	}
 	allowedPathsKey = key{
 		name: "safety.allowedPaths", kind: &pathsKind,
 		doc: "The directories in which projects may lie. By default, any.",
@@ -70,6 +75,7 @@ var keys = []*key{
 		doc:   "Test files that are reused although they talk to a database or another program. By default none.",
 		apply: func(s *Settings, v any) { s.VouchFor = v.([]string) },
 	},
+	&vitestFlagsKey,
 	&allowedPathsKey,
 	{
 		name: "safety.maxFiles", flag: "max-files", kind: &countKind,

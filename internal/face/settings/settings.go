@@ -28,6 +28,7 @@ type Settings struct {
 	AllowRootExecution bool          // whether run_tests takes the project root as its target
 	KeepGlobalSetup    bool          // whether a global set-up stays up between the runs of one process
 	VouchFor           []string      // globs of the test files that are reused although they reach outside
+	VitestFlags        []string      // Vitest's own flags
 	WorkingDir         string        // the server's first project root, absolute; "" if not set
 	CacheDir           string        // what --cache-dir names, absolute; "" if not given
 	Verbose            bool          // whether to log on stderr

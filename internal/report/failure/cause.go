@@ -3,9 +3,11 @@
 package failure
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
@@ -15,6 +17,19 @@ type Failures struct {
 	Causes []Cause `json:"failures,omitempty"`
 	// CausesOmitted counts the causes that the budget left out.
 	CausesOmitted int `json:"failuresOmitted,omitempty"`
+	// Mended counts the failures of the last answer that are gone.
+	Mended int `json:"mended,omitempty"`
+	// Unsteady are the tests whose result is a matter of luck.
+	Unsteady        []Unsteady `json:"unsteady,omitempty"`
+	UnsteadyOmitted int        `json:"unsteadyOmitted,omitempty"`
+	// Hints say what can be done next.
+	Hints []string `json:"hints,omitempty"`
+}
+
+// Unsteady is a test that both failed and passed. How says in what way.
+type Unsteady struct {
+	TestRef
+	How string `json:"how"`
 }
 
 // Cause is one error, and the tests that failed by it.
@@ -23,12 +38,22 @@ type Cause struct {
 	TestsOmitted int       `json:"testsOmitted,omitempty"`
 	// Error is the name and message, with a line for each error that it wraps.
 	Error string `json:"error"`
-	Diff  string `json:"diff,omitempty"`
+	// Fields are the error's own, as an object: "{ status: 404 }".
+	Fields string `json:"fields,omitempty"`
+	Diff   string `json:"diff,omitempty"`
 	// Stack holds the frames inside the project, innermost first, as "path:line" or "path:line in function".
 	// It is empty when it would only repeat the first test's position.
 	Stack []string `json:"stack,omitempty"`
 	// Code is the source around the innermost frame, with line numbers; ">" marks the frame's line.
 	Code string `json:"code,omitempty"`
+	// Edits are the uncommitted lines that the first test ran, the likeliest cause first.
+	Edits        []Edit `json:"edits,omitempty"`
+	EditsOmitted int    `json:"editsOmitted,omitempty"`
+	// Alike places further failed tests for which the first of the Edits is the likeliest cause: "cart.test.ts:4,19".
+	Alike []string `json:"alike,omitempty"`
+	// Old is set if the tests failed in the same way at the last answer.
+	Old       bool `json:"old,omitempty"`
+	IsOneLine bool `json:"-"`
 }
 
 // TestRef names a test that failed. For a failure outside any test, Name says what happened: "(failed to load)".
@@ -38,23 +63,36 @@ type TestRef struct {
 	Project string `json:"project,omitempty"`
 }
 
-// ByCause groups the failures of files, and the unhandled errors, by cause. Those outside any test come first,
-// since they often explain the rest; then those that failed the most tests.
+// ByCause groups the failures of files, and the unhandled errors, by cause. New ones come first. Among them, those
+// outside any test lead, since they often explain the rest; then those with edits; then those that failed the most
+// tests.
 func ByCause(root string, files []*testrun.FileResult, unhandled []testrun.Error) Failures {
 	outsideTests, inTests := collect(files, unhandled)
 	causes := group(root, inTests)
-	slices.SortStableFunc(causes, func(a, b Cause) int { return len(b.Tests) - len(a.Tests) })
-	return Failures{Causes: append(group(root, outsideTests), causes...)}
+	slices.SortStableFunc(causes, func(a, b Cause) int {
+		return cmp.Or(min(len(b.Edits), 1)-min(len(a.Edits), 1), len(b.Tests)-len(a.Tests))
+	})
+	causes = append(group(root, outsideTests), causes...)
+	isOld := func(c Cause) bool { return c.Old }
+	f := Failures{Causes: append(slices.DeleteFunc(slices.Clone(causes), isOld), sets.Filter(causes, isOld)...)}
+	if slices.ContainsFunc(causes, isSnapshotMismatch) {
+		f.Hints = []string{"If the new snapshot is right, run the test with update (`run --update`)."}
+	}
+	return f
+}
+
+func isSnapshotMismatch(cause Cause) bool {
+	firstLine, _, _ := strings.Cut(cause.Error, "\n")
+	return strings.Contains(firstLine, "Snapshot `") && strings.HasSuffix(firstLine, "` mismatched")
 }
 
 // Brief returns a copy in which each cause has only its tests and the first line of its error.
 func (f Failures) Brief() Failures {
-	brief := Failures{CausesOmitted: f.CausesOmitted}
-	for _, cause := range f.Causes {
-		firstLine, _, _ := strings.Cut(cause.Error, "\n")
-		brief.Causes = append(brief.Causes, Cause{Tests: cause.Tests, Error: firstLine})
-	}
-	return brief
+	f.Causes = sets.Map(f.Causes, func(c Cause) Cause {
+		firstLine, _, _ := strings.Cut(c.Error, "\n")
+		return Cause{Tests: c.Tests, Error: firstLine, Alike: c.Alike, Old: c.Old, IsOneLine: c.IsOneLine}
+	})
+	return f
 }
 
 type grouping struct {
@@ -66,6 +104,7 @@ type grouping struct {
 type causeKey struct {
 	error, diff string
 	origin      testrun.Frame
+	old         bool
 }
 
 func group(root string, failures []failed) []Cause {
@@ -82,7 +121,7 @@ func (g *grouping) add(spec testrun.Spec, name string, err testrun.Error) {
 	frames := projectFrames(g.root, err.Stack)
 	test := TestRef{Name: termtext.Printable(name), At: testPosition(g.root, spec.File, frames), Project: spec.Project}
 	cause := g.Explain(err)
-	key := causeKey{error: cause.Error, diff: cause.Diff, origin: origin(spec, err, frames)}
+	key := causeKey{error: cause.Error, diff: cause.Diff, origin: origin(spec, err, frames), old: err.Old}
 	if at, known := g.index[key]; known {
 		if tests := &g.causes[at].Tests; (*tests)[len(*tests)-1] != test { // a retry repeats its error
 			*tests = append(*tests, test)

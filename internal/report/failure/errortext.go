@@ -12,7 +12,7 @@ import (
 func Describe(root string, err testrun.Error) string {
 	lines := []string{headline(root, err)}
 	for cause := err.Cause; cause != nil; cause = cause.Cause {
-		line := "Caused by " + headline(root, *cause)
+		line := strings.TrimSpace("Caused by " + headline(root, *cause) + " " + describeFields(*cause))
 		if frames := projectFrames(root, cause.Stack); len(frames) > 0 {
 			line += " (" + framePosition(root, frames[0]) + ")"
 		}

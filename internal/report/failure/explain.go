@@ -13,7 +13,8 @@ func NewExplainer(root string) Explainer { return Explainer{root, sourceLines{}}
 
 // Explain returns an error as a cause that names no test.
 func (e Explainer) Explain(err testrun.Error) Cause {
-	cause := Cause{Error: Describe(e.root, err), Diff: compactDiff(err)}
+	cause := Cause{Error: Describe(e.root, err), Fields: describeFields(err), Diff: compactDiff(err), Old: err.Old}
+	cause.Edits, cause.EditsOmitted = describeEdits(e.root, err.Edits)
 	if frames := projectFrames(e.root, err.Stack); len(frames) > 0 {
 		cause.Stack, cause.Code = describeFrames(e.root, frames), e.sources.around(frames[0])
 	}

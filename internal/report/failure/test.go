@@ -14,12 +14,15 @@ type Test struct {
 	File    string      `json:"file"`
 	Project string      `json:"project,omitempty"`
 	Errors  []TestError `json:"errors"`
+	// Edits are as in [Cause].
+	Edits []Edit `json:"edits,omitempty"`
 }
 
 // TestError is what a test threw. At is the innermost path:line inside the project.
 type TestError struct {
 	Name     string `json:"name"`
 	Message  string `json:"message"`
+	Fields   string `json:"fields,omitempty"`
 	At       string `json:"at,omitempty"`
 	Diff     string `json:"diff,omitempty"`
 	Expected string `json:"expected,omitempty"`
@@ -38,6 +41,7 @@ func ByTest(root string, files []*testrun.FileResult, unhandled []testrun.Error)
 			test.Errors = append(test.Errors, newTestError(root, err))
 		}
 		test.Errors = slices.Compact(test.Errors)
+		test.Edits, _ = describeEdits(root, f.errors[0].Edits)
 		tests = append(tests, test)
 	}
 	return tests
@@ -47,6 +51,7 @@ func newTestError(root string, err testrun.Error) TestError {
 	described := TestError{
 		Name:     termtext.Printable(err.Name),
 		Message:  errorMessage(root, err),
+		Fields:   describeFields(err),
 		Diff:     compactDiff(err),
 		Expected: printedValue(err, err.Expected),
 		Actual:   printedValue(err, err.Actual),

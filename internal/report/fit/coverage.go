@@ -7,6 +7,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
 )
 
 // Room is what a coverage report must fit.
@@ -65,11 +66,13 @@ type coverageCut struct {
 
 func newCoverageCut(c *report.Coverage, limit int) *coverageCut {
 	cut := &coverageCut{base: *c}
-	cut.base.Failures = Failures(c.Failures, limit/2)
 	cut.base.Packages = nil // A reply has no room for them, and its notes name the first.
 	cut.base.Command = budget.Cut(c.Command, limit/24)
 	cut.base.ThresholdViolations = budget.Items(c.ThresholdViolations, limit/8)
 	cut.violationsOmitted = len(c.ThresholdViolations) - len(cut.base.ThresholdViolations)
+	frame := cut.base
+	frame.Failures, frame.Files, frame.Patch = failure.Failures{}, nil, nil
+	cut.base.Failures = Failures(c.Failures, limit-budget.JSONSize(frame)-limit/8)
 	for _, file := range c.WorstFirst() {
 		if file.Uncovered() > 0 {
 			cut.files = append(cut.files, file)

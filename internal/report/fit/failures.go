@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/failure"
 )
 
@@ -14,21 +15,41 @@ func detailLevels(limit int) []detail {
 	return []detail{{20, limit / 3}, {10, limit / 8}, {3, max(limit/24, 200)}}
 }
 
-// Failures returns the failures in at most limit bytes of JSON. It gives up detail before it gives up causes.
+// unsteadyNamed is how many unsteady tests a reply names.
+const unsteadyNamed = 10
+
+// Failures returns the failures in at most limit bytes of JSON. It gives up detail first, then all but one line of the
+// later causes, and only then the causes themselves.
 func Failures(all failure.Failures, limit int) failure.Failures {
-	if limit == budget.Unlimited || len(all.Causes) == 0 {
+	if limit == budget.Unlimited {
 		return all
 	}
-	first := func(count int, level detail) failure.Failures {
-		kept := failure.Failures{CausesOmitted: all.CausesOmitted + len(all.Causes) - count}
-		for _, cause := range all.Causes[:count] {
+	named, _ := head(all.Unsteady, unsteadyNamed)
+	named = budget.Items(named, limit/4)
+	all.Unsteady, all.UnsteadyOmitted = named, all.UnsteadyOmitted+len(all.Unsteady)-len(named)
+	// Of the first count causes, the first inFull keep their detail.
+	first := func(count, inFull int, level detail) failure.Failures {
+		kept := all
+		kept.Causes, kept.CausesOmitted = nil, all.CausesOmitted+len(all.Causes)-count
+		for i, cause := range all.Causes[:count] {
+			if i >= inFull {
+				cause = cause.InOneLine()
+			}
 			kept.Causes = append(kept.Causes, shortenCause(cause, level))
 		}
 		return kept
 	}
-	return first(budget.MostInDetail(len(all.Causes), detailLevels(limit), func(count int, level detail) bool {
-		return budget.JSONSize(first(count, level)) <= limit
-	}))
+	fits := func(count, inFull int, level detail) bool {
+		return budget.JSONSize(first(count, inFull, level)) <= limit
+	}
+
+	mostInFull, level := budget.MostInDetail(len(all.Causes), detailLevels(limit), func(count int, level detail) bool {
+		return fits(count, count, level)
+	})
+	leastInFull := (mostInFull + 2) / 3
+	count := budget.Most(len(all.Causes), func(count int) bool { return fits(count, leastInFull, level) })
+	inFull := budget.Most(mostInFull, func(inFull int) bool { return fits(count, inFull, level) })
+	return first(count, inFull, level)
 }
 
 func shortenCause(cause failure.Cause, level detail) failure.Cause {
@@ -38,7 +59,12 @@ func shortenCause(cause failure.Cause, level detail) failure.Cause {
 	for i, test := range named {
 		cause.Tests[i].Name = budget.Cut(test.Name, budget.TestName)
 	}
-	cause.Error = budget.Cut(cause.Error, level.bytes)
+	cause.Error, cause.Fields = budget.Cut(cause.Error, level.bytes), budget.Cut(cause.Fields, level.bytes)
+	cause.Edits, more = head(cause.Edits, level.tests)
+	cause.EditsOmitted += more
+	if alike := budget.Items(cause.Alike, level.bytes); len(alike) < len(cause.Alike) {
+		cause.Alike = append(slices.Clip(alike), english.Plural(len(cause.Alike)-len(alike), "more file"))
+	}
 	cause.Diff = failure.CutDiff(cause.Diff, level.bytes)
 	return cause
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
@@ -11,6 +12,13 @@ func List(list *testreport.List, style Style) string {
 	var out strings.Builder
 	for _, file := range list.Files {
 		writeLine(&out, testFile(file, style))
+		for _, test := range file.Tests {
+			fmt.Fprintf(&out, "  :%s\n", oneLine(test))
+		}
+		if file.TestsOmitted > 0 {
+			fmt.Fprintf(&out, "  and %d more\n", file.TestsOmitted)
+		}
+		writeIndented(&out, file.Note, style.dim)
 	}
 	for _, file := range list.OnlyImport {
 		writeLine(&out, words(testFile(file, style), style.dim("(only imports it)")))

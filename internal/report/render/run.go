@@ -10,12 +10,19 @@ import (
 // Run returns a run report as text. The verdict comes last, where a terminal leaves it in view.
 func Run(run *testreport.Run, style Style) string {
 	var out strings.Builder
-	writeCauses(&out, run.Causes, style)
+	writeFailures(&out, run.Failures, style)
+	for _, values := range run.Values {
+		writeValues(&out, values, style)
+	}
 	for _, logs := range run.ByTest {
 		writeLogs(&out, logs, style)
 	}
 	for _, file := range run.Files {
 		writeRunFile(&out, file, style)
+	}
+	for _, test := range run.Slowest {
+		fmt.Fprintf(&out, "%s %s %s\n", style.yellow("SLOW"), testName(test.TestRef, style),
+			style.dim(fmt.Sprintf("(%d ms)", test.Millis)))
 	}
 	if len(run.Files) > 0 {
 		out.WriteString("\n")
@@ -23,6 +30,21 @@ func Run(run *testreport.Run, style Style) string {
 	writeLine(&out, style.dim(run.LeftOut))
 	writeLine(&out, style.passOrFail(run.Success, run.Summary))
 	return out.String()
+}
+
+func writeValues(out *strings.Builder, values testreport.Values, style Style) {
+	fmt.Fprintln(out, style.yellow("VALUES"), strings.TrimSuffix(values.At+": "+values.Note, ": "))
+	for _, test := range values.ByTest {
+		name := style.bold(oneLine(test.Test))
+		if test.Failed {
+			name += style.red(" (failed)")
+		}
+		fmt.Fprintln(out, " ", name)
+		for _, hit := range test.Values {
+			fmt.Fprintln(out, "   ", oneLine(hit))
+		}
+	}
+	out.WriteString("\n")
 }
 
 func writeLogs(out *strings.Builder, logs testreport.TestLogs, style Style) {

@@ -40,7 +40,7 @@ func failedRun(t *testing.T) (root string, outcome *testrun.Outcome) {
 		}}
 	}
 	return root, &testrun.Outcome{
-		Ran: 2, SnapshotsWritten: 1,
+		Ran: 2, Snapshots: testrun.Snapshots{Added: 1},
 		Unhandled: []testrun.Error{{Name: "Error", Message: "late", Kind: "Unhandled Rejection", File: test}},
 		Files: []*testrun.FileResult{
 			{Spec: testrun.Spec{File: test}, Tests: []testrun.Test{

@@ -2,6 +2,7 @@ package testreport
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
@@ -24,12 +25,19 @@ type List struct {
 type TestFile struct {
 	Path     string   `json:"path"`
 	Projects []string `json:"projects,omitempty"`
+	// Tests are the first few that execute the line asked about, as "LINE NAME".
+	Tests        []string `json:"tests,omitempty"`
+	TestsOmitted int      `json:"testsOmitted,omitempty"`
+	// Note says why no test is named, where they were looked for.
+	Note string `json:"note,omitempty"`
 }
 
 // Listing is what the engine found, and what it was asked. Under and Covers are absolute, or empty.
 type Listing struct {
 	Root, Under, Covers string
 	Specs, OnlyImport   []testrun.Spec
+	// Tests has those that execute the line of Covers, for the specs in which they were looked for.
+	Tests map[testrun.Spec][]testrun.Test
 }
 
 // NewList reports a listing.
@@ -50,7 +58,37 @@ func NewList(listing Listing) *List {
 		list.Summary += fmt.Sprintf("; %d more only %s the file", others, verb(others, "import"))
 	}
 	list.Summary += "."
+	if untold := list.nameTests(listing); untold > 0 && len(listing.Tests) > 0 {
+		list.Summary += " To have the tests of the others named too, give one as the path."
+	}
 	return list
+}
+
+const testsNamed = 8
+
+// nameTests returns the number of files in which no tests were looked for.
+func (l *List) nameTests(listing Listing) (untold int) {
+	byPath := map[string][]testrun.Test{}
+	for _, spec := range slices.SortedFunc(maps.Keys(listing.Tests), testrun.Spec.Compare) {
+		if path := fspath.Relative(listing.Root, spec.File); len(byPath[path]) == 0 {
+			byPath[path] = listing.Tests[spec]
+		}
+	}
+	for i := range l.Files {
+		file := &l.Files[i]
+		tests, lookedFor := byPath[file.Path]
+		switch {
+		case !lookedFor:
+			untold++
+		case len(tests) == 0:
+			file.Note = "while it loads, in a suite's hook, or in concurrent tests"
+		}
+		for _, test := range tests[:min(len(tests), testsNamed)] {
+			file.Tests = append(file.Tests, fmt.Sprintf("%d %s", test.Line, shortName(test.Name)))
+		}
+		file.TestsOmitted = len(tests) - len(file.Tests)
+	}
+	return untold
 }
 
 func verb(subjects int, stem string) string {

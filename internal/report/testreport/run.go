@@ -17,10 +17,14 @@ type Run struct {
 	Summary string `json:"summary"`
 	Tests   Tests  `json:"tests"`
 	failure.Failures
+	Values []Values `json:"values,omitempty"`
 	Logs
-	Files            []RunFile `json:"files,omitempty"`
-	FilesOmitted     int       `json:"filesOmitted,omitempty"`
-	SnapshotsWritten int       `json:"snapshotsWritten,omitempty"`
+	Slowest          []SlowTest `json:"slowest,omitempty"`
+	Files            []RunFile  `json:"files,omitempty"`
+	FilesOmitted     int        `json:"filesOmitted,omitempty"`
+	SnapshotsWritten int        `json:"snapshotsWritten,omitempty"`
+	SnapshotsUpdated int        `json:"snapshotsUpdated,omitempty"`
+	SnapshotsRemoved int        `json:"snapshotsRemoved,omitempty"`
 	// LeftOut says what the report does not show, and how to get it.
 	LeftOut string `json:"leftOut,omitempty"`
 }
@@ -46,7 +50,7 @@ const (
 	FailuresInFull RunDetail = iota
 	// FailuresInBrief shows counts, and each failure with the first line of its message.
 	FailuresInBrief
-	// EveryFile adds each file's counts and skipped tests to FailuresInFull.
+	// EveryFile adds each file's counts and skipped tests, and the slowest tests, to FailuresInFull.
 	EveryFile
 )
 
@@ -68,28 +72,43 @@ func NewRun(root string, outcome *testrun.Outcome, detail RunDetail, elapsed tim
 		Tests:            NewTests(outcome),
 		Failures:         NewFailures(root, outcome),
 		Logs:             newLogs(root, outcome.Files),
-		SnapshotsWritten: outcome.SnapshotsWritten,
+		Values:           newValues(root, outcome),
+		SnapshotsWritten: outcome.Snapshots.Added,
+		SnapshotsUpdated: outcome.Snapshots.Updated,
+		SnapshotsRemoved: outcome.Snapshots.Removed,
 	}
-	run.Summary = run.summarize(len(outcome.Files), elapsed)
+	run.Summary = run.summarize(outcome, elapsed)
 	switch detail {
 	case FailuresInBrief:
 		run.Failures = run.Brief()
 	case EveryFile:
-		run.Files = runFiles(root, outcome.Files)
+		run.Files, run.Slowest = runFiles(root, outcome.Files), slowest(root, outcome.Files)
 	case FailuresInFull:
 	}
 	run.LeftOut = run.DescribeLeftOut()
 	return run
 }
 
-func (r *Run) summarize(files int, elapsed time.Duration) string {
+func (r *Run) summarize(outcome *testrun.Outcome, elapsed time.Duration) string {
 	summary := fmt.Sprintf("%s in %s (%.1f s).",
-		english.Capitalize(r.Tests.Results()), english.Plural(files, "file"), elapsed.Seconds())
+		english.Capitalize(r.Tests.Results()), english.Plural(len(outcome.Files), "file"), elapsed.Seconds())
 	if r.Tests.FilesReused > 0 {
 		summary += " " + r.Tests.Work() + "."
 	}
 	if r.SnapshotsWritten > 0 {
 		summary += " Wrote " + english.Plural(r.SnapshotsWritten, "new snapshot") + "."
+	}
+	if r.SnapshotsUpdated > 0 {
+		summary += " Updated " + english.Plural(r.SnapshotsUpdated, "snapshot") + "."
+	}
+	if r.SnapshotsRemoved > 0 {
+		summary += " Removed " + english.Plural(r.SnapshotsRemoved, "obsolete snapshot") + "."
+	}
+	switch {
+	case outcome.Repeats > 0 && outcome.Varying == nil:
+		summary += fmt.Sprintf(" No test varied in %d runs.", outcome.Repeats)
+	case outcome.Repeats > 0:
+		summary += fmt.Sprintf(" %s varied in %d runs.", english.Plural(len(outcome.Varying), "test"), outcome.Repeats)
 	}
 	return summary
 }
@@ -123,9 +142,14 @@ func (r *Run) DescribeLeftOut() string {
 	for _, cause := range r.Causes {
 		unnamed += cause.TestsOmitted
 	}
+	uninspected := 0
+	for _, values := range r.Values {
+		uninspected += values.TestsOmitted
+	}
 	return budget.LeftOut("Run fewer files, or one test by its name, to see them.",
 		english.Counted(r.CausesOmitted, "failure"),
 		english.Counted(unnamed, "test name"),
+		english.Counted(uninspected, "inspected test"),
 		english.Counted(r.LinesOmitted, "log line"),
 		english.Counted(int((r.BytesDropped+999)/1000), "further log kilobyte"),
 		english.Counted(r.FilesOmitted, "file"))

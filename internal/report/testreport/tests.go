@@ -95,7 +95,9 @@ func (t Tests) Work() string {
 
 // NewFailures groups the failures of an outcome by cause.
 func NewFailures(root string, outcome *testrun.Outcome) failure.Failures {
-	return failure.ByCause(root, sortedFiles(outcome.Files), outcome.Unhandled)
+	failures := failure.ByCause(root, sortedFiles(outcome.Files), outcome.Unhandled)
+	failures.Mended, failures.Unsteady = outcome.Mended, unsteady(root, outcome)
+	return failures.Folded(outcome.Folding)
 }
 
 func sortedFiles(files []*testrun.FileResult) []*testrun.FileResult {

@@ -1,5 +1,7 @@
 // What differs between Vitest's majors, and the internals that the driver needs of an instance.
+import { readdirSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
+import { pathToFileURL } from 'node:url'
 import { variables } from './probe-environment.mjs'
 import { canPreload, preloadFlag, state } from './state.mjs'
 
@@ -14,6 +16,26 @@ export function createVitest(options, viteOptions, streams) {
   if (state.major >= 5) return state.api.createVitest({ ...options, fsModuleCache: false }, viteOptions, streams)
   const noCache = state.major === 4 && { experimental: { fsModuleCache: false } }
   return state.api.createVitest('test', { ...options, ...noCache }, viteOptions, streams)
+}
+
+/**
+ * The options that flags of `vitest run` stand for. Vitest's public parser lets an unknown flag pass, so this is the one
+ * that its command line uses.
+ * @param {string[]} flags
+ */
+export async function parseFlags(flags) {
+  if (!flags.length) return {}
+  const chunks = `${state.install}/dist/chunks`
+  const chunk = readdirSync(chunks).find((name) => name.startsWith('cac.'))
+  const exported = Object.values(await import(pathToFileURL(`${chunks}/${chunk}`).href))
+  const cli = /** @type {Internal} */ (exported.find((each) => each?.name === 'createCLI'))()
+  const { args, options } = cli.parse(['node', 'vitest', 'run', ...flags], { run: false })
+  cli.matchedCommand.checkUnknownOptions()
+  cli.matchedCommand.checkOptionValue()
+  if (args.length) throw new Error(`${args[0]} is no flag, nor the value of one`)
+  const { exclude, ...rest } = options
+  if (typeof rest.typecheck?.only === 'boolean') rest.typecheck.enabled ??= true
+  return { ...rest, ...(exclude && { cliExclude: [exclude].flat() }) }
 }
 
 /** The test projects, and the root project, which holds the root's global set-up. @returns {Internal[]} */

@@ -1,5 +1,5 @@
-// The first set-up file of every test file, in Node and in a browser. Unlike the other modules it is unpacked
-// outside node_modules, as guard.js, so that Vitest runs it again for each test file that shares a worker.
+// The first set-up file of every test file, in Node and in a browser. Like the setup-*.mjs files it is unpacked
+// outside node_modules, as .js, so that Vitest runs it again for each test file that shares a worker.
 
 const worker = /** @type {any} */ (globalThis).__vitest_worker__
 const { temp, writeSnapshots } = worker.config.vitestMcp
@@ -20,32 +20,35 @@ if (vi && Symbol.for('vitest-mcp.recorder') in globalThis) {
   }
 }
 
+/** @param {any} task @returns {any[]} */
+const withSuites = (task) => (task && task !== task.file ? [...withSuites(task.suite), task] : [])
+
+/** Each is told of the task that Vitest turns to. @type {Record<string, (task: any) => void>} */
+const listeners = (worker.vitestMcpListeners ??= {})
+let { current } = worker
+/** @param {any} task */
+function turnTo(task) {
+  current = task
+  // The task that the running code is put down to. Concurrent tests cannot be told apart.
+  if (task) worker.vitestMcpOwner = withSuites(task).some(({ concurrent }) => concurrent) ? task.file : task
+  for (const listener of Object.values(listeners)) listener(task)
+}
+Object.defineProperty(worker, 'current', { configurable: true, enumerable: true, get: () => current, set: turnTo })
+
 // A test that blocks its thread never reports that it began, so each one leaves its name on disk first.
 const fs = globalThis.process?.getBuiltinModule?.('node:fs')
 if (fs) {
   const { writeSync } = fs
   const { stringify } = JSON
   const marker = fs.openSync(`${temp}/running/${process.env.VITEST_POOL_ID}`, 'w')
-  /** @type {any} */
-  let current
-  /** @param {any} task @returns {string[]} */
-  const namesOf = (task) => (task && task !== task.file ? [...namesOf(task.suite), task.name] : [])
-  const mark = () => {
-    const line = stringify({ project: worker.config.name, file: worker.filepath, names: namesOf(current) })
+  listeners.mark = (task) => {
+    const names = withSuites(task).map(({ name }) => name)
+    const line = stringify({ project: worker.config.name, file: worker.filepath, names, timeout: task?.timeout })
     try {
       writeSync(marker, `${line}\n`, 0)
     } catch {
       // The test has mocked the file system below `fs`, as mock-fs does.
     }
   }
-  Object.defineProperty(worker, 'current', {
-    configurable: true,
-    enumerable: true,
-    get: () => current,
-    set(task) {
-      current = task
-      mark()
-    },
-  })
-  mark()
 }
+turnTo(current)

@@ -25,27 +25,39 @@ const HOOKS = ['onConsoleLog', 'onUnhandledError', 'resolveSnapshotPath']
  * @param {number} params.major
  * @param {string} [params.config]
  * @param {string[]} [params.projects]
+ * @param {string[]} params.flags
  * @param {boolean} params.listScripts
  * @param {string} params.outsideCall
  * @param {[string, string][]} params.standIns
  * @param {string[]} params.checkoutNames
  */
-export async function start({ install, major, config, projects, listScripts, outsideCall, standIns, checkoutNames }) {
+export async function start(params) {
+  const { install, major, config, projects, flags, listScripts, outsideCall, standIns, checkoutNames } = params
   setCheckout(standIns, checkoutNames)
   Object.assign(state, { install, major, outsideCall: new RegExp(outsideCall, 'dg') })
   Object.assign(variables, { TEST: 'true', VITEST: 'true', NODE_ENV: variables.NODE_ENV ?? 'test' })
-  const flags = [...(config ? [`--config=${config}`] : []), ...(projects ?? []).map((name) => `--project=${name}`)]
-  process.argv.splice(1, Infinity, `${install}/vitest.mjs`, 'run', '--coverage', ...flags)
+  const chosen = [...(config ? [`--config=${config}`] : []), ...(projects ?? []).map((name) => `--project=${name}`)]
+  process.argv.splice(1, Infinity, `${install}/vitest.mjs`, 'run', '--coverage', ...chosen, ...flags)
 
   state.api = await import(resolveFromVitest('vitest/node'))
+  const given = await adapter.parseFlags(flags).catch((error) => {
+    throw new Error(`Bad flags: ${error.message}`)
+  })
   const options = {
+    ...given,
     ...(config && { config }),
     ...(projects?.length && { project: projects }),
     run: true,
     watch: false,
     ui: false,
     cache: false,
-    coverage: { enabled: true, reportOnFailure: true, cleanOnRerun: true, reportsDirectory: `${state.temp}/coverage` },
+    coverage: {
+      ...given.coverage,
+      enabled: true,
+      reportOnFailure: true,
+      cleanOnRerun: true,
+      reportsDirectory: `${state.temp}/coverage`,
+    },
   }
   const streams = { stdout: outputSink('stdout'), stderr: outputSink('stderr') }
   const vitest = await adapter.createVitest(options, { plugins: [reporterPlugin(reporter)] }, streams)

@@ -10,6 +10,7 @@ import { probeClock } from './probe-clock.mjs'
 import { ask, loadedFiles, requiredFiles } from './scripts.mjs'
 import { callSites, packagesOf, spy } from './spy.mjs'
 import { fileOf, slash } from './state.mjs'
+import { Tracer } from './tracer.mjs'
 import { workerWatcher } from './watcher.mjs'
 
 const KEY = Symbol.for('vitest-mcp.recorder')
@@ -22,12 +23,16 @@ const pathOf = (/** @type {string} */ name) => fileOf(slash(name))
 
 class Recording {
   worker = globals.__vitest_worker__
-  /** @type {{ temp: string, hits: '' | 'functions' | 'blocks', listed: string[] }} see workerConfig in runs.mjs */
+  /**
+   * See workerConfig in runs.mjs.
+   * @type {{ temp: string, hits: '' | 'functions' | 'blocks', listed: string[], traced: string[] }}
+   */
   settings = this.worker.config.vitestMcp
   session = new Session()
   /** The text of the functions that the test looked at. @type {Set<string>} */
   texts = new Set()
   preloaded = new Set(requiredFiles())
+  tracer = this.settings.traced.length ? new Tracer(this.settings.traced) : undefined
 
   constructor() {
     if (this.settings.hits) this.listPreloaded()
@@ -61,9 +66,10 @@ class Recording {
 
   /** A worker that is not isolated is given test files again and again, each time with a new state. */
   begin() {
-    const { report } = this
+    const { report, tracer } = this
     const worker = (this.worker = globals.__vitest_worker__)
     this.watcher.early = false
+    if (tracer) (worker.vitestMcpListeners ??= {}).trace = () => tracer.turnTo(worker.vitestMcpOwner)
     if (!this.settings.hits) return
     // As the istanbul provider does.
     for (const { s, f, b } of Object.values(globals.__VITEST_COVERAGE__ ?? {})) {
@@ -110,10 +116,8 @@ class Recording {
     })
   }
 
-  /** @param {Map<string, { startOffset: number }>} executed */
-  takeHits(executed) {
-    // The keys have backslashes on Windows in some majors, and not in others.
-    const offsets = new Map(Array.from(executed, ([id, { startOffset }]) => [slash(id), startOffset]))
+  /** @param {Map<string, number>} offsets where each module's own code starts in its script */
+  takeHits(offsets) {
     const scripts = []
     for (const { url, functions } of ask(this.session, 'Profiler.takePreciseCoverage').result) {
       if (!url.startsWith('file://')) continue
@@ -138,7 +142,10 @@ class Recording {
     const { name, viteEnvironment, transformMode } = this.worker.environment
     watcher.checkProbes()
     this.checkClock?.()
-    const hits = this.settings.hits ? this.takeHits(executed) : undefined
+    // The keys have backslashes on Windows in some majors, and not in others.
+    const offsets = new Map(Array.from(executed, ([id, { startOffset }]) => [slash(id), startOffset]))
+    const hits = this.settings.hits ? this.takeHits(offsets) : undefined
+    const trace = this.tracer && { ...this.tracer.finish(), offsets: Object.fromEntries(offsets) }
     this.publish(`${this.settings.temp}/records/${process.pid}-${threadId}-${watcher.saves++}.json`, {
       project: config.name ?? '',
       file: filepath,
@@ -146,6 +153,7 @@ class Recording {
       environmentObject: { name, viteEnvironment, transformMode },
       sawEnvironment: watcher.sawEnvironment,
       hits,
+      trace,
       // In a shared worker, these are also the effects of the test files that ran there before.
       effects: [...watcher.effects.values()],
       childLog: watcher.log,

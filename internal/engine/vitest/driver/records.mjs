@@ -6,6 +6,7 @@ import { countersOf, unitsOf } from './counters.mjs'
 import { environmentModules, moduleOf, moduleThatRan } from './modules.mjs'
 import { allLateLookups } from './observer.mjs'
 import { fileOf, getOrMake, state } from './state.mjs'
+import { describeTrace } from './traces.mjs'
 
 /** @import { Internal } from './state.mjs' */
 /** @import { Script } from './coverage.mjs' */
@@ -65,11 +66,12 @@ const childEffects = (log) =>
   (existsSync(log) ? readFileSync(log, 'utf8').split('\n').slice(0, -1) : []).map((line) => JSON.parse(line))
 
 /** @param {Internal} record */
-async function describeRecord({ hits, childLog, environmentObject, ...record }) {
+async function describeRecord({ hits, trace, childLog, environmentObject, ...record }) {
   record.effects = record.effects.concat(childEffects(childLog))
-  if (!hits) return record
+  if (!hits && !trace) return record
   const project = state.vitest.getProjectByName(record.project)
   const environment = adapter.viteEnvironmentOfWorker(environmentObject)
+  if (trace) return { ...record, trace: await describeTrace(project, environment, trace) }
   const { moduleGraph, pluginContainer } = project.vite.environments[environment]
   /** @type {Map<string, Module>} */
   const modules = new Map()

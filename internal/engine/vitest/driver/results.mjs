@@ -8,6 +8,8 @@ import { fileOf, slash } from './state.mjs'
 
 const MOST_PER_TEXT = 256 * 1024
 const MOST_CAUSES = 4
+const MOST_FIELDS = 20
+const FIELD_LIMITS = { depth: 0, maxArrayLength: 5, maxStringLength: 200, breakLength: Infinity, compact: true }
 const FRAME = /^\s*at (?:async )?(?:(.+?) \()?(.+?):(\d+):(\d+)\)?$/gm
 
 /** @param {unknown} value */
@@ -42,6 +44,23 @@ function ownValues(error) {
   return own.length ? printed(Object.fromEntries(own)) : ''
 }
 
+/** What every error has, what is reported apart, and what Vitest, Vite and the assertion libraries add. */
+const NOT_A_FIELD = new RegExp(
+  '^(name|message|stacks?|cause|errors|diff|expected|actual|operator|showDiff|ok|generatedMessage|diffOptions|' +
+    'nameStr|stackStr|codeFrame|frame|loc|id|plugin|pluginCode|VITEST_.*|__vitest.*)$',
+)
+
+/**
+ * An error's own fields, such as `status`. Vitest turns a method into text, and adds a `type` to an unhandled error.
+ * @param {object} error
+ */
+const fieldsOf = (error) =>
+  Object.entries(error)
+    .filter(([name, value]) => !NOT_A_FIELD.test(name) && value !== undefined)
+    .filter(([, value]) => typeof value !== 'string' || !/^(Function<|Unhandled |Uncaught )/.test(value))
+    .slice(0, MOST_FIELDS)
+    .map(([name, value]) => ({ name: text(name), value: text(inspect(value, FIELD_LIMITS)) }))
+
 /** @param {Internal} error @param {number} depth @returns {object} */
 function describe(error, depth) {
   if (typeof error !== 'object' || !error) return { name: 'Error', message: text(error) }
@@ -50,6 +69,7 @@ function describe(error, depth) {
     name: text(error.name ?? 'Error'),
     // What was thrown need not be an Error.
     message: error.message ? text(error.message) : ownValues(error),
+    fields: error.message ? fieldsOf(error) : [],
     diff: text(error.diff),
     expected: printed(error.expected),
     actual: printed(error.actual),
@@ -75,14 +95,19 @@ export function describeFile(file, pattern) {
     tests: /** @type {object[]} */ ([]),
     errors: /** @type {object[]} */ ([]),
     filteredOut: /** @type {string[]} */ ([]),
+    looks: /** @type {object[]} */ ([]),
   }
+  // See setup-select.mjs and setup-inspect.mjs.
+  const selection = file.meta?.vitestMcpSelection
+  const leftOut = new Set(selection?.leftOut)
   /** @param {Internal} task @param {string[]} names */
   const visit = (task, names) => {
     const name = text(names.join(' > '))
+    for (const look of Object.values(task.meta?.vitestMcpLooks ?? {})) result.looks.push({ ...look, test: name })
     if (task.tasks) {
       result.errors.push(...errorsOf(task).map((error) => ({ ...error, suite: name })))
       for (const child of task.tasks) visit(child, [...names, child.name])
-    } else if (pattern && !pattern.test(names.join(nameSeparator()))) {
+    } else if (leftOut.has(task.id) || (pattern && !pattern.test(names.join(nameSeparator())))) {
       result.filteredOut.push(name)
     } else {
       result.tests.push({
@@ -91,6 +116,8 @@ export function describeFile(file, pattern) {
         state: task.mode === 'todo' ? 'todo' : (task.result?.state ?? task.mode),
         errors: errorsOf(task),
         millis: task.result?.duration,
+        line: task.location?.line,
+        retries: task.result?.retryCount,
       })
     }
   }
@@ -101,6 +128,7 @@ export function describeFile(file, pattern) {
     file: file.filepath,
     ...result,
     finished,
+    linesWithoutTest: selection?.linesWithoutTest,
     millis: (file.result?.duration ?? 0) + (file.collectDuration ?? 0) + (file.setupDuration ?? 0),
   }
 }

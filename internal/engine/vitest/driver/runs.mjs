@@ -32,10 +32,14 @@ import { changedVariables, currentYields } from './yields.mjs'
  * @property {boolean} [coverage]
  * @property {boolean} [asVitest]
  * @property {boolean} [writeSnapshots]
+ * @property {boolean} [updateSnapshots]
  * @property {boolean} [logs]
  * @property {string} [nameFilter]
  * @property {string[]} [names]
+ * @property {Record<string, object>} only
  * @property {Record<string, string>} overlay
+ * @property {boolean} [inspects]
+ * @property {string[]} traced
  */
 
 /** After this, a cancelled run is reported as far as it came, and the driver is not used again. */
@@ -71,17 +75,23 @@ export function workerConfig(project, config) {
   // With istanbul's counters doing the counting, V8 need only tell which functions ran.
   const hits = state.vitest.config.coverage.provider === 'istanbul' ? 'functions' : 'blocks'
   const recorder = { enabled: true, provider: 'custom', customProviderModule: ownModule('recorder.mjs') }
+  const selects = Object.keys(current.only).length > 0
+  const ours = ['guard', selects && 'setup-select', current.inspects && 'setup-inspect'].filter(Boolean)
   return {
     ...config,
     bail: 0,
     testNamePattern: current.pattern ?? config.testNamePattern,
-    setupFiles: [`${state.temp}/guard.js`, ...config.setupFiles],
+    includeTaskLocation: config.includeTaskLocation || selects || current.traced.length > 0,
+    setupFiles: [...ours.map((name) => `${state.temp}/${name}.js`), ...config.setupFiles],
+    snapshotOptions: { ...config.snapshotOptions, ...(current.updateSnapshots && { updateSnapshot: 'all' }) },
     coverage: { ...config.coverage, ...(records ? recorder : { enabled: Boolean(current.coverage) }) },
     vitestMcp: {
       temp: state.temp,
       writeSnapshots: current.writeSnapshots,
       hits: current.hits ? hits : '',
       listed: current.listedEnvironments,
+      only: current.only,
+      traced: current.traced,
     },
   }
 }
@@ -187,6 +197,13 @@ async function runSpecs(specs, { rerunFor, allCores, recorded }) {
 const unhandledErrors = () =>
   state.vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : state.vitest.state.getUnhandledErrors()
 
+/** See Snapshots in the testrun package. @param {Internal} summary @param {RunParams} params */
+const countSnapshots = ({ added, updated, unchecked }, { updateSnapshots }) => ({
+  added,
+  updated,
+  removed: updateSnapshots ? unchecked : 0,
+})
+
 /** @param {RunParams} params */
 export async function run(params) {
   const { vitest } = state
@@ -208,6 +225,9 @@ export async function run(params) {
   }
   const { signal } = progress.cancelled
   current = { ...params, ...progress }
+  // A traced run repeats tests that the project's reporters have been told of.
+  const { reporters } = vitest
+  if (params.traced.length) vitest.reporters = [reporter]
   try {
     const outside = await Promise.race([
       withOverlay(params.overlay, () => runSpecs(specs, params)),
@@ -221,12 +241,13 @@ export async function run(params) {
       // Stopping workers makes errors of its own, which belong to no test file.
       unhandled: unhandled.filter((error) => !signal.aborted || error?.VITEST_TEST_PATH).map(describeError),
       coverage: filesOf(current.coverageMap),
-      snapshotsWritten: params.writeSnapshots ? vitest.snapshot.summary.added : 0,
+      snapshots: params.writeSnapshots ? countSnapshots(vitest.snapshot.summary, params) : undefined,
       yields: params.rerunFor.length ? currentYields() : undefined,
       needsRestart: !outside || exited,
     }
   } finally {
     current = undefined
+    vitest.reporters = reporters
     process.exitCode = undefined
   }
 }

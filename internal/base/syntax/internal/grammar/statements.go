@@ -2,7 +2,12 @@ package grammar
 
 import "github.com/vitest-mcp/vitest-mcp/internal/base/syntax/internal/token"
 
-func (p *parser) anyStatement() { p.unit(p.statementBody) }
+func (p *parser) anyStatement() {
+	first := p.here()
+	if p.unit(p.statementBody); !p.failed && first < p.here() {
+		p.Tokens[first].StartsStatement = true
+	}
+}
 
 func (p *parser) statementBody() {
 	switch p.Word {

@@ -42,7 +42,9 @@ type Token struct {
 	Role Role
 	// InMarkup is set in a component's template. Astro's expressions are not part of it: they are ordinary JSX.
 	InMarkup bool
-	Links    Links
+	// StartsStatement is set on the first token of a statement, but not of a member, an attribute or a case.
+	StartsStatement bool
+	Links           Links
 }
 
 // Links are indexes of other tokens, or None. The methods of List and of syntax.File say what they mean.

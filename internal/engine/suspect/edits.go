@@ -1,0 +1,168 @@
+package suspect
+
+import (
+	"math"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+)
+
+// mostPairs bounds the search for the old form of each line in one hunk.
+const mostPairs = 10_000
+
+// Edit is an uncommitted line, with the code that must have run for it to matter.
+type Edit struct {
+	testrun.Edit
+	where stretch
+}
+
+// stretch is a part of a line, between two columns.
+type stretch struct {
+	line, from, to int
+	// orEarlier lets the nearest code on an earlier line stand for a line to which no code is mapped.
+	orEarlier bool
+}
+
+// source is a text by lines, with its comments blanked.
+type source struct {
+	lines []string
+	roles syntax.Lines
+}
+
+func newSource(file, text string) source {
+	parsed, code := syntax.Parse(file, text), []rune(nil)
+	from := 0
+	for _, comment := range parsed.Comments {
+		code = append(code, []rune(text[from:comment.From])...)
+		for _, r := range text[comment.From:comment.To] {
+			if r == '\n' || r == '\r' {
+				code = append(code, r)
+			} else {
+				code = append(code, []rune(strings.Repeat(" ", utf16.RuneLen(r)))...)
+			}
+		}
+		from = comment.To
+	}
+	blanked := string(code) + text[from:]
+	s := source{roles: parsed.Lines()}
+	starts := append(syntax.LineStarts(blanked), len(blanked))
+	for i := range len(starts) - 1 {
+		s.lines = append(s.lines, strings.TrimRightFunc(blanked[starts[i]:starts[i+1]], unicode.IsSpace))
+	}
+	return s
+}
+
+// code returns a line without its indentation.
+func (s source) code(line int) string { return strings.TrimSpace(s.lines[line-1]) }
+
+// withCode returns those of some lines that hold more than comments and closing brackets.
+func (s source) withCode(first, count int) []int {
+	var lines []int
+	for line := first; line < first+count && line <= len(s.lines); line++ {
+		if s.roles.Line(line).Role > syntax.Closing {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// EditsOf returns the lines of a file whose code a change has added, altered or removed. text is the file's text now.
+func EditsOf(file, text string, change *gitdiff.File) []Edit {
+	hunks := change.Replacements()
+	if change.Whole {
+		hunks = []gitdiff.Replacement{{First: 1, Count: len(syntax.LineStarts(text))}}
+	}
+	return editsOf(file, text, change.Before, hunks)
+}
+
+func editsOf(file, text, oldText string, hunks []gitdiff.Replacement) []Edit {
+	now, before := newSource(file, text), newSource(file, strings.TrimPrefix(oldText, "\ufeff"))
+	var edits []Edit
+	for _, hunk := range hunks {
+		added, removed := now.withCode(hunk.First, hunk.Count), before.withCode(hunk.OldFirst, hunk.OldCount)
+		oldFormOf, gone := pair(now, before, added, removed)
+		for _, line := range added {
+			edit := Edit{
+				testrun.Edit{File: file, Line: line, Code: now.code(line)},
+				stretch{line, 0, math.MaxInt, now.roles.Line(line).Role == syntax.Code},
+			}
+			if old, ok := oldFormOf[line]; ok {
+				edit.Was = before.code(old)
+				edit.where.from, edit.where.to = changedColumns(now.lines[line-1], edit.Was)
+			}
+			if edit.Code != edit.Was {
+				edits = append(edits, edit)
+			}
+		}
+		if was := firstCode(before, gone); was != "" && len(oldFormOf) == len(added) {
+			line := min(hunk.First, len(now.lines))
+			for _, each := range added {
+				if oldFormOf[each] < gone[0] {
+					line = min(each+1, len(now.lines))
+				}
+			}
+			edits = append(edits, Edit{testrun.Edit{File: file, Line: line, Was: was}, stretch{line, 0, math.MaxInt, true}})
+		}
+	}
+	return edits
+}
+
+// firstCode returns the first of some lines that is neither a type nor an import.
+func firstCode(s source, lines []int) string {
+	for _, line := range lines {
+		if s.roles.Line(line).Role == syntax.Code {
+			return s.code(line)
+		}
+	}
+	return ""
+}
+
+// pair finds the old form of each added line: the first removed line, in order, that shares half of its text. A single
+// line that is left on each side is a pair too. It also returns the removed lines that have no new form.
+func pair(now, before source, added, removed []int) (oldFormOf map[int]int, gone []int) {
+	oldFormOf = map[int]int{}
+	if len(added)*len(removed) > mostPairs {
+		return oldFormOf, removed
+	}
+	var unpaired []int
+	for _, line := range added {
+		best, most := -1, 0
+		for i, old := range removed {
+			a, b := []rune(now.code(line)), []rune(before.code(old))
+			if start, end := commonEnds(a, b); start+end > most && 2*(start+end) >= max(len(a), len(b)) {
+				best, most = i, start+end
+			}
+		}
+		if best < 0 {
+			unpaired = append(unpaired, line)
+			continue
+		}
+		oldFormOf[line], gone, removed = removed[best], append(gone, removed[:best]...), removed[best+1:]
+	}
+	if gone = append(gone, removed...); len(unpaired) == 1 && len(gone) == 1 {
+		oldFormOf[unpaired[0]], gone = gone[0], nil
+	}
+	return oldFormOf, gone
+}
+
+// commonEnds returns how much two texts share at their start and, of the rest, at their end.
+func commonEnds[T comparable](a, b []T) (start, end int) {
+	for start < min(len(a), len(b)) && a[start] == b[start] {
+		start++
+	}
+	for start+end < min(len(a), len(b)) && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	return start, end
+}
+
+// changedColumns returns the part of a line that differs from its old code, in the UTF-16 units of a source map.
+func changedColumns(line, was string) (from, to int) {
+	all, code := utf16.Encode([]rune(line)), utf16.Encode([]rune(strings.TrimSpace(line)))
+	start, end := commonEnds(code, utf16.Encode([]rune(was)))
+	return len(all) - len(code) + start, len(all) - end
+}
