@@ -29,8 +29,10 @@ type stretch struct {
 
 // source is a text by lines, with its comments blanked.
 type source struct {
-	lines []string
-	roles syntax.Lines
+	*syntax.File
+	lines  []string
+	starts []int
+	roles  syntax.Lines
 }
 
 func newSource(file, text string) source {
@@ -48,7 +50,7 @@ func newSource(file, text string) source {
 		from = comment.To
 	}
 	blanked := string(code) + text[from:]
-	s := source{roles: parsed.Lines()}
+	s := source{File: parsed, starts: syntax.LineStarts(text), roles: parsed.Lines()}
 	starts := append(syntax.LineStarts(blanked), len(blanked))
 	for i := range len(starts) - 1 {
 		s.lines = append(s.lines, strings.TrimRightFunc(blanked[starts[i]:starts[i+1]], unicode.IsSpace))
@@ -105,10 +107,20 @@ func editsOf(file, text, oldText string, hunks []gitdiff.Replacement) []Edit {
 					line = min(each+1, len(now.lines))
 				}
 			}
-			edits = append(edits, Edit{testrun.Edit{File: file, Line: line, Was: was}, stretch{line, 0, math.MaxInt, true}})
+			edits = append(edits, Edit{testrun.Edit{File: file, Line: line, Was: was}, now.around(line)})
 		}
 	}
 	return edits
+}
+
+// around returns code that runs if a statement just ahead of a line would: the next one or, at the end of a block, the
+// one before.
+func (s source) around(line int) stretch {
+	token := s.Find(s.starts[line-1])
+	if token == len(s.Tokens) || s.Opener(token) < token {
+		token = s.Statement(s.Opener(token - 1))
+	}
+	return stretch{s.roles.At(s.At(token).From), 0, math.MaxInt, true}
 }
 
 // firstCode returns the first of some lines that is neither a type nor an import.

@@ -92,6 +92,19 @@ func TestATestShowsTheEditsThatItRan(t *testing.T) {
 	}
 }
 
+func TestRemovedCodeCountsWhereItStood(t *testing.T) {
+	for before, ran := range map[string]string{
+		"if (a) {\n  no()\n}\ngone()\n\nnext()":     "next()",
+		"{\n  if (a) {\n    no()\n  }\n  gone()\n}": "if (a)",
+		"first()\ngone()\n":                         "first()",
+	} {
+		now := regexp.MustCompile(` *gone\(\)\n`).ReplaceAllString(before, "")
+		if got := editsRun(traceOf(now, map[string][]string{"t": {ran}}), replacing(before, now)); !got["t"][0] {
+			t.Errorf("%q: the removal is not shown for a test that ran %s", before, ran)
+		}
+	}
+}
+
 func TestTheInnermostRangeDecides(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		const length = 24

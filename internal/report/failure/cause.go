@@ -17,6 +17,8 @@ type Failures struct {
 	Causes []Cause `json:"failures,omitempty"`
 	// CausesOmitted counts the causes that the budget left out.
 	CausesOmitted int `json:"failuresOmitted,omitempty"`
+	// AlsoFailed has the places of further failed tests, with an entry for each file: "cart.test.ts:4,19".
+	AlsoFailed []string `json:"alsoFailed,omitempty"`
 	// Mended counts the failures of the last answer that are gone.
 	Mended int `json:"mended,omitempty"`
 	// Unsteady are the tests whose result is a matter of luck.
@@ -49,8 +51,6 @@ type Cause struct {
 	// Edits are the uncommitted lines that the first test ran, the likeliest cause first.
 	Edits        []Edit `json:"edits,omitempty"`
 	EditsOmitted int    `json:"editsOmitted,omitempty"`
-	// Alike places further failed tests for which the first of the Edits is the likeliest cause: "cart.test.ts:4,19".
-	Alike []string `json:"alike,omitempty"`
 	// Old is set if the tests failed in the same way at the last answer.
 	Old       bool `json:"old,omitempty"`
 	IsOneLine bool `json:"-"`
@@ -90,7 +90,7 @@ func isSnapshotMismatch(cause Cause) bool {
 func (f Failures) Brief() Failures {
 	f.Causes = sets.Map(f.Causes, func(c Cause) Cause {
 		firstLine, _, _ := strings.Cut(c.Error, "\n")
-		return Cause{Tests: c.Tests, Error: firstLine, Alike: c.Alike, Old: c.Old, IsOneLine: c.IsOneLine}
+		return Cause{Tests: c.Tests, Error: firstLine, Old: c.Old, IsOneLine: c.IsOneLine}
 	})
 	return f
 }

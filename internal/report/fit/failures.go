@@ -27,6 +27,9 @@ func Failures(all failure.Failures, limit int) failure.Failures {
 	named, _ := head(all.Unsteady, unsteadyNamed)
 	named = budget.Items(named, limit/4)
 	all.Unsteady, all.UnsteadyOmitted = named, all.UnsteadyOmitted+len(all.Unsteady)-len(named)
+	if placed := budget.Items(all.AlsoFailed, limit/4); len(placed) < len(all.AlsoFailed) {
+		all.AlsoFailed = append(slices.Clip(placed), english.Plural(len(all.AlsoFailed)-len(placed), "more file"))
+	}
 	// Of the first count causes, the first inFull keep their detail.
 	first := func(count, inFull int, level detail) failure.Failures {
 		kept := all
@@ -62,9 +65,6 @@ func shortenCause(cause failure.Cause, level detail) failure.Cause {
 	cause.Error, cause.Fields = budget.Cut(cause.Error, level.bytes), budget.Cut(cause.Fields, level.bytes)
 	cause.Edits, more = head(cause.Edits, level.tests)
 	cause.EditsOmitted += more
-	if alike := budget.Items(cause.Alike, level.bytes); len(alike) < len(cause.Alike) {
-		cause.Alike = append(slices.Clip(alike), english.Plural(len(cause.Alike)-len(alike), "more file"))
-	}
 	cause.Diff = failure.CutDiff(cause.Diff, level.bytes)
 	return cause
 }

@@ -42,6 +42,9 @@ func writeFailures(out *strings.Builder, failures failure.Failures, style Style)
 		out.WriteString("\n")
 	}
 	before := out.Len()
+	if len(failures.AlsoFailed) > 0 {
+		fmt.Fprintln(out, style.red("Also failed:"), strings.Join(failures.AlsoFailed, "; "))
+	}
 	for _, test := range failures.Unsteady {
 		fmt.Fprintf(out, "%s %s: %s\n", style.yellow("FLAKY"), testName(test.TestRef, style), test.How)
 	}
@@ -77,7 +80,6 @@ func writeOneLine(out *strings.Builder, cause failure.Cause, style Style) {
 		suffix = " (as before)" + suffix
 	}
 	writeTests(out, cause, style.dim(suffix), style)
-	writeAlike(out, cause)
 }
 
 func writeCause(out *strings.Builder, cause failure.Cause, style Style) {
@@ -110,13 +112,6 @@ func writeEdits(out *strings.Builder, cause failure.Cause, earlier []failure.Cau
 	}
 	if cause.EditsOmitted > 0 {
 		fmt.Fprintf(out, "    and %d more\n", cause.EditsOmitted)
-	}
-	writeAlike(out, cause)
-}
-
-func writeAlike(out *strings.Builder, cause failure.Cause) {
-	if len(cause.Alike) > 0 {
-		fmt.Fprintln(out, "  Also failed, most likely by the same edit:", strings.Join(cause.Alike, "; "))
 	}
 }
 
