@@ -2,8 +2,8 @@ package suspect
 
 import (
 	"math"
+	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf16"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
@@ -17,7 +17,10 @@ const mostPairs = 10_000
 // Edit is an uncommitted line, with the code that must have run for it to matter.
 type Edit struct {
 	testrun.Edit
-	where stretch
+	// where has code of which some must have run.
+	where []stretch
+	// onlyRenames is set if the line has kept its operators and literals.
+	onlyRenames bool
 }
 
 // stretch is a part of a line, between two columns.
@@ -25,51 +28,6 @@ type stretch struct {
 	line, from, to int
 	// orEarlier lets the nearest code on an earlier line stand for a line to which no code is mapped.
 	orEarlier bool
-}
-
-// source is a text by lines, with its comments blanked.
-type source struct {
-	*syntax.File
-	lines  []string
-	starts []int
-	roles  syntax.Lines
-}
-
-func newSource(file, text string) source {
-	parsed, code := syntax.Parse(file, text), []rune(nil)
-	from := 0
-	for _, comment := range parsed.Comments {
-		code = append(code, []rune(text[from:comment.From])...)
-		for _, r := range text[comment.From:comment.To] {
-			if r == '\n' || r == '\r' {
-				code = append(code, r)
-			} else {
-				code = append(code, []rune(strings.Repeat(" ", utf16.RuneLen(r)))...)
-			}
-		}
-		from = comment.To
-	}
-	blanked := string(code) + text[from:]
-	s := source{File: parsed, starts: syntax.LineStarts(text), roles: parsed.Lines()}
-	starts := append(syntax.LineStarts(blanked), len(blanked))
-	for i := range len(starts) - 1 {
-		s.lines = append(s.lines, strings.TrimRightFunc(blanked[starts[i]:starts[i+1]], unicode.IsSpace))
-	}
-	return s
-}
-
-// code returns a line without its indentation.
-func (s source) code(line int) string { return strings.TrimSpace(s.lines[line-1]) }
-
-// withCode returns those of some lines that hold more than comments and closing brackets.
-func (s source) withCode(first, count int) []int {
-	var lines []int
-	for line := first; line < first+count && line <= len(s.lines); line++ {
-		if s.roles.Line(line).Role > syntax.Closing {
-			lines = append(lines, line)
-		}
-	}
-	return lines
 }
 
 // EditsOf returns the lines of a file whose code a change has added, altered or removed. text is the file's text now.
@@ -89,12 +47,16 @@ func editsOf(file, text, oldText string, hunks []gitdiff.Replacement) []Edit {
 		oldFormOf, gone := pair(now, before, added, removed)
 		for _, line := range added {
 			edit := Edit{
-				testrun.Edit{File: file, Line: line, Code: now.code(line)},
-				stretch{line, 0, math.MaxInt, now.roles.Line(line).Role == syntax.Code},
+				Edit:  testrun.Edit{File: file, Line: line, Code: now.code(line)},
+				where: []stretch{{line, 0, math.MaxInt, now.roles.Line(line).Role == syntax.Code}},
 			}
 			if old, ok := oldFormOf[line]; ok {
 				edit.Was = before.code(old)
-				edit.where.from, edit.where.to = changedColumns(now.lines[line-1], edit.Was)
+				edit.where[0].from, edit.where[0].to = changedColumns(now.lines[line-1], edit.Was)
+				edit.onlyRenames = slices.Equal(now.operatorsAndLiterals(line), before.operatorsAndLiterals(old))
+			}
+			if !edit.onlyRenames {
+				edit.where = append(edit.where, now.leftSides(edit.where[0])...)
 			}
 			if edit.Code != edit.Was {
 				edits = append(edits, edit)
@@ -107,20 +69,10 @@ func editsOf(file, text, oldText string, hunks []gitdiff.Replacement) []Edit {
 					line = min(each+1, len(now.lines))
 				}
 			}
-			edits = append(edits, Edit{testrun.Edit{File: file, Line: line, Was: was}, now.around(line)})
+			edits = append(edits, Edit{Edit: testrun.Edit{File: file, Line: line, Was: was}, where: []stretch{now.around(line)}})
 		}
 	}
 	return edits
-}
-
-// around returns code that runs if a statement just ahead of a line would: the next one or, at the end of a block, the
-// one before.
-func (s source) around(line int) stretch {
-	token := s.Find(s.starts[line-1])
-	if token == len(s.Tokens) || s.Opener(token) < token {
-		token = s.Statement(s.Opener(token - 1))
-	}
-	return stretch{s.roles.At(s.At(token).From), 0, math.MaxInt, true}
 }
 
 // firstCode returns the first of some lines that is neither a type nor an import.

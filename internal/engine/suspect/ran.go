@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
@@ -38,8 +39,7 @@ func newScript(traced facts.TracedScript) script {
 	return s
 }
 
-// placesIn returns the places of a stretch, with those of the token before it: to change an operator changes what
-// becomes of its left side, even where the right side does not run.
+// placesIn returns the places of a stretch, with those of the token before it, since not every token has one.
 func (s script) placesIn(part stretch) []place {
 	firstFrom := func(line, column int) int {
 		return sort.Search(len(s.byPosition), func(i int) bool {
@@ -90,7 +90,7 @@ func editsRun(trace facts.Trace, edits []Edit) byTask {
 		s, places := newScript(traced), map[int][]place{}
 		for i, edit := range edits {
 			if edit.File == s.File {
-				places[i] = s.placesIn(edit.where)
+				places[i] = slices.Concat(sets.Map(edit.where, s.placesIn)...)
 			}
 		}
 		for _, run := range s.Runs {
@@ -125,6 +125,6 @@ func (b byTask) of(testID string) map[int]bool {
 // TestsExecuting returns the tests during which a line ran. It has none for a line that runs only while the file loads,
 // in a suite's hook, or in concurrent tests.
 func TestsExecuting(traced Traced, file string, line int) []testrun.Test {
-	ran := editsRun(traced.Trace, []Edit{{testrun.Edit{File: file}, stretch{line, 0, math.MaxInt, true}}})
+	ran := editsRun(traced.Trace, []Edit{{Edit: testrun.Edit{File: file}, where: []stretch{{line, 0, math.MaxInt, true}}}})
 	return slices.DeleteFunc(slices.Clone(traced.Tests), func(test testrun.Test) bool { return !ran[test.ID][0] })
 }

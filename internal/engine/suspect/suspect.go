@@ -69,7 +69,8 @@ func (s *Suspects) Of(spec testrun.Spec, test *testrun.Test, err *testrun.Error)
 	var edits []testrun.Edit
 	for _, i := range slices.SortedFunc(maps.Keys(file.ran.of(id)), func(a, b int) int {
 		return cmp.Or(first(isSource(a), isSource(b)), first(s.passed[a] == 0, s.passed[b] == 0),
-			cmp.Compare(s.weight(b), s.weight(a)), first(isInStack(a), isInStack(b)), a-b)
+			cmp.Compare(s.weight(b), s.weight(a)), first(isInStack(a), isInStack(b)),
+			first(!s.edits[a].onlyRenames, !s.edits[b].onlyRenames), first(file.ran[id][a], file.ran[id][b]), a-b)
 	}) {
 		edits = append(edits, s.edits[i].Edit)
 	}

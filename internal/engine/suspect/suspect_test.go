@@ -105,6 +105,23 @@ func TestRemovedCodeCountsWhereItStood(t *testing.T) {
 	}
 }
 
+func TestAChangedOperatorCountsWhereItsLeftSideRan(t *testing.T) {
+	for before, now := range map[string]string{"x = a?.b.c ?? d": "x = a?.b.c && d", "x = a?.b\n  && d": "x = a?.b\n  || d"} {
+		if got := editsRun(traceOf(now, map[string][]string{"t": {"x = a"}}), replacing(before, now)); !got["t"][0] {
+			t.Errorf("%q is not shown", now)
+		}
+	}
+}
+
+func TestOfEqualEditsOneThatOnlyRenamesComesLater(t *testing.T) {
+	const before, now = "const total = f(1)\nuse(total > 1)", "let sum = (f(1))\nuse(sum >= 1)"
+	file := &testrun.FileResult{Tests: []testrun.Test{{ID: "t", State: testrun.Fail}}}
+	suspects := Find(replacing(before, now), []Traced{{file, traceOf(now, map[string][]string{"t": {now}})}})
+	if got := suspects.Of(file.Spec, &file.Tests[0], &testrun.Error{}); len(got) != 2 || got[0].Line != 2 {
+		t.Errorf("got %s", describe(got))
+	}
+}
+
 func TestTheInnermostRangeDecides(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		const length = 24

@@ -3,7 +3,6 @@
 package failure
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -64,15 +63,14 @@ type TestRef struct {
 }
 
 // ByCause groups the failures of files, and the unhandled errors, by cause. New ones come first. Among them, those
-// outside any test lead, since they often explain the rest; then those with edits; then those that failed the most
+// with edits lead; then those outside any test, since they often explain the rest; then those that failed the most
 // tests.
 func ByCause(root string, files []*testrun.FileResult, unhandled []testrun.Error) Failures {
 	outsideTests, inTests := collect(files, unhandled)
 	causes := group(root, inTests)
-	slices.SortStableFunc(causes, func(a, b Cause) int {
-		return cmp.Or(min(len(b.Edits), 1)-min(len(a.Edits), 1), len(b.Tests)-len(a.Tests))
-	})
+	slices.SortStableFunc(causes, func(a, b Cause) int { return len(b.Tests) - len(a.Tests) })
 	causes = append(group(root, outsideTests), causes...)
+	slices.SortStableFunc(causes, func(a, b Cause) int { return min(len(b.Edits), 1) - min(len(a.Edits), 1) })
 	isOld := func(c Cause) bool { return c.Old }
 	f := Failures{Causes: append(slices.DeleteFunc(slices.Clone(causes), isOld), sets.Filter(causes, isOld)...)}
 	if slices.ContainsFunc(causes, isSnapshotMismatch) {
