@@ -85,8 +85,9 @@ func firstCode(s source, lines []int) string {
 	return ""
 }
 
-// pair finds the old form of each added line: the first removed line, in order, that shares half of its text. A single
-// line that is left on each side is a pair too. It also returns the removed lines that have no new form.
+// pair finds the old form of each added line: the removed line, in order, that is most like it, if they are at least
+// half alike. A single line that is left on each side is a pair too. It also returns the removed lines that have
+// no new form.
 func pair(now, before source, added, removed []int) (oldFormOf map[int]int, gone []int) {
 	oldFormOf = map[int]int{}
 	if len(added)*len(removed) > mostPairs {
@@ -94,11 +95,10 @@ func pair(now, before source, added, removed []int) (oldFormOf map[int]int, gone
 	}
 	var unpaired []int
 	for _, line := range added {
-		best, most := -1, 0
+		best, most := -1, 0.0
 		for i, old := range removed {
-			a, b := []rune(now.code(line)), []rune(before.code(old))
-			if start, end := commonEnds(a, b); start+end > most && 2*(start+end) >= max(len(a), len(b)) {
-				best, most = i, start+end
+			if alike := likeness(now.texts(line), before.texts(old)); alike > most && alike >= 0.5 {
+				best, most = i, alike
 			}
 		}
 		if best < 0 {
@@ -111,6 +111,20 @@ func pair(now, before source, added, removed []int) (oldFormOf map[int]int, gone
 		oldFormOf[unpaired[0]], gone = gone[0], nil
 	}
 	return oldFormOf, gone
+}
+
+// likeness returns the share of two lines' text that lies in tokens which both have.
+func likeness(a, b []string) float64 {
+	unmatched, shared, all := map[string]int{}, 0, 1
+	for _, text := range a {
+		unmatched[text], all = unmatched[text]+1, all+len(text)
+	}
+	for _, text := range b {
+		if all += len(text); unmatched[text] > 0 {
+			unmatched[text], shared = unmatched[text]-1, shared+2*len(text)
+		}
+	}
+	return float64(shared) / float64(all)
 }
 
 // commonEnds returns how much two texts share at their start and, of the rest, at their end.

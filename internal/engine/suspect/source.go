@@ -72,6 +72,14 @@ func (s source) tokensOn(line int) (from, to int) {
 	return s.Find(s.starts[line-1]), len(s.Tokens)
 }
 
+func (s source) texts(line int) []string {
+	var texts []string
+	for i, to := s.tokensOn(line); i < to; i++ {
+		texts = append(texts, s.Text(i))
+	}
+	return texts
+}
+
 func (s source) operatorsAndLiterals(line int) []string {
 	var texts []string
 	for i, to := s.tokensOn(line); i < to; i++ {

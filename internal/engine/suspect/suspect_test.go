@@ -37,6 +37,7 @@ func TestWhichLinesAreEdits(t *testing.T) {
 		{"return total(a)", "// Why.\nlog()\nreturn total(b)", "2 log() | 3 return total(b) < return total(a)"},
 		{"a()\nb()\nc()", "a()\nc()", "2  < b()"},
 		{"a()\nguard()\nc(1)", "a()\nc(2)", "2 c(2) < c(1) | 2  < guard()"},
+		{"if (ready) {\n  go()\n}", "if (!(ready || a)) {\n}", "1 if (!(ready || a)) { < if (ready) { | 2  < go()"},
 		{"x()", "  x() // Why.\n\n/* é\n */", ""},
 		{"one()\ntwo()", "if (a) {\n  one()\n  two()\n}", "1 if (a) {"},
 		{"import a from 'a'\ntype A = 1\nf()", "f()", ""},
