@@ -88,6 +88,7 @@ linters:
             - "**/internal/engine/installed/**"
             - "**/internal/engine/ledger/**"
             - "**/internal/engine/testrun/**"
+            - "**/internal/engine/trial/**"
             - "!$test"
           deny:
             - pkg: github.com/vitest-mcp/vitest-mcp/internal/engine/vitest

@@ -14,6 +14,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/scope"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
 
 // packages puts one question, asked at the top of a monorepo, to each package that it concerns, and joins the answers.
@@ -24,6 +25,8 @@ type packages struct {
 	top    analysis.Project
 	// chosen are the packages that the question's names leave, and tested those of them that have a Vitest to ask.
 	chosen, tested []*monorepo.Package
+	// measurement answers one package's part of a question about coverage.
+	measurement func(context.Context, analysis.Question) (report.Measurement, error)
 }
 
 // packagesOf returns nil for a project that one Vitest answers for.
@@ -40,7 +43,9 @@ func (e *Engine) packagesOf(project analysis.Project) (*packages, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &packages{engine: e, repo: repo, top: project, chosen: chosen, tested: monorepo.Tested(chosen)}, nil
+	return &packages{
+		engine: e, repo: repo, top: project, chosen: chosen, tested: monorepo.Tested(chosen), measurement: e.measurement,
+	}, nil
 }
 
 // project returns a package as a project of its own.
@@ -97,14 +102,14 @@ func (ps *packages) whyNoneAnswers(target string) error {
 // footprints gathers those of several packages.
 type footprints []analysis.Footprint
 
-// collector returns what to give each package in the place of report.
-func (all *footprints) collector(report func(analysis.Footprint)) func(analysis.Footprint) {
-	if report == nil {
+// collector returns what to give each package in the place of tell.
+func (all *footprints) collector(tell func(analysis.Footprint)) func(analysis.Footprint) {
+	if tell == nil {
 		return nil
 	}
 	return func(f analysis.Footprint) {
 		*all = append(*all, f)
-		report(all.joined())
+		tell(all.joined())
 	}
 }
 

@@ -140,7 +140,7 @@ func (ps *packages) testWithoutSource(
 
 // measureInto asks one package, and adds its answer to m.
 func (ps *packages) measureInto(ctx context.Context, m *report.Measurement, q analysis.Question, seen stamps) error {
-	part, err := ps.engine.measurement(ctx, q)
+	part, err := ps.measurement(ctx, q)
 	if err != nil {
 		return err
 	}

@@ -41,6 +41,7 @@ func newRootCommand() *cobra.Command {
 		newCoverageCommand(),
 		newGrowthCommand(),
 		newHookCommand(),
+		newMutantsCommand(),
 		newReplayCommand(),
 		newRepliesCommand(),
 		newRunTestsCommand(),

@@ -17,6 +17,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/suite"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/mutation"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
@@ -43,6 +44,8 @@ type Question struct {
 	Thresholds, PatchThresholds map[istanbul.Metric]float64
 	// PerTest also works out what each test file covers by itself.
 	PerTest bool
+	// Mutants, with PerTest, also has the mutants of the measured files tried.
+	Mutants *Mutants
 	// WithoutGaps is for a report that shows counts only, unless it is of one file.
 	WithoutGaps bool
 	OnProgress  func(Progress)
@@ -58,6 +61,7 @@ type Measured struct {
 	loaders       map[string][]*measure.Loader
 	outcome       *testrun.Outcome
 	doubtful      []*testrun.FileResult
+	mutated       mutation.Measurement
 	// ofChange is the measurement of the subject's alsoChange.
 	ofChange *Measured
 }
@@ -130,12 +134,27 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 			return nil, err
 		}
 	}
-	if sub.alsoChange != nil {
-		if m.ofChange, err = m.narrowTo(t, q, *sub.alsoChange); err != nil {
-			return nil, err
+	return m, m.conclude(t, q, results)
+}
+
+// conclude does what a question asks for beyond its coverage, and runs the teardowns.
+func (m *Measured) conclude(t *turn.Turn, q Question, results *suite.Results) (err error) {
+	if m.alsoChange != nil {
+		if m.ofChange, err = m.narrowTo(t, q, *m.alsoChange); err != nil {
+			return err
 		}
 	}
-	return m, finish(t, m.outcome, sub.typeTests(), suite.Request{})
+	if q.Mutants == nil {
+		return finish(t, m.outcome, m.typeTests(), suite.Request{})
+	}
+	if err := m.tryMutants(t, q, results); err != nil {
+		return err
+	}
+	// What has been decided by the time limit is an answer, even if no time is left to close Vitest.
+	if err := finish(t, m.outcome, nil, suite.Request{}); !m.mutated.CutShort {
+		return err
+	}
+	return nil
 }
 
 func findSubject(t *turn.Turn, q Question) (sub subject, err error) {

@@ -1,5 +1,17 @@
 package analysis
 
+import (
+	"maps"
+	"slices"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/mutant"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/mutate"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/suite"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
+	"github.com/vitest-mcp/vitest-mcp/internal/report/mutation"
+)
+
 // MutationQuestion asks which edits to the covered code of a project, of targets in it, or of a change no test notices.
 type MutationQuestion struct {
 	Project
@@ -17,3 +29,47 @@ type MutationQuestion struct {
 	ConfirmAll bool
 	OnProgress func(Progress)
 }
+
+// Coverage returns the question whose answer says which test files reach which code.
+func (q MutationQuestion) Coverage() Question {
+	return Question{
+		Project: q.Project, Targets: q.Targets, Changed: q.Changed, Base: q.Base, Exclude: q.Exclude,
+		NoDefaultExcludes: q.NoDefaultExcludes, Fresh: q.Fresh, OnProgress: q.OnProgress,
+		PerTest: true, Mutants: &Mutants{ConfirmAll: q.ConfirmAll},
+	}
+}
+
+// Mutants is the part of a [Question] that has mutants tried once the coverage is known.
+type Mutants struct{ ConfirmAll bool }
+
+// tryMutants comes before the teardowns, since the trials need the same global set-ups.
+func (m *Measured) tryMutants(t *turn.Turn, q Question, results *suite.Results) (err error) {
+	request := mutate.Request{Results: results, ConfirmAll: q.Mutants.ConfirmAll, Name: q.nameOf(t)}
+	for _, file := range slices.Sorted(maps.Keys(m.files)) {
+		if q.Part != nil && !q.Part.Owns(file) {
+			continue
+		}
+		isAsked := func(*mutant.Mutant) bool { return true }
+		if m.diff != nil {
+			name := request.Name(file)
+			at := slices.IndexFunc(m.diff.Files, func(f gitdiff.File) bool { return f.Path == name })
+			if at < 0 {
+				continue
+			}
+			isAsked = func(each *mutant.Mutant) bool { return touches(&m.diff.Files[at], each) }
+		}
+		request.Files = append(request.Files,
+			mutate.File{Coverage: m.files[file], Loaders: m.loaders[file], IsAsked: isAsked})
+	}
+	m.mutated, err = mutate.Decide(t, request)
+	return err
+}
+
+func touches(change *gitdiff.File, m *mutant.Mutant) bool {
+	return change.Whole || slices.ContainsFunc(change.Lines, func(lines [2]int) bool {
+		return lines[0] <= m.End.Line && m.Start.Line <= lines[1]
+	})
+}
+
+// Mutated returns the verdicts of a question with Mutants, without its coverage.
+func (m *Measured) Mutated() mutation.Measurement { return m.mutated }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
@@ -33,6 +34,8 @@ type Ledger struct {
 	Groups map[inputs.Digest][]inputs.Seen
 	// Outlines are values of carry.Region as JSON, by the digest of their code. An empty one says that there is none.
 	Outlines map[string][]byte
+	// Mutants are by source file.
+	Mutants map[string]Mutants
 
 	History History
 	// ForgotAt is when the user last had the records discarded, in Unix nanoseconds. No older one is borrowed.
@@ -53,6 +56,10 @@ type Record struct {
 	Vouched string
 	// Shared is set if its worker also ran other test files. Its hits are then only a part, and cannot be moved.
 	Shared bool
+	// ReachesOut is set if it used a path, a port or a server that another run could be using.
+	ReachesOut bool
+	// Verdicts are what it made of mutants, the newest last.
+	Verdicts []Verdicts
 }
 
 // New returns an empty ledger. Decoding into one leaves no map nil.
@@ -61,6 +68,7 @@ func New(c checkout.Checkout) *Ledger {
 		Checkout: c, portable: c.Portable(),
 		Stamps: inputs.Stamps{}, Setup: newSetup(), Records: map[testrun.Spec][]*Record{},
 		Loads: map[inputs.Digest]*facts.Load{}, Groups: map[inputs.Digest][]inputs.Seen{}, Outlines: map[string][]byte{},
+		Mutants: map[string]Mutants{},
 		History: History{
 			Failures: map[testrun.Spec][]string{}, Millis: map[testrun.Spec]float64{},
 			NotKept: map[testrun.Spec]testrun.Obstacle{},
@@ -96,6 +104,7 @@ func (l *Ledger) AddGroup(seen []inputs.Seen) inputs.Digest {
 
 // Keep makes a record the first of its spec's.
 func (l *Ledger) Keep(spec testrun.Spec, r *Record) {
+	l.inheritVerdicts(r, l.Records[spec])
 	others := sets.Filter(l.Records[spec], func(other *Record) bool {
 		isSame := slices.Equal(other.Loads, r.Loads) && slices.Equal(other.Groups, r.Groups)
 		return !isSame && other.Unrepeatable == ""
@@ -138,6 +147,7 @@ func (l *Ledger) prune() {
 		codes[load.Code] = true
 	}
 	keepKeys(l.Outlines, codes)
+	maps.DeleteFunc(l.Mutants, func(file string, _ Mutants) bool { return !fspath.Exists(file) })
 }
 
 func keepKeys[K comparable, V any](m map[K]V, keep map[K]bool) {

@@ -98,6 +98,7 @@ func (b *batch) record(t *turn.Turn, spec testrun.Spec) (*ledger.Record, string)
 		RunSize:      len(b.run.Specs),
 		Unrepeatable: rec.Unrepeatable,
 		Shared:       t.Config().Project(spec.Project).SharesWorkers(),
+		ReachesOut:   rec.Shares,
 	}
 	if rec.Unrepeatable == "" {
 		record.Vouched = rec.Unseen

@@ -168,6 +168,12 @@ func isOneWholeRun(reused map[testrun.Spec]*Result, size int) bool {
 	return len(reused) == size && len(runs) == 1
 }
 
+// SetUpFor runs the global set-ups that test files need, unless they are up.
+func SetUpFor(t *turn.Turn, specs []testrun.Spec) error {
+	_, err := t.SetUp(setupsDue(t, Choice{Candidates: choose.All(specs)}, specs))
+	return err
+}
+
 // setupsDue returns the owners of the global set-ups that a test needs, or that cannot be trusted to do as before. As
 // in Vitest, the root's comes last.
 func setupsDue(t *turn.Turn, choice Choice, pending []testrun.Spec) []string {
@@ -227,6 +233,11 @@ func Obstacle(l *ledger.Ledger, spec testrun.Spec) testrun.Obstacle {
 		return testrun.Obstacle{Cause: cause, Cure: "move what does not need that into a Vitest project of its own"}
 	}
 	return l.History.NotKept[spec]
+}
+
+// LeftErrorUnhandled reports whether an error went unhandled while a test file ran.
+func (r *Results) LeftErrorUnhandled(spec testrun.Spec) bool {
+	return slices.ContainsFunc(r.unhandled, func(e testrun.Error) bool { return e.File == spec.File })
 }
 
 // Outcome returns the results that count, and the failures that do not: see [choose.Outcome].

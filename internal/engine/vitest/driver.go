@@ -45,13 +45,15 @@ type Driver struct {
 	messages chan message
 	news     []*News
 	onFile   func(*fileEvent)
+	onTrial  func(*TrialEvent)
 	// ended holds the specs of the latest run that have ended.
 	ended             map[testrun.Spec]*testrun.FileResult
 	stopped, hasSetUp bool
 }
 
 type message struct {
-	File *fileEvent `json:"file"`
+	File  *fileEvent  `json:"file"`
+	Trial *TrialEvent `json:"trial"`
 	// News holds what happened between two requests.
 	News  *News `json:"news"`
 	Reply *struct {
@@ -208,6 +210,8 @@ func call[Result any](ctx context.Context, d *Driver, method string, params any)
 				return nil, d.died()
 			case m.File != nil:
 				d.onFile(m.File)
+			case m.Trial != nil:
+				d.onTrial(m.Trial)
 			case m.News != nil:
 				d.news = append(d.news, m.News)
 			case m.Reply != nil:

@@ -2,7 +2,7 @@
 // outside node_modules, as .js, so that Vitest runs it again for each test file that shares a worker.
 
 const worker = /** @type {any} */ (globalThis).__vitest_worker__
-const { temp, writeSnapshots } = worker.config.vitestMcp
+const { temp, writeSnapshots, triesMutants } = worker.config.vitestMcp
 
 // With `updateSnapshot: 'none'` a missing snapshot would fail its test. Stopping the write keeps Vitest's verdict.
 const skip = async () => {}
@@ -35,9 +35,12 @@ function turnTo(task) {
 }
 Object.defineProperty(worker, 'current', { configurable: true, enumerable: true, get: () => current, set: turnTo })
 
+// See trial-worker.mjs.
+worker.vitestMcpAddHooks?.()
+
 // A test that blocks its thread never reports that it began, so each one leaves its name on disk first.
 const fs = globalThis.process?.getBuiltinModule?.('node:fs')
-if (fs) {
+if (fs && !triesMutants) {
   const { writeSync } = fs
   const { stringify } = JSON
   const marker = fs.openSync(`${temp}/running/${process.env.VITEST_POOL_ID}`, 'w')

@@ -16,6 +16,8 @@ import { cancel, listSpecs, run } from './runs.mjs'
 import { setUp, tearDown } from './setups.mjs'
 import { prepareSpares } from './spares.mjs'
 import { messageOf, state } from './state.mjs'
+import { parseScripts } from './tree.mjs'
+import { endTrials, hostTrials, killWorker, orderWorkers } from './trials.mjs'
 import { writesEnded } from './writes.mjs'
 
 /** @type {Record<string, (params: any) => unknown>} */
@@ -34,9 +36,11 @@ const methods = {
   tearDown,
   close,
   convert,
+  parseScripts,
+  hostTrials,
 }
-/** Notices get no reply, and may arrive during a request. @type {Record<string, () => unknown>} */
-const notices = { cancel, prepareSpares }
+/** Notices get no reply, and may arrive during a request. @type {Record<string, (params: any) => unknown>} */
+const notices = { cancel: () => [cancel(), endTrials()], prepareSpares, orderWorkers, killWorker, endTrials }
 
 const [port] = process.argv.slice(2)
 const channel = port ? connect(Number(port), '127.0.0.1').setNoDelay() : new Socket({ fd: 3 })
@@ -63,7 +67,7 @@ const takeNews = (began) => ({
 /** @param {string} line */
 async function answer(line) {
   const { method, params } = JSON.parse(line)
-  if (method in notices) return void notices[method]()
+  if (method in notices) return void notices[method](params)
   if (hasObservations()) state.send({ news: takeNews(lastReply) })
   const began = now()
   const reply = await Promise.resolve(params)

@@ -12,6 +12,7 @@ import { isAsVitest, outputSink, reporter, workerConfig } from './runs.mjs'
 import { ownerOf } from './setups.mjs'
 import { adoptSpares } from './spares.mjs'
 import { resolveFromVitest, slash, state } from './state.mjs'
+import { trialConfig } from './trials.mjs'
 import { configYields, currentYields } from './yields.mjs'
 
 /** @import { Internal } from './state.mjs' */
@@ -80,7 +81,7 @@ function takeOver(vitest) {
   adoptSpares()
   allowOverlays()
   for (const project of vitest.projects) {
-    adapter.overrideWorkerConfig(project, (config) => workerConfig(project, config))
+    adapter.overrideWorkerConfig(project, (config) => trialConfig(project, workerConfig(project, config)))
     project.vite.config.server.fs.allow.push(state.temp)
   }
   if (!adapter.hasModuleGraphs()) return

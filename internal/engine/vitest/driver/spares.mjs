@@ -3,7 +3,7 @@ import { fork } from 'node:child_process'
 import { availableParallelism } from 'node:os'
 import { onForkStart } from './adapter.mjs'
 import { environmentOf } from './modules.mjs'
-import { ownModule } from './state.mjs'
+import { ownModule, TRIAL_VARIABLE } from './state.mjs'
 
 /** @import { ChildProcess } from 'node:child_process' */
 /** @import { Internal } from './state.mjs' */
@@ -34,6 +34,7 @@ export function noteEnvironment(spec, recorded) {
 
 export function adoptSpares() {
   onForkStart(({ entrypoint, env, execArgv }) => {
+    if (TRIAL_VARIABLE in env) return undefined
     last = { entrypoint, env, execArgv }
     const at = spares.findIndex((spare) => spare.recipe === recipe() && spare.child.connected)
     return at < 0 ? undefined : spares.splice(at, 1)[0].child

@@ -31,6 +31,9 @@ export const state = {
   outsideCall: /$^/dg,
 }
 
+/** The variable that tells a worker which tries mutants its number. */
+export const TRIAL_VARIABLE = 'VITEST_MCP_TRIAL_WORKER'
+
 /** @param {any} error */
 export const messageOf = (error) => String(error?.message ?? error)
 

@@ -1,0 +1,106 @@
+package mutate
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/measure"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/trial"
+)
+
+// touchesGlobals matches code that may keep state where no warm worker forgets it. Two of its mutants may then cover
+// for each other, as when one does not set a global and the other does not look for it.
+var touchesGlobals = regexp.MustCompile(`\b(globalThis|global|window|self)\s*([.[,)]|as\b)`)
+
+// pairUp gives each mutant that is asked about the test files that may reach it, with what their records say of it.
+func (q *question) pairUp(s *source) {
+	reach := trial.NewReach(s.text, s.all)
+	alone := q.ConfirmAll || touchesGlobals.MatchString(s.text)
+	for i := range s.all {
+		if m := &s.all[i]; s.IsAsked(m) {
+			s.asked = append(s.asked, *m)
+			s.trials = append(s.trials, &trial.Mutant{
+				ID: s.firstSwitch + i, WrittenIn: !m.Switchable(), Uncovered: reach.Misses(s.Coverage, m), Alone: alone,
+			})
+		}
+	}
+	for _, loader := range q.likeliestFirst(s) {
+		test, obstacle, kept := q.testFile(loader.Spec), q.whyNoTrials(loader.Spec, s.path), q.keptBy(loader.Spec, s)
+		for i, m := range s.trials {
+			if reach.Misses(cmp.Or(loader.Coverage, s.Coverage), &s.asked[i]) {
+				continue
+			}
+			pair := &trial.Pair{Test: test, Result: kept(m)}
+			if obstacle != "" {
+				pair.Result = trial.Result{Outcome: trial.NoAnswer, Detail: obstacle}
+			}
+			m.Pairs = append(m.Pairs, pair)
+		}
+	}
+}
+
+func (q *question) likeliestFirst(s *source) []*measure.Loader {
+	promise := sets.Memoize(func(l *measure.Loader) int { return trial.Promise(s.path, l.File, l.Coverage) })
+	millis := func(l *measure.Loader) float64 { return q.Results.BySpec[l.Spec].Millis }
+	return slices.SortedStableFunc(slices.Values(s.Loaders), func(a, b *measure.Loader) int {
+		return cmp.Or(promise(b)-promise(a), cmp.Compare(millis(a), millis(b)))
+	})
+}
+
+func (q *question) testFile(spec testrun.Spec) *trial.TestFile {
+	if q.tests[spec] == nil {
+		result := q.Results.BySpec[spec]
+		test := &trial.TestFile{Spec: spec, Shares: result.Record == nil || result.Record.ReachesOut}
+		test.KnownFailures = len(result.Errors) +
+			len(sets.Filter(result.Tests, func(t testrun.Test) bool { return t.State == testrun.Fail }))
+		if q.Results.LeftErrorUnhandled(spec) {
+			test.KnownFailures++
+		}
+		q.tests[spec] = test
+	}
+	return q.tests[spec]
+}
+
+// whyNoTrials says why a test file cannot be given a file's mutants, if so.
+func (q *question) whyNoTrials(spec testrun.Spec, file string) string {
+	project, record := q.turn.Config().Project(spec.Project), q.Results.BySpec[spec].Record
+	isNodesOwn := func(id inputs.Digest) bool {
+		load := q.turn.Ledger.Loads[id]
+		return load.File == file && load.Module == ""
+	}
+	switch {
+	case project.Browser:
+		return "runs in a browser"
+	case project.HasOwnPool():
+		return "runs in the pool " + project.Pool
+	case project.NativeImports:
+		return "runs without Vite's module runner"
+	case record != nil && slices.ContainsFunc(record.Loads, isNodesOwn):
+		return "has Node load the file, past Vite"
+	}
+	return ""
+}
+
+// checkCanTry refuses a question in which no mutant that has coverage can be tried at all.
+func (q *question) checkCanTry() error {
+	var refusal error
+	for _, s := range q.sources {
+		for _, m := range s.trials {
+			for _, p := range m.Pairs {
+				if p.Outcome != trial.NoAnswer {
+					return nil
+				}
+				if refusal == nil {
+					refusal = fmt.Errorf("no mutant of %s can be tried, since %s %s: mutants need a test that imports "+
+						"the file through Vite, in one of Vitest's own pools", q.Name(s.path), q.Name(p.Test.File), p.Detail)
+				}
+			}
+		}
+	}
+	return refusal
+}
