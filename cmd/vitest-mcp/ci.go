@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
@@ -26,9 +25,9 @@ func forLog(text string, disarm func(string) string) string {
 
 // writeForGitHub adds what was not asked for already. The runner reads commands on stderr too, which leaves
 // stdout clean.
-func (o *outputs) writeForGitHub(ctx context.Context, c *report.Coverage) {
+func (o *outputs) writeForGitHub(write formatWriter) {
 	if o.stdout != "github" {
-		fmt.Fprint(os.Stderr, annotations(ctx, c))
+		fmt.Fprint(os.Stderr, write.text("github", render.Style{}))
 	}
 	summary := os.Getenv("GITHUB_STEP_SUMMARY")
 	if summary == "" ||
@@ -36,21 +35,18 @@ func (o *outputs) writeForGitHub(ctx context.Context, c *report.Coverage) {
 		return
 	}
 	// Inside a container that a step starts, the file may be out of reach. Nobody asked for it, so the verdict stands.
-	write := func(out *bufio.Writer) { out.WriteString(render.Markdown(c) + "\n") }
-	if err := writeFile(summary, os.O_APPEND, write); err != nil {
+	markdown := func(out *bufio.Writer) { out.WriteString(write.text("markdown", render.Style{}) + "\n") }
+	if err := writeFile(summary, os.O_APPEND, markdown); err != nil {
 		fmt.Fprintln(os.Stderr, "vitest-mcp: no step summary:", err)
 	}
 }
 
-func annotations(ctx context.Context, c *report.Coverage) string {
-	return render.Annotations(c, render.Checkout{
-		Prefix: folderInRepository(ctx, c), SinceHead: gitdiff.SincePullRequest(ctx, c.Measurement.Root),
-	})
+func checkoutOf(ctx context.Context, root string) render.Checkout {
+	return render.Checkout{Prefix: folderInRepository(ctx, root), SinceHead: gitdiff.SincePullRequest(ctx, root)}
 }
 
 // folderInRepository is where GitHub and GitLab see the project. A job's container may have the files but no git.
-func folderInRepository(ctx context.Context, c *report.Coverage) string {
-	root := c.Measurement.Root
+func folderInRepository(ctx context.Context, root string) string {
 	if prefix, err := gitdiff.Prefix(ctx, root); err == nil {
 		return prefix
 	}

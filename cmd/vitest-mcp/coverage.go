@@ -5,11 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -21,12 +16,11 @@ import (
 
 type coverageFlags struct {
 	projectFlags
+	subjectFlags
 	outputs
-	changed, watch, noDefaultExcludes    bool
-	wholeProject, fresh, freshGiven      bool
-	base                                 string
-	verify                               float64
-	exclude, thresholds, patchThresholds []string
+	watch, wholeProject         bool
+	verify                      float64
+	thresholds, patchThresholds []string
 }
 
 func newCoverageCommand() *cobra.Command {
@@ -44,43 +38,22 @@ Exit code: 0 all is well, 1 a test failed, 2 no answer, 3 a threshold is missed.
   vitest-mcp coverage src/cart.ts --watch
   vitest-mcp coverage --changed --base origin/main --patch-threshold 80
   vitest-mcp coverage --changed --whole-project --cache-dir .cache/vitest-mcp`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f.freshGiven = cmd.Flags().Changed("fresh")
-			return f.run(cmd.Context(), args)
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
 	}
 	f.add(cmd, coverageFormats...)
 	f.addFlag(cmd, coverageFormats)
+	f.addSubject(cmd, "measure")
 	flags := cmd.Flags()
-	flags.BoolFunc("changed", "measure the lines changed since the base, uncommitted ones too", f.setChanged)
-	flags.StringVar(&f.base, "base", "",
-		"the git `REF` that --changed compares with (default: the CI event's base, or the main branch)")
 	flags.BoolVar(&f.wholeProject, "whole-project", false,
 		"with --changed, also report and judge the whole project, from the same run")
 	flags.StringArrayVar(&f.patchThresholds, "patch-threshold", nil,
 		"gate the changed lines at `[METRIC=]PCT`; lines if no metric is given")
 	flags.StringArrayVar(&f.thresholds, "threshold", nil,
 		"gate at `[METRIC=]PCT` in place of the config's; all metrics if none is given")
-	flags.StringArrayVar(&f.exclude, "exclude", nil,
-		"leave out this `GLOB`, in place of the config's coverage.exclude; may be repeated")
-	flags.BoolVar(&f.noDefaultExcludes, "no-default-excludes", false,
-		"also measure stories, mocks, test helpers and the like")
-	flags.BoolVar(&f.fresh, "fresh", false, "reuse no earlier result; on in CI, unless --cache-dir is given")
 	flags.Float64Var(&f.verify, "verify", 0,
 		"run `PCT` percent of the reusable test files all the same, and fail if one differs from its record")
 	flags.BoolVar(&f.watch, "watch", false, "report again after each save")
 	return cmd
-}
-
-func (f *coverageFlags) setChanged(given string) (err error) {
-	if f.changed, err = strconv.ParseBool(given); err != nil {
-		return errors.New("it takes no value; " + baseAdvice(given))
-	}
-	return nil
-}
-
-func baseAdvice(ref string) string {
-	return "to compare with a branch or commit, write: vitest-mcp coverage --changed --base " + ref
 }
 
 func (f *coverageFlags) run(ctx context.Context, args []string) error {
@@ -98,8 +71,7 @@ func (f *coverageFlags) run(ctx context.Context, args []string) error {
 		return err
 	}
 	question.WithoutGaps = !f.watch && !f.showGaps()
-	question.PerTest = f.stdout == "html" ||
-		slices.ContainsFunc(f.files, func(file output) bool { return file.format == "html" })
+	question.PerTest = f.has("html")
 	s.written = f.paths()
 
 	if f.watch {
@@ -116,26 +88,17 @@ func (f *coverageFlags) run(ctx context.Context, args []string) error {
 }
 
 func (f *coverageFlags) question(s *session, args []string) (analysis.Question, error) {
-	q := analysis.Question{
-		Project: s.selection, Changed: f.changed, Base: f.base, Exclude: s.Settings.CoverageExclude,
-		NoDefaultExcludes: f.noDefaultExcludes, WholeProject: f.wholeProject, Fresh: f.fresh, OnProgress: s.showProgress,
+	q, err := f.subject(s, args)
+	if err != nil {
+		return q, err
 	}
-	if !f.freshGiven {
-		q.Fresh = freshByDefault(s.Settings.CacheDir)
-	}
+	q.WholeProject = f.wholeProject
 	switch q.VerifyPercent = f.verify; {
 	case !(f.verify >= 0 && f.verify <= 100):
 		return q, fmt.Errorf("--verify takes a percentage from 0 to 100, not %v", f.verify)
 	case f.verify > 0 && q.Fresh:
 		return q, errors.New("--verify checks reused results, and none are reused with --fresh, which is on in CI: " +
 			"give --cache-dir, without --fresh")
-	}
-	if f.exclude != nil {
-		q.Exclude = f.exclude
-	}
-	var err error
-	if q.Targets, err = s.locateTargets(args); err != nil {
-		return q, err
 	}
 	if q.Thresholds, err = thresholds.Parse(f.thresholds, istanbul.Metrics()...); err != nil {
 		return q, fmt.Errorf("--threshold: %w", err)
@@ -150,20 +113,6 @@ func (f *coverageFlags) question(s *session, args []string) (analysis.Question, 
 		}
 		return q, nil
 	}
-	for i, arg := range args {
-		if f.base == "" && looksLikeRef(s.Dir, q.Targets[i]) {
-			return q, fmt.Errorf("%s is not a file or directory; %s", arg, baseAdvice(arg))
-		}
-	}
 	q.PatchThresholds, err = patchLimits(s.Settings, f.patchThresholds)
 	return q, err
-}
-
-// looksLikeRef tells Vitest's `--changed origin/main` from a mistyped file in a folder that exists.
-func looksLikeRef(workingDir, target string) bool {
-	missing := func(path string) bool {
-		_, err := os.Lstat(path)
-		return errors.Is(err, fs.ErrNotExist)
-	}
-	return missing(target) && (filepath.Dir(target) == workingDir || missing(filepath.Dir(target)))
 }

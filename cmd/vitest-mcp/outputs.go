@@ -30,6 +30,7 @@ var (
 		"summary", "detailed", "json", "markdown", "github", "cobertura", "lcov", "istanbul", "html",
 	}
 	coverageFormats = append(slices.Clone(reportFormats), "junit")
+	mutateFormats   = []string{"summary", "detailed", "json", "markdown", "github", "html", "stryker"}
 	runFormats      = []string{"summary", "detailed", "json", "junit"}
 )
 
@@ -77,6 +78,11 @@ func (o *outputs) prepare(format, dir string) error {
 	return nil
 }
 
+// has reports whether a format goes to any of the places.
+func (o *outputs) has(format string) bool {
+	return o.stdout == format || slices.ContainsFunc(o.files, func(file output) bool { return file.format == format })
+}
+
 // showGaps reports whether any output needs the gaps, and so the sources. The default format is taken for a summary.
 func (o *outputs) showGaps() bool {
 	hasGaps := func(format string) bool {
@@ -86,17 +92,32 @@ func (o *outputs) showGaps() bool {
 		slices.ContainsFunc(o.files, func(file output) bool { return hasGaps(file.format) })
 }
 
-// write writes the report everywhere, even if one place fails, and returns the exit code as an error.
+// A formatWriter writes one report in any of its formats. The empty format is the default one.
+type formatWriter func(out *bufio.Writer, format string, style render.Style)
+
 func (o *outputs) write(ctx context.Context, c *report.Coverage) error {
-	err := errors.Join(o.writeStdout(ctx, c),
-		o.writeFiles(func(out *bufio.Writer, format string) { writeFormat(ctx, out, c, format) }))
+	return o.writeAll(coverageWriter(ctx, c), c.Verdict())
+}
+
+// writeAll writes a report everywhere, even if one place fails, and returns the exit code as an error.
+func (o *outputs) writeAll(write formatWriter, verdict gate.Verdict) error {
+	err := errors.Join(o.writeStdout(write),
+		o.writeFiles(func(out *bufio.Writer, format string) { write(out, format, render.Style{}) }))
 	if inGitHubActions() {
-		o.writeForGitHub(ctx, c)
+		o.writeForGitHub(write)
 	}
-	if err != nil || c.Verdict() == gate.Passed {
+	if err != nil || verdict == gate.Passed {
 		return err
 	}
-	return exitCode(c.Verdict())
+	return exitCode(verdict)
+}
+
+func (write formatWriter) text(format string, style render.Style) string {
+	var text strings.Builder
+	out := bufio.NewWriter(&text)
+	write(out, format, style)
+	_ = out.Flush() // a Builder never fails
+	return text.String()
 }
 
 // writeFiles writes every file, even if one fails.
@@ -124,29 +145,29 @@ func (o *outputs) paths() []string {
 	return sets.Map(o.files, func(file output) string { return file.path })
 }
 
-// junitForStdout writes the start of an old workflow command as a character reference, which is the same text in XML.
+// junitForStdout is for a run, which has no other report than its outcome.
 func junitForStdout(root string, outcome *testrun.Outcome) string {
-	var text strings.Builder
-	out := bufio.NewWriter(&text)
-	export.JUnit(out, root, outcome)
-	_ = out.Flush() // a Builder never fails
-	return forLog(text.String(), strings.NewReplacer("##[", "##&#91;").Replace)
+	write := formatWriter(func(out *bufio.Writer, _ string, _ render.Style) { export.JUnit(out, root, outcome) })
+	return forLog(write.text("junit", render.Style{}), disarmers["junit"])
 }
 
-func (o *outputs) writeStdout(ctx context.Context, c *report.Coverage) error {
+// disarmers keep the formats that quote users' text from holding a workflow command. In JSON and XML, the start of an
+// old command is written as an escape, which is the same text there.
+var disarmers = map[string]func(string) string{
+	"": render.WithoutCommands, "summary": render.WithoutCommands, "detailed": render.WithoutCommands,
+	"markdown": render.WithoutCommands,
+	"json":     disarmJSON, "stryker": disarmJSON,
+	"junit": func(text string) string { return strings.ReplaceAll(text, "##[", "##&#91;") },
+}
+
+func disarmJSON(text string) string { return strings.ReplaceAll(text, "##[", `##\u005b`) }
+
+func (o *outputs) writeStdout(write formatWriter) error {
 	out := bufio.NewWriter(os.Stdout)
-	switch o.stdout {
-	case "", "summary", "detailed":
-		out.WriteString(forLog(render.Coverage(c, render.Format(o.stdout), stdoutStyle()), render.WithoutCommands))
-	case "markdown":
-		out.WriteString(forLog(render.Markdown(c), render.WithoutCommands))
-	case "json":
-		out.WriteString(forLog(render.Coverage(c, render.JSON, render.Style{}),
-			strings.NewReplacer("##[", `##\u005b`).Replace))
-	case "junit":
-		out.WriteString(junitForStdout(c.Measurement.Root, c.Measurement.Outcome))
-	default:
-		writeFormat(ctx, out, c, o.stdout)
+	if disarm := disarmers[o.stdout]; disarm != nil {
+		out.WriteString(forLog(write.text(o.stdout, stdoutStyle()), disarm))
+	} else {
+		write(out, o.stdout, render.Style{})
 	}
 	if err := out.Flush(); err != nil && !errors.Is(err, syscall.EPIPE) { // `| head` changes no verdict
 		return fmt.Errorf("cannot write the report: %w", err)
@@ -167,23 +188,25 @@ func writeFile(path string, mode int, write func(*bufio.Writer)) error {
 	return cmp.Or(out.Flush(), file.Close())
 }
 
-func writeFormat(ctx context.Context, out *bufio.Writer, c *report.Coverage, format string) {
-	switch format {
-	case "markdown":
-		out.WriteString(render.Markdown(c))
-	case "github":
-		out.WriteString(annotations(ctx, c))
-	case "cobertura":
-		export.Cobertura(out, c, folderInRepository(ctx, c))
-	case "lcov":
-		export.Lcov(out, c)
-	case "istanbul":
-		export.Istanbul(out, c)
-	case "junit":
-		export.JUnit(out, c.Measurement.Root, c.Measurement.Outcome)
-	case "html":
-		htmlreport.Write(out, c)
-	default:
-		out.WriteString(render.Coverage(c, render.Format(format), render.Style{}))
+func coverageWriter(ctx context.Context, c *report.Coverage) formatWriter {
+	return func(out *bufio.Writer, format string, style render.Style) {
+		switch format {
+		case "markdown":
+			out.WriteString(render.Markdown(c))
+		case "github":
+			out.WriteString(render.Annotations(c, checkoutOf(ctx, c.Measurement.Root)))
+		case "cobertura":
+			export.Cobertura(out, c, folderInRepository(ctx, c.Measurement.Root))
+		case "lcov":
+			export.Lcov(out, c)
+		case "istanbul":
+			export.Istanbul(out, c)
+		case "junit":
+			export.JUnit(out, c.Measurement.Root, c.Measurement.Outcome)
+		case "html":
+			htmlreport.Write(out, c)
+		default:
+			out.WriteString(render.Coverage(c, render.Format(format), style))
+		}
 	}
 }

@@ -22,7 +22,7 @@ func TestTheManualListsEveryCommandAndFlag(t *testing.T) {
 
 	shared := flags["doctor"]
 	generated.Table(t, page, "## Shared flags", shared)
-	for _, name := range []string{"coverage", "run", "list"} {
+	for _, name := range []string{"coverage", "mutate", "run", "list"} {
 		generated.Table(t, page, "## `"+name+"`", slices.DeleteFunc(flags[name], func(row []string) bool {
 			return slices.ContainsFunc(shared, func(other []string) bool { return slices.Equal(row, other) })
 		}))

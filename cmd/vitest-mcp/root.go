@@ -17,6 +17,7 @@ func newRootCommand() *cobra.Command {
 With no command, it serves MCP on stdin and stdout, and takes the flags of "serve".`,
 		Example: `  vitest-mcp coverage src/cart.ts                       the gaps in a file, with their code
   vitest-mcp coverage --changed --patch-threshold 80    gate the lines that a branch changes
+  vitest-mcp mutate src/cart.ts                         the covered code that no test checks
   vitest-mcp run --watch                                run the tests that each save affects
   vitest-mcp init claude-code                           give a coding agent the tools`,
 		Version:       buildinfo.Version(),
@@ -30,6 +31,7 @@ With no command, it serves MCP on stdin and stdout, and takes the flags of "serv
 	})
 	root.AddCommand(
 		newCoverageCommand(),
+		newMutateCommand(),
 		newRunCommand(),
 		newListCommand(),
 		newDoctorCommand(),

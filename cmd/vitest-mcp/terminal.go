@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -31,7 +30,7 @@ func printReport[Report any](
 ) error {
 	var text string
 	if format == "json" {
-		text = forLog(render.IndentedJSON(report), strings.NewReplacer("##[", `##\u005b`).Replace)
+		text = forLog(render.IndentedJSON(report), disarmJSON)
 	} else {
 		text = forLog(write(report, stdoutStyle()), render.WithoutCommands)
 	}

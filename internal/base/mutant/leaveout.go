@@ -50,7 +50,8 @@ func (s *source) isForTools(condition *node) bool {
 func (s *source) onlyLogs(n *node) bool {
 	switch n = n.bare(); {
 	case n.isCall():
-		return logger.MatchString(s.dotted(n.get("callee")))
+		callee := n.get("callee")
+		return logger.MatchString(s.dotted(callee)) || s.dotted(callee.get("object").get("callee")) == "$inspect"
 	case n.is("ExpressionStatement"):
 		return s.onlyLogs(n.get("expression"))
 	case n.is("BlockStatement"):

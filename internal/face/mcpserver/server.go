@@ -30,7 +30,7 @@ type Options struct {
 	Log *slog.Logger
 	// Watch runs the project's suite from the start, not from the first question about it.
 	Watch bool
-	// Fresh is the default of analyze_coverage's fresh.
+	// Fresh is the default of analyze_coverage's fresh, and holds for analyze_mutants.
 	Fresh bool
 	// CacheDir replaces the user's cache directory.
 	CacheDir string
@@ -60,6 +60,7 @@ func (s *Server) vitestTools() []tool {
 		s.listTestsTool(),
 		s.runTestsTool(),
 		s.analyzeCoverageTool(),
+		s.analyzeMutantsTool(),
 		s.getTestStatusTool(),
 		s.getFailingTestsTool(),
 	}

@@ -65,7 +65,7 @@ func TestAModelPaysUnder6KBForTheTools(t *testing.T) {
 			"name": tool.Name, "description": tool.Description, "inputSchema": tool.InputSchema,
 		})
 	}
-	if size := budget.JSONSize(shown); size >= 6000 || len(shown) != 7 {
+	if size := budget.JSONSize(shown); size >= 6000 || len(shown) != 8 {
 		t.Errorf("the names, descriptions and input schemas of %d tools take %d bytes", len(shown), size)
 	}
 }

@@ -70,12 +70,7 @@ func newFile(m *Measurement, mutated Mutated, advisor *advice.Advisor) *File {
 		file.Unchecked = append(file.Unchecked, finding)
 	}
 	slices.SortStableFunc(file.Unchecked, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
-	votes := map[string]int{}
-	for _, finding := range file.Unchecked {
-		if votes[finding.TestFile]++; votes[finding.TestFile] > votes[file.TestFile] {
-			file.TestFile = finding.TestFile
-		}
-	}
+	file.TestFile = advice.Commonest(sets.Map(file.Unchecked, func(f Finding) string { return f.TestFile }), "")
 	for _, verdict := range mutated.Verdicts {
 		file.Mutants.add(verdict.Status)
 	}
