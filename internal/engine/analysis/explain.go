@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"maps"
 	"path"
 	"slices"
 
@@ -34,16 +33,7 @@ func explain(t *turn.Turn, outcome *testrun.Outcome) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	only := map[string]vitest.Only{}
-	for _, file := range failing {
-		if len(file.FilteredOut) > 0 {
-			ids := sets.Map(file.Tests, func(test testrun.Test) string { return test.ID })
-			only[file.File] = vitest.Only{IDs: append(only[file.File].IDs, ids...)}
-		}
-	}
-	files := slices.Collect(maps.Keys(sets.Of(sets.Map(edits, func(e suspect.Edit) string { return e.File }))))
-	specs := sets.Map(failing, func(f *testrun.FileResult) testrun.Spec { return f.Spec })
-	traced, err := suite.Trace(t, specs, only, files)
+	traced, err := suite.Trace(t, runAgain(failing, edits))
 	if err != nil && t.Context().Err() != nil {
 		return err
 	} else if err != nil { // The failures stand without their edits.
@@ -58,6 +48,22 @@ func explain(t *turn.Turn, outcome *testrun.Outcome) error {
 		}
 	}
 	return nil
+}
+
+// runAgain asks for just the tests that have run, and for what they run of the edited files.
+func runAgain(results []*testrun.FileResult, edits []suspect.Edit) suite.TraceRequest {
+	request := suite.TraceRequest{
+		Only: map[string]vitest.Only{}, Millis: map[testrun.Spec]float64{},
+		Files: slices.Compact(sets.Map(edits, func(e suspect.Edit) string { return e.File })),
+	}
+	for _, file := range results {
+		request.Specs, request.Millis[file.Spec] = append(request.Specs, file.Spec), file.Millis
+		if len(file.FilteredOut) > 0 {
+			ids := sets.Map(file.Tests, func(test testrun.Test) string { return test.ID })
+			request.Only[file.File] = vitest.Only{IDs: append(request.Only[file.File].IDs, ids...)}
+		}
+	}
+	return request
 }
 
 // worthTracing returns the test files that have a new failure and, unless those are folded, the others that failed.

@@ -97,7 +97,7 @@ func testsOn(t *turn.Turn, specs []testrun.Spec, file string, line int) (map[tes
 	specs = slices.SortedStableFunc(slices.Values(specs), func(a, b testrun.Spec) int {
 		return suggest.Distance(path.Base(file), path.Base(a.File)) - suggest.Distance(path.Base(file), path.Base(b.File))
 	})
-	traced, err := suite.Trace(t, specs, nil, []string{file})
+	traced, err := suite.Trace(t, suite.TraceRequest{Specs: specs, Millis: t.Ledger.History.Millis, Files: []string{file}})
 	tests := map[testrun.Spec][]testrun.Test{}
 	for _, each := range traced {
 		tests[each.Spec] = suspect.TestsExecuting(each, file, line)

@@ -2,8 +2,10 @@ package suite
 
 import (
 	"errors"
+	"math"
 	"time"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/choose"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/suspect"
@@ -12,26 +14,51 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
 
-// A trace only adds to an answer that is already there, so it gets a few test files, by the time they last took.
+// A trace only adds to an answer that is already there, so it gets a few test files, and little time.
 const (
 	mostTraced     = 4
 	mostTracedTime = 10 * time.Second
+	// traceSlack is for what a test file's own time leaves out, such as the start of its worker.
+	traceSlack = 10 * time.Second
 )
 
-// Trace runs the first few of the specs, and takes what each test runs of the files. It keeps no result, and changes no
-// verdict. A run that the time limit cuts short gives nothing.
-func Trace(t *turn.Turn, specs []testrun.Spec, only map[string]vitest.Only, files []string) ([]suspect.Traced, error) {
-	run := vitest.Run{RunOptions: vitest.RunOptions{Only: only, Traced: files}}
-	left := mostTracedTime
-	if deadline, has := t.Context().Deadline(); has {
-		left = min(left, time.Until(deadline)/4)
-	}
-	for _, spec := range specs {
-		takes := time.Duration(t.Ledger.History.Millis[spec]) * time.Millisecond
-		isRecorded := effects.WhyNotRecorded(t.Config(), t.Config().Project(spec.Project)) == ""
-		if isRecorded && takes < left && len(run.Specs) < mostTraced {
-			run.Specs, run.Recorded, left = append(run.Specs, spec), append(run.Recorded, spec.Project), left-takes
+// TraceRequest asks what each test runs of some files.
+type TraceRequest struct {
+	// Specs come in the order of their worth. Only narrows some of them, and Millis is how long each then takes.
+	Specs  []testrun.Spec
+	Only   map[string]vitest.Only
+	Millis map[testrun.Spec]float64
+	Files  []string
+}
+
+// affordable returns the first few of the specs that are quick enough, and the time after which to give up on them: a
+// second run can hang on what the first has left behind. left is what remains of the question's time.
+func (r TraceRequest) affordable(left time.Duration) (specs []testrun.Spec, limit time.Duration) {
+	var total time.Duration
+	for _, spec := range r.Specs {
+		takes := time.Duration(r.Millis[spec]) * time.Millisecond
+		if total+takes < min(mostTracedTime, left/4) && len(specs) < mostTraced {
+			specs, total = append(specs, spec), total+takes
 		}
+	}
+	return specs, min(2*total+traceSlack, left/2)
+}
+
+// Trace runs some of the specs again. It keeps no result, and changes no verdict. A run that takes too long gives
+// nothing.
+func Trace(t *turn.Turn, request TraceRequest) ([]suspect.Traced, error) {
+	request.Specs = sets.Filter(request.Specs, func(spec testrun.Spec) bool {
+		return effects.WhyNotRecorded(t.Config(), t.Config().Project(spec.Project)) == ""
+	})
+	left := time.Duration(math.MaxInt64)
+	if deadline, has := t.Context().Deadline(); has {
+		left = time.Until(deadline)
+	}
+	specs, limit := request.affordable(left)
+	run := vitest.Run{
+		RunOptions: vitest.RunOptions{Only: request.Only, Traced: request.Files},
+		Specs:      specs,
+		Recorded:   sets.Map(specs, func(spec testrun.Spec) string { return spec.Project }),
 	}
 	if run.Specs == nil {
 		return nil, nil
@@ -40,6 +67,10 @@ func Trace(t *turn.Turn, specs []testrun.Spec, only map[string]vitest.Only, file
 	if _, err := t.SetUp(owners); err != nil || t.SetupFailed() {
 		return nil, err
 	}
+	if err := t.StartDriver(); err != nil {
+		return nil, err
+	}
+	defer t.Limit(limit)()
 	t.Log.Debug("running again to see what each test runs", "tests", len(run.Specs))
 	b, err := runOnce(t, run, nil)
 	if _, isLate := errors.AsType[vitest.TimeLimitError](err); isLate {

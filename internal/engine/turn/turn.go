@@ -111,6 +111,17 @@ func (t *Turn) End() {
 // Context returns the question's context.
 func (t *Turn) Context() context.Context { return t.ctx }
 
+// Limit gives the steps that follow less time than the question has, until the returned function is called.
+func (t *Turn) Limit(limit time.Duration) (lift func()) {
+	whole := t.ctx
+	limited, cancel := context.WithTimeout(whole, limit)
+	t.ctx = limited
+	return func() {
+		cancel()
+		t.ctx = whole
+	}
+}
+
 // View returns the present view of the project. [Turn.LookAgain] replaces it.
 func (t *Turn) View() *inputs.View { return t.view }
 
