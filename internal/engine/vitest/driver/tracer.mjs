@@ -29,7 +29,8 @@ export class Tracer {
 
   /** @param {Internal} owner */
   turnTo(owner) {
-    if (owner === this.owner) return
+    // Vitest has turned to a concurrent test, whose owner is its file.
+    if (owner === this.owner) return void (this.isBetweenTests = false)
     // To take ranges costs milliseconds, and nothing runs between one test of a suite and the next.
     if (this.owner && !(this.isBetweenTests && owner.type === 'test')) this.take()
     this.isBetweenTests = this.owner?.type === 'test'
