@@ -17,6 +17,18 @@ function testsAround(tasks, statements) {
   return (statements.map(declaredIn).find((found) => found.length) ?? []).flatMap(withAllInside)
 }
 
+/** @param {any} task @returns {string} */
+const fullName = (task) => (task.suite ? `${fullName(task.suite)} > ${task.name}` : task.name)
+
+/**
+ * Snapshots are numbered across the tests of one name, so one of those alone would be held to another's.
+ * @param {any[]} tasks @param {any[]} chosen
+ */
+function withNamesakes(tasks, chosen) {
+  const names = new Set(chosen.filter((task) => !task.tasks).map(fullName))
+  return [...chosen, ...tasks.filter((task) => !task.tasks && names.has(fullName(task)))]
+}
+
 /** @param {any} file */
 function select(file) {
   /** @type {{ ids: string[], lines: { line: number, statements: [number, number][] }[] } | undefined} */
@@ -24,7 +36,7 @@ function select(file) {
   if (!only) return
   const tasks = file.tasks.flatMap(withAllInside)
   const byLine = only.lines.map(({ statements }) => testsAround(tasks, statements))
-  const wanted = new Set([...only.ids, ...byLine.flat().map(({ id }) => id)])
+  const wanted = new Set([...only.ids, ...withNamesakes(tasks, byLine.flat()).map(({ id }) => id)])
   const leftOut = [file, ...tasks].filter((task) => !withAllInside(task).some(({ id }) => wanted.has(id)))
   for (const task of leftOut) task.mode = 'skip'
   // Vitest hands a task's meta to the main process.
