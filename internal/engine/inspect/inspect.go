@@ -67,15 +67,30 @@ func parse(request string, readOnly bool) (probe testrun.Probe, err error) {
 	}
 	probe.File = match[1]
 	probe.Line, _ = strconv.Atoi(match[2]) // The pattern admits only numbers that fit.
-	if probe.Expressions, err = split(match[3]); err != nil || !readOnly {
+	if probe.Expressions, err = split(match[3]); err != nil {
 		return probe, err
 	}
+	check := checkDoesNotWait
+	if readOnly {
+		check = checkOnlyReads
+	}
 	for _, expression := range probe.Expressions {
-		if err := checkOnlyReads(expression); err != nil {
+		if err := check(expression); err != nil {
 			return probe, err
 		}
 	}
 	return probe, nil
+}
+
+// checkDoesNotWait refuses what would not parse inside a probe, and so would keep the whole file from loading.
+func checkDoesNotWait(expression string) error {
+	parsed := syntax.Parse("expression.ts", "("+expression+")")
+	for i := range parsed.Tokens {
+		if parsed.Is(i, "await", "yield") && !parsed.Is(i-1, ".", "?.") {
+			return fmt.Errorf("a value is read at once, so leave out the %s, or name a later line", parsed.Text(i))
+		}
+	}
+	return nil
 }
 
 // split parts a list of expressions at its own commas.

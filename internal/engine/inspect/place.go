@@ -51,7 +51,7 @@ func place(probe *testrun.Probe, text, call string) ([]insertion, error) {
 		return p.inside(statement), nil
 	case p.declaresName(statement):
 		probe.After = true
-		return []insertion{{p.At(p.End(statement)).To, ";" + call + ";", true}}, nil
+		return []insertion{{p.At(p.End(p.lastDeclaration(statement))).To, ";" + call + ";", true}}, nil
 	}
 	if statement < p.first {
 		probe.StatementLine = p.lines.At(p.At(statement).From)
@@ -162,6 +162,14 @@ func (p placer) declaresName(first int) bool {
 	return false
 }
 
+// lastDeclaration goes on from a declaration to those that follow it on the line and declare more of the names.
+func (p placer) lastDeclaration(statement int) int {
+	for next := p.End(statement) + 1; next <= p.last && p.declaresName(next); next = p.End(next) + 1 {
+		statement = next
+	}
+	return statement
+}
+
 // inside puts the probe at the start of a body: a block, a single statement, or an arrow's expression.
 func (p placer) inside(body int) []insertion {
 	switch {
@@ -175,6 +183,10 @@ func (p placer) inside(body int) []insertion {
 
 // before puts the probe ahead of a statement, and braces around both if that is all the body of an if or a loop.
 func (p placer) before(statement int) []insertion {
+	// Nothing may come between a label and its loop.
+	for p.Is(statement-1, ":") && p.At(statement-2).Kind == syntax.Name && p.At(statement-2).StartsStatement {
+		statement -= 2
+	}
 	holder := p.Statement(statement - 1)
 	if p.Is(statement-1, ")", "else", "do") && p.End(holder) >= statement {
 		return []insertion{
