@@ -17,9 +17,10 @@ type Look struct {
 	// Probe is an index into [Outcome.Probes].
 	Probe int `json:"probe"`
 	// Test is the full name of a test or a suite, or is empty outside any.
-	Test  string     `json:"test"`
-	Hits  int        `json:"hits"`
-	First [][]string `json:"first"`
+	Test   string     `json:"test"`
+	Failed bool       `json:"failed"`
+	Hits   int        `json:"hits"`
+	First  [][]string `json:"first"`
 	// Last is set if there were more hits than First holds.
 	Last []string `json:"last,omitempty"`
 }

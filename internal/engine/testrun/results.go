@@ -50,6 +50,8 @@ type FileResult struct {
 	LinesWithoutTest []int `json:"linesWithoutTest,omitempty"`
 	// Looks are collected on request only.
 	Looks []Look `json:"looks,omitempty"`
+	// Overlaid are the files for which Vite had been given other text by the time that this one ended.
+	Overlaid []string `json:"overlaid,omitempty"`
 	// Millis is the time from the file's first import to its last hook.
 	Millis float64 `json:"millis"`
 }

@@ -35,7 +35,7 @@ func Run(run *testreport.Run, style Style) string {
 func writeValues(out *strings.Builder, values testreport.Values, style Style) {
 	fmt.Fprintln(out, style.yellow("VALUES"), strings.TrimSuffix(values.At+": "+values.Note, ": "))
 	for _, test := range values.ByTest {
-		name := style.bold(oneLine(test.Test))
+		name := words(projectTag(test.Project), style.bold(oneLine(test.Test)))
 		if test.Failed {
 			name += style.red(" (failed)")
 		}

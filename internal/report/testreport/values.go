@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 )
@@ -24,29 +25,29 @@ type Values struct {
 // TestValues is what one test saw at a line.
 type TestValues struct {
 	// Test is the test file, and the full name of the test or suite unless the line ran outside any.
-	Test   string `json:"test"`
-	Failed bool   `json:"failed,omitempty"`
-	Hits   int    `json:"hits"`
+	Test    string `json:"test"`
+	Project string `json:"project,omitempty"`
+	Failed  bool   `json:"failed,omitempty"`
+	Hits    int    `json:"hits"`
 	// Values has the first few hits and the last, such as "sum = 50, free = false". Of several, each has its number.
 	Values []string `json:"values"`
 }
 
 func newValues(root string, outcome *testrun.Outcome) []Values {
 	all := make([]Values, len(outcome.Probes))
+	overlaid := map[string]bool{}
 	for _, file := range sortedFiles(outcome.Files) {
+		sets.Add(overlaid, file.Overlaid)
 		for _, look := range file.Looks {
 			name := strings.TrimSuffix(fspath.Relative(root, file.File)+" > "+shortName(look.Test), " > ")
-			failed := slices.ContainsFunc(file.Tests, func(t testrun.Test) bool {
-				return t.Name == look.Test && t.State == testrun.Fail
-			})
 			all[look.Probe].ByTest = append(all[look.Probe].ByTest,
-				TestValues{name, failed, look.Hits, describeHits(outcome.Probes[look.Probe], look)})
+				TestValues{name, file.Project, look.Failed, look.Hits, describeHits(outcome.Probes[look.Probe], look)})
 		}
 	}
 	for i, probe := range outcome.Probes {
 		values := &all[i]
 		values.At = fmt.Sprintf("%s:%d", fspath.Relative(root, probe.File), probe.Line)
-		values.Note = noteOn(probe, len(values.ByTest) > 0)
+		values.Note = noteOn(probe, len(values.ByTest) > 0, overlaid[probe.File])
 		passed := func(test TestValues) int { return map[bool]int{false: 1}[test.Failed] }
 		slices.SortStableFunc(values.ByTest, func(a, b TestValues) int { return cmp.Compare(passed(a), passed(b)) })
 	}
@@ -74,8 +75,10 @@ func describeHits(probe testrun.Probe, look testrun.Look) []string {
 	return hits
 }
 
-func noteOn(probe testrun.Probe, ran bool) string {
+func noteOn(probe testrun.Probe, ran, wasLoaded bool) string {
 	switch {
+	case !ran && !wasLoaded:
+		return "never ran in these tests, unless outside Vite (by require, say), where no value can be read"
 	case !ran && probe.After:
 		return "never ran to its end in these tests"
 	case !ran:

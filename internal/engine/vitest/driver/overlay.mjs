@@ -6,6 +6,11 @@ import { forgetTransforms } from './modules.mjs'
 
 /** The text by file. A module with a query, such as `?raw`, keeps the file's own. @type {Map<string, string>} */
 let texts = new Map()
+/** @type {Set<string>} */
+const used = new Set()
+
+/** The files whose other text Vite has taken so far in this run. */
+export const overlaidFiles = () => [...used]
 
 export function allowOverlays() {
   const containers = allProjects().flatMap(({ vite }) =>
@@ -15,8 +20,10 @@ export function allowOverlays() {
   )
   for (const container of new Set(containers)) {
     const { transform } = container
-    container.transform = (/** @type {string} */ code, /** @type {string} */ id, /** @type {unknown[]} */ ...rest) =>
-      transform.call(container, texts.get(id) ?? code, id, ...rest)
+    container.transform = (/** @type {string} */ code, /** @type {string} */ id, /** @type {unknown[]} */ ...rest) => {
+      if (texts.has(id)) used.add(id)
+      return transform.call(container, texts.get(id) ?? code, id, ...rest)
+    }
   }
 }
 
@@ -27,6 +34,7 @@ export function allowOverlays() {
  */
 export async function withOverlay(overlay, work) {
   texts = new Map(Object.entries(overlay))
+  used.clear()
   forgetTransforms(Object.keys(overlay))
   try {
     return await work()

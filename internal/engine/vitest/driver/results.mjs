@@ -47,7 +47,7 @@ function ownValues(error) {
 /** What every error has, what is reported apart, and what Vitest, Vite and the assertion libraries add. */
 const NOT_A_FIELD = new RegExp(
   '^(name|message|stacks?|cause|errors|diff|expected|actual|operator|showDiff|ok|generatedMessage|diffOptions|' +
-    'nameStr|stackStr|codeFrame|frame|loc|id|plugin|pluginCode|VITEST_.*|__vitest.*)$',
+    'nameStr|stackStr|codeFrame|frame|loc|id|plugin|pluginCode|runnerError|VITEST_.*|__vitest.*)$',
 )
 
 /**
@@ -103,7 +103,8 @@ export function describeFile(file, pattern) {
   /** @param {Internal} task @param {string[]} names */
   const visit = (task, names) => {
     const name = text(names.join(' > '))
-    for (const look of Object.values(task.meta?.vitestMcpLooks ?? {})) result.looks.push({ ...look, test: name })
+    const failed = !task.tasks && task.result?.state === 'fail'
+    for (const look of Object.values(task.meta?.vitestMcpLooks ?? {})) result.looks.push({ ...look, test: name, failed })
     if (task.tasks) {
       result.errors.push(...errorsOf(task).map((error) => ({ ...error, suite: name })))
       for (const child of task.tasks) visit(child, [...names, child.name])

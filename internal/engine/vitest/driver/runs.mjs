@@ -9,7 +9,7 @@ import { exited, takeExitCode, thrownBy } from './exit.mjs'
 import { captureLogs, forgetOutput, logsOf, onLog, onOutput } from './logs.mjs'
 import { environmentOf } from './modules.mjs'
 import { observeSearch } from './observer.mjs'
-import { withOverlay } from './overlay.mjs'
+import { overlaidFiles, withOverlay } from './overlay.mjs'
 import { prepareRecords, readRecords, takeRecords } from './records.mjs'
 import { consultConfig } from './reporters.mjs'
 import { describeError, describeFile } from './results.mjs'
@@ -100,7 +100,7 @@ export function workerConfig(project, config) {
 function sendResult(file) {
   if (!current || current.cancelled.signal.aborted) return
   current.ended.add(file)
-  state.send({ file: { ...describeFile(file, current.pattern), ...logsOf(file) } })
+  state.send({ file: { ...describeFile(file, current.pattern), ...logsOf(file), overlaid: overlaidFiles() } })
 }
 
 export const reporter = {
