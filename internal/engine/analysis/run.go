@@ -116,6 +116,9 @@ func Run(t *turn.Turn, request RunRequest) (*Ran, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := request.checkLines(t, outcome); err != nil {
+		return nil, err
+	}
 	if err := finish(t, outcome, typeTests, base); err != nil {
 		return nil, err
 	}
@@ -180,9 +183,6 @@ func onlyFailed(base suite.Request, failures map[testrun.Spec][]string) ([]suite
 
 // CheckMatched refuses a run in which a filter left no test, which Vitest takes for a pass.
 func (request RunRequest) CheckMatched(outcome *testrun.Outcome) error {
-	if err := request.checkLines(outcome); err != nil {
-		return err
-	}
 	var names []string
 	for _, file := range outcome.Files {
 		if len(file.Tests) > 0 {
@@ -192,6 +192,9 @@ func (request RunRequest) CheckMatched(outcome *testrun.Outcome) error {
 	}
 	if outcome.Failed() || len(names) == 0 {
 		return nil
+	}
+	if request.TestName == "" && len(request.Lines) > 0 {
+		return ErrNoFailures
 	}
 	if request.TestName == "" {
 		return errors.New("the tests that failed last time no longer exist under those names: run them without `failed`")

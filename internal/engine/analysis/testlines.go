@@ -51,12 +51,13 @@ func (request RunRequest) checkHaveTests(t *turn.Turn, w wanted) error {
 	return nil
 }
 
-// checkLines refuses a run in which a line named no test.
-func (request RunRequest) checkLines(outcome *testrun.Outcome) error {
+// checkLines refuses a run in which a line named no test. It fails the turn, so that the failures of the other targets,
+// which nobody gets to read, do not count as told.
+func (request RunRequest) checkLines(t *turn.Turn, outcome *testrun.Outcome) error {
 	for _, file := range outcome.Files {
 		if len(file.LinesWithoutTest) > 0 {
 			return fmt.Errorf("%s:%d lies in no test or suite: name a line inside one, or the file alone",
-				fspath.Relative(request.Root, file.File), file.LinesWithoutTest[0])
+				request.nameOf(t)(file.File), file.LinesWithoutTest[0])
 		}
 	}
 	return nil
