@@ -10,10 +10,11 @@ import (
 
 // Advice that several flags share.
 const (
-	wholeSuite = "which test files run is decided by the targets, or by --changed before `--`"
-	ownReports = "reports come from --format and --output"
-	noServer   = "Vitest runs here without a window, a server or a debugger"
-	noTests    = "it runs no tests"
+	wholeSuite    = "which test files run is decided by the targets, or by --changed before `--`"
+	ownReports    = "reports come from --format and --output"
+	noServer      = "Vitest runs here without a window, a server or a debugger"
+	noTests       = "it runs no tests"
+	noModuleCache = "Vitest's module cache can go stale, and stays off"
 )
 
 // refusedFlags are those of Vitest's flags that would be ignored, or make a result mean something else. The keys are
@@ -26,21 +27,23 @@ var refusedFlags = map[string]string{
 	"changed": wholeSuite, "related": wholeSuite, "sincelastrun": wholeSuite, "shard": wholeSuite,
 	"lastfailed": "use `run --failed`", "bail": "every test that is chosen runs, so that the answer is whole",
 	"reporter": ownReports, "outputfile": ownReports, "mergereports": "use the report command",
+	"coverage.reporter": ownReports, "coverage.reportsdirectory": ownReports,
 	"ui": noServer, "open": noServer, "api": noServer, "standalone": noServer, "inspectbrk": noServer,
 	"inspect":       noServer + "; `run --inspect` shows values",
-	"fsmodulecache": "Vitest's module cache can go stale, and stays off",
-	"help":          noTests, "h": noTests, "version": noTests, "v": noTests, "clearcache": noTests, "listtags": noTests,
+	"fsmodulecache": noModuleCache, "experimental.fsmodulecache": noModuleCache,
+	"help": noTests, "h": noTests, "version": noTests, "v": noTests, "clearcache": noTests, "listtags": noTests,
 }
 
 // CheckFlags refuses those of Vitest's own flags that cannot be passed on. Vitest judges the rest.
 func CheckFlags(flags []string) error {
 	for _, flag := range flags {
 		given, _, _ := strings.Cut(flag, "=")
-		given, _, _ = strings.Cut(given, ".")
 		var names []string
 		switch {
 		case strings.HasPrefix(given, "--"):
-			names = []string{strings.ToLower(strings.ReplaceAll(given, "-", ""))}
+			name := strings.ToLower(strings.ReplaceAll(given, "-", ""))
+			group, _, _ := strings.Cut(name, ".")
+			names = []string{name, group}
 		case strings.HasPrefix(given, "-"):
 			names = strings.Split(given[1:], "")
 		}

@@ -9,11 +9,12 @@ import (
 func TestFlagsThatCannotBePassedOn(t *testing.T) {
 	for flags, want := range map[string]string{
 		"--mode unit --coverage.include src --no-isolate -t shard --retry=2": "",
-		"--mode unit --shard=1/2": "--shard",
-		"--output-file.json a":    "--output-file",
-		"--inspect-brk":           "--inspect-brk",
-		"-tu x":                   "run --update",
-		"-c other.config.ts":      "--vitest-config",
+		"--mode unit --shard=1/2":  "--shard",
+		"--output-file.json a":     "--output-file",
+		"--coverage.reporter=lcov": "--format and --output",
+		"--inspect-brk":            "--inspect-brk",
+		"-tu x":                    "run --update",
+		"-c other.config.ts":       "--vitest-config",
 	} {
 		err := CheckFlags(strings.Fields(flags))
 		if (err == nil) != (want == "") || (err != nil && !strings.Contains(err.Error(), want)) {
