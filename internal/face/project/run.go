@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
@@ -24,7 +27,7 @@ func (p Project) RunTargets(given []string) (targets []string, lines map[string]
 	var whole []string
 	lines = map[string][]int{}
 	for _, each := range given {
-		name, line := fspath.SplitLine(each)
+		name, numbers := splitLines(each)
 		if name == "" {
 			return nil, nil, ErrEmptyTarget
 		}
@@ -33,8 +36,8 @@ func (p Project) RunTargets(given []string) (targets []string, lines map[string]
 			return nil, nil, err
 		}
 		targets = append(targets, target)
-		if file := filepath.ToSlash(fspath.Resolve(target)); line > 0 {
-			lines[file] = append(lines[file], line)
+		if file := filepath.ToSlash(fspath.Resolve(target)); numbers != nil {
+			lines[file] = append(lines[file], numbers...)
 		} else {
 			whole = append(whole, file)
 		}
@@ -43,6 +46,19 @@ func (p Project) RunTargets(given []string) (targets []string, lines map[string]
 		return slices.ContainsFunc(whole, func(target string) bool { return fspath.Within(target, file) })
 	})
 	return targets, lines, nil
+}
+
+// splitLines reads a place as a reply prints it, FILE:4 or FILE:4,19, or with a column, as Vitest does.
+func splitLines(place string) (file string, lines []int) {
+	match := regexp.MustCompile(`^(.+?):([1-9]\d{0,8}(?:,[1-9]\d{0,8})*)(?::\d+)?$`).FindStringSubmatch(place)
+	if match == nil {
+		return place, nil
+	}
+	for number := range strings.SplitSeq(match[2], ",") {
+		line, _ := strconv.Atoi(number) // The pattern admits only numbers that fit.
+		lines = append(lines, line)
+	}
+	return match[1], lines
 }
 
 // Inspect plans for values at lines of the project's files: see [inspect.New].
