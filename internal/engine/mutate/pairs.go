@@ -11,6 +11,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/measure"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/trial"
+	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
 // touchesGlobals matches code that may keep state where no warm worker forgets it. Two of its mutants may then cover
@@ -29,12 +30,22 @@ func (q *question) pairUp(s *source) {
 			})
 		}
 	}
-	for _, loader := range q.likeliestFirst(s) {
-		test, obstacle, kept := q.testFile(loader.Spec), q.whyNoTrials(loader.Spec, s.path), q.keptBy(loader.Spec, s)
+	// Most loaders only load the file, and have the same coverage.
+	reachable := sets.Memoize(func(coverage *istanbul.File) (trials []*trial.Mutant) {
 		for i, m := range s.trials {
-			if reach.Misses(cmp.Or(loader.Coverage, s.Coverage), &s.asked[i]) {
-				continue
+			if !reach.Misses(coverage, &s.asked[i]) {
+				trials = append(trials, m)
 			}
+		}
+		return trials
+	})
+	for _, loader := range q.likeliestFirst(s) {
+		trials := reachable(cmp.Or(loader.Coverage, s.Coverage))
+		if trials == nil {
+			continue
+		}
+		test, obstacle, kept := q.testFile(loader.Spec), q.whyNoTrials(loader.Spec, s.path), q.keptBy(loader.Spec, s)
+		for _, m := range trials {
 			pair := &trial.Pair{Test: test, Result: kept(m)}
 			if obstacle != "" {
 				pair.Result = trial.Result{Outcome: trial.NoAnswer, Detail: obstacle}

@@ -32,6 +32,8 @@ type finding struct {
 	onlyUnhandled bool
 }
 
+var tooBusy = finding{Result: Result{Outcome: NoAnswer, Detail: "runs out of time on this busy machine"}, weight: never}
+
 // baseline is what a test file does with no mutant on.
 type baseline struct {
 	Run
@@ -92,7 +94,7 @@ func (b *baseline) weigh(f Failure) finding {
 			found.weight = twice
 		}
 	case starved && f.GivenMillis < f.LimitMillis:
-		return finding{Result: Result{Outcome: NoAnswer, Detail: "runs out of time on this busy machine"}, weight: never}
+		return tooBusy
 	default:
 		if found.Outcome = TimedOut; slices.Contains(b.Slow, f.ID) {
 			found.weight = twice

@@ -117,3 +117,25 @@ func TestWhereMutantsLedAWorker(t *testing.T) {
 		t.Errorf("nowhere must differ from not known: got %#v", got)
 	}
 }
+
+func TestATimeOutCountsOnlyIfTheMachineCanPassTheTest(t *testing.T) {
+	test := &TestFile{}
+	mutants := []*Mutant{{Pairs: []*Pair{{Test: test}}}}
+	plan := NewPlan(mutants, survivorsOf(mutants))
+	plan.NextOverlay()
+	run := Run{Reached: []int{0}, ReachedByPassing: []int{0}, Slow: []string{"slow"}, MutantHits: []float64{1}}
+	for orders := plan.Orders(1); len(orders) > 0; orders = plan.Orders(1) {
+		for _, order := range orders {
+			if order.End {
+				plan.TakeEnd(order.Worker, End{})
+				continue
+			}
+			plan.TakeRun(order.Worker, run)
+			// From the first survey on, the process that the test waits for is starved.
+			run.Failures = []Failure{{ID: "slow", LimitMillis: 5000, Millis: 5000, GivenMillis: 5000}}
+		}
+	}
+	if got, _ := mutants[0].Verdict(); got != NoAnswer {
+		t.Errorf("got the outcome %d", got)
+	}
+}

@@ -20,14 +20,17 @@ type Plan struct {
 // NewPlan returns a plan for mutants whose pairs may have results already.
 func NewPlan(mutants []*Mutant, toConfirm func() []*Mutant) *Plan {
 	plan := &Plan{mutants: mutants, toConfirm: toConfirm, workers: map[int]*worker{}}
+	bestRank := map[*TestFile]int{}
 	for _, m := range mutants {
-		for _, p := range m.Pairs {
+		for rank, p := range m.Pairs {
 			if p.mutant, m.detected = m, m.detected || p.Outcome.Detects(); len(p.Test.open) == 0 {
-				plan.tests = append(plan.tests, p.Test)
+				plan.tests, bestRank[p.Test] = append(plan.tests, p.Test), rank
 			}
-			p.Test.open = append(p.Test.open, p)
+			p.Test.open, bestRank[p.Test] = append(p.Test.open, p), min(bestRank[p.Test], rank)
 		}
 	}
+	// A test file that only meets what others have let pass comes late, when one worker can take all of that.
+	slices.SortStableFunc(plan.tests, func(a, b *TestFile) int { return bestRank[a] - bestRank[b] })
 	return plan
 }
 
@@ -149,7 +152,7 @@ func (plan *Plan) startFor(t *TestFile, wanted func(*Pair) bool) *Order {
 		if s.underWay || s.overlay() != plan.overlay || (s.held == nil && t.next(wanted) == nil) {
 			return nil
 		}
-		s.underWay = true
+		s.underWay, s.checking, s.held = true, s.held, nil
 		return plan.start(t, nil)
 	}
 	var warm []*Pair

@@ -18,8 +18,10 @@ const (
 	harmless  nature = "does no harm"
 	fails     nature = "fails a test"
 	crashes   nature = "crashes its worker"
-	spins     nature = "spins"
-	runsAway  nature = "runs away"
+	// crawls runs a slow test out of time.
+	crawls   nature = "crawls"
+	spins    nature = "spins"
+	runsAway nature = "runs away"
 	// hides fails only a fresh worker, as when a package keeps the first value that it is given.
 	hides nature = "is hidden by what an earlier run left"
 	// pollutes passes, and fails every later run of its worker. trips fails the next run alone.
@@ -32,11 +34,11 @@ const (
 )
 
 var natures = []nature{
-	unreached, harmless, fails, crashes, spins, runsAway, hides, pollutes, trips, clashes, rejectsLate,
+	unreached, harmless, fails, crashes, crawls, spins, runsAway, hides, pollutes, trips, clashes, rejectsLate,
 }
 
 func (n nature) detected() bool {
-	return slices.Contains([]nature{fails, crashes, spins, runsAway, hides}, n)
+	return slices.Contains([]nature{fails, crashes, crawls, spins, runsAway, hides}, n)
 }
 
 // A world stands in for the driver and its workers.
@@ -59,7 +61,7 @@ type process struct {
 }
 
 func (w *world) run(p *process, order Order) (Run, Ending) {
-	run := Run{CanRepeat: w.canRepeat, Millis: 5, WorkerMillis: 300}
+	run := Run{CanRepeat: w.canRepeat, Millis: 5, WorkerMillis: 300, Slow: []string{"slow"}}
 	fail := func(id string) { run.Failures = append(run.Failures, Failure{ID: id, Name: id}) }
 	if p.polluted || p.tripped || (w.brokenBySwitches[p.test] && w.overlay == Switched) {
 		fail("other")
@@ -77,6 +79,8 @@ func (w *world) run(p *process, order Order) (Run, Ending) {
 		switch n := w.natures[p.test][id]; {
 		case n == crashes:
 			return run, Crashed
+		case n == crawls:
+			run.Failures = append(run.Failures, Failure{ID: "slow", LimitMillis: 1})
 		case n == spins:
 			return run, Endless
 		case n == fails, n == hides && p.runs == 0, n == clashes && len(order.Mutants) > 1:

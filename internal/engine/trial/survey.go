@@ -18,10 +18,11 @@ type survey struct {
 	underWay     bool
 	// switchesBreakIt has every mutant written in for this test file.
 	switchesBreakIt bool
-	// again asks for another survey, of a test file that may have left something broken outside its worker. held is the
-	// failure that counts only if that passes.
-	again bool
-	held  *suspect
+	// again asks for another survey, since something outside the workers may be failing the test file: what a mutant left
+	// on disk, or the load of the machine. held are the failures that count only if the next one passes, and checking
+	// those that wait for the one under way.
+	again          bool
+	held, checking []*suspect
 }
 
 const triesWithSwitches = 2
@@ -61,17 +62,21 @@ func (t *TestFile) takeSurvey(run *Run, reason string) bool {
 func (t *TestFile) takeRepeatedSurvey(run *Run) bool {
 	s := &t.survey
 	passed := run != nil && len(s.baseline.newFailures(*run)) == 0
-	if held := s.held; held != nil {
-		if !passed { // Either the mutant broke something out there, or it found that broken.
-			held.found.weight = max(held.found.weight, twice)
+	for _, held := range s.checking {
+		switch {
+		case passed:
+		case held.found.weight == once: // Either the mutant broke something out there, or it found that broken.
+			held.found.weight = twice
+		default:
+			held.found = tooBusy
 		}
 		held.pair.settle(held.found)
-		held.pair.busy, s.held = false, nil
+		held.pair.busy = false
 	}
-	if passed {
-		s.again, s.lapses = false, 0
-	} else if s.lapses++; s.lapses == mostDoubts {
-		t.giveUp("fails by itself since a mutant ran, which may have left something behind")
+	if s.checking = nil; passed {
+		s.again, s.lapses = len(s.held) > 0, 0
+	} else if s.lapses++; s.lapses >= mostDoubts {
+		t.giveUp("has begun to fail with no mutant: one has left something behind, or the machine is too busy")
 	}
 	return passed
 }

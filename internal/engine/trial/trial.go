@@ -100,7 +100,8 @@ type Run struct {
 	Millis       float64 `json:"millis"`
 	CPUMillis    float64 `json:"cpuMillis"`
 	WorkerMillis float64 `json:"workerMillis"`
-	// LongestLimitMillis is the longest time limit of a test or a hook. Slow are the tests that took a quarter of theirs.
+	// LongestLimitMillis is the longest time limit of a test or a hook. Slow are the tests that took so much of
+	// theirs that they may be waiting for another process.
 	LongestLimitMillis float64  `json:"longestLimitMillis"`
 	Slow               []string `json:"slow"`
 	// CanRepeat is set if the worker can run the file again.

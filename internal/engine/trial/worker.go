@@ -98,19 +98,19 @@ func (w *worker) takeTrial(p *Pair, run Run, isFresh bool) *Order {
 	return nil
 }
 
-// settleAlone takes a failure that no control can follow.
+// settleAlone takes a failure that no control can follow. A survey follows one that may not be the mutant's doing.
 func (w *worker) settleAlone(p *Pair, found finding) {
-	if !w.test.Shares {
+	if !w.test.Shares && found.weight != twice {
 		p.settle(found)
 		return
 	}
-	p.busy, w.test.survey.held = true, &suspect{pair: p, found: found}
-	w.spoil()
+	s := &w.test.survey
+	p.busy, w.spent, s.again, s.held = true, true, true, append(s.held, &suspect{pair: p, found: found})
 }
 
 // spoil ends the worker, and has what it may have left outside itself checked.
 func (w *worker) spoil() {
-	w.spent, w.test.survey.again = true, w.test.Shares
+	w.spent, w.test.survey.again = true, w.test.survey.again || w.test.Shares
 }
 
 func (w *worker) takeControl(run Run) *Order {

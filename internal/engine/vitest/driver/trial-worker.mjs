@@ -1,6 +1,7 @@
 // Runs in a worker in the place of the coverage provider's module, which Vitest calls before and after a test file. It
 // has the file run again and again, each time with the mutant that it is told to switch on, and reports what it saw.
 import { Session } from 'node:inspector'
+import Module from 'node:module'
 import { performance } from 'node:perf_hooks'
 import { setInterval, setTimeout } from 'node:timers'
 import { fileURLToPath } from 'node:url'
@@ -17,6 +18,7 @@ const globals = /** @type {any} */ (globalThis)
 const [later, toPath, now] = [setTimeout, fileURLToPath, performance.now.bind(performance)]
 const { env, pid } = process
 const { stringify } = JSON
+const { flushCompileCache } = Module
 
 /** About as long as Vitest's own worker lives after its file, and so hears of an error that nothing handles. */
 const LINGER_MS = 5
@@ -36,6 +38,8 @@ class Host {
   session = new Session()
   trial = new Trial(this.settings.switches, { mutants: [] })
   runs = 0
+  /** While it waits for the driver, which may be short of processor time, it is not free to run. */
+  lookups = 0
   lastNotice = now()
   /** The variables as the first run found them. @type {NodeJS.ProcessEnv | undefined} */
   variables
@@ -44,6 +48,7 @@ class Host {
 
   async start() {
     delete env[TRIAL_VARIABLE]
+    delete env.NODE_COMPILE_CACHE
     const { switchName } = this.settings
     Object.defineProperty(globals, switchName, { value: (/** @type {number} */ id) => this.trial.pass(id) })
     this.worker.vitestMcpListeners = { trial: (/** @type {Internal} */ task) => this.follow(task) }
@@ -55,7 +60,7 @@ class Host {
     const order = await this.tell({ pid })
     env.VITEST_POOL_ID = String(order.lane)
     this.trial = new Trial(this.settings.switches, order)
-    setInterval(() => this.trial.beat() && this.tell({ hung: true }), BEAT_MS).unref()
+    setInterval(() => !this.lookups && this.trial.beat() && this.tell({ hung: true }), BEAT_MS).unref()
   }
 
   /**
@@ -74,7 +79,11 @@ class Host {
       const known = this.runs > 0 && answers.get(key)
       // Vite says `invalidate` only of the first fetch after a transform.
       if (known) return known.then((answer) => (answer?.invalidate ? { ...answer, invalidate: false } : answer))
-      answers.set(key, this.rpc[name](...args))
+      this.lookups++
+      answers.set(
+        key,
+        this.rpc[name](...args).finally(() => this.lookups--),
+      )
       return answers.get(key)
     }
     /** @param {string} name @param {any[]} args */
@@ -144,6 +153,7 @@ class Host {
     }
     this.trial = new Trial(this.settings.switches, { mutants: [] })
     const order = await this.tell({ run, unhandled: trial.unhandled })
+    if (isFresh && unmutated) flushCompileCache?.()
     if (order.end) return void (await this.tell({ entered: this.takeEntered() }))
     this.tidy()
     this.trial = new Trial(this.settings.switches, order)

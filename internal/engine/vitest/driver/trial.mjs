@@ -27,6 +27,7 @@ const HITS_PER_LOOK = 256
 /** Stands in for the time limit of a test that has none. */
 const NO_LIMIT_MS = 60_000
 const BRIEF_MS = 5
+const SLOW_SHARE = 1 / 50
 const TIMED_OUT = /^(?:Test|Hook) timed out in (\d+)ms/
 
 export function cpuMillis() {
@@ -154,7 +155,7 @@ export class Trial {
         limitOf(hookTimeout),
       ),
       slow: tests
-        .filter(({ result, timeout }) => result.duration > limitOf(timeout ?? testTimeout) / 4)
+        .filter(({ result, timeout }) => result.duration > limitOf(timeout ?? testTimeout) * SLOW_SHARE)
         .map(({ id }) => id),
     }
   }

@@ -62,8 +62,10 @@ function hear({ worker: id, pid, run, unhandled, entered, hung, cpuMillis }) {
 /** @param {Order} order @param {{ project: string, file: string }} spec */
 async function runWorker(order, { project, file }) {
   const id = order.worker
+  // Many workers load the same packages, and the first leaves them compiled.
+  const variables = { [TRIAL_VARIABLE]: String(id), NODE_COMPILE_CACHE: `${state.temp}/compiled` }
   const errors = await adapter
-    .runInNewWorker(state.vitest.getProjectByName(project), file, { [TRIAL_VARIABLE]: String(id) })
+    .runInNewWorker(state.vitest.getProjectByName(project), file, variables)
     .catch((error) => [error])
   const { entered } = /** @type {Worker} */ (workers.get(id))
   workers.delete(id)
