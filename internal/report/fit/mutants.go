@@ -6,6 +6,8 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/mutant"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/mutation"
 )
 
@@ -21,7 +23,7 @@ func Mutants(r *mutation.Report, limit int, size func(*mutation.Report) int) *mu
 		short := base
 		short.Files = withFindings(files, ranked[:count], shorten)
 		howToGet := "To see more, call analyze_mutants with one file as the target."
-		if len(files) == 1 || count < len(ranked) && len(files[1].Unchecked) == 0 {
+		if len(files) < 2 || len(files[1].Unchecked) == 0 {
 			howToGet = "The next appear as these are checked; `vitest-mcp mutate` in a shell prints them all."
 		}
 		short.Omitted = budget.LeftOut(howToGet, english.Counted(len(ranked)-count, "place"),
@@ -38,8 +40,24 @@ type shortening func(*mutation.Finding)
 
 var shortenings = []shortening{
 	func(*mutation.Finding) {},
-	func(f *mutation.Finding) { f.RunBy = nil },
-	func(f *mutation.Finding) { f.RunBy, f.Kind, f.Code = nil, "", "" },
+	func(f *mutation.Finding) { f.RunBy, f.Kind = nil, "" },
+}
+
+// WithoutWords returns a copy whose findings lack the text that their other fields give. That of a block says what it
+// is the body of, and stays.
+func WithoutWords(r *mutation.Report) *mutation.Report {
+	short := *r
+	short.Files = sets.Map(r.Files, func(whole *mutation.File) *mutation.File {
+		file := *whole
+		file.Unchecked = sets.Map(whole.Unchecked, func(f mutation.Finding) mutation.Finding {
+			if f.Kind != mutant.Block {
+				f.Text = ""
+			}
+			return f
+		})
+		return &file
+	})
+	return &short
 }
 
 // findingAt is the indexes of a file, and of one of its findings.

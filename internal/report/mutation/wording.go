@@ -23,12 +23,12 @@ type wording struct {
 
 func (w wording) finding(m *mutant.Mutant) Finding {
 	f := Finding{Function: budget.Cut(m.Function.Signature, quoteBytes), Kind: m.Kind, Rank: m.Rank()}
-	at, shown := m.From, m.Span
+	at, shown, head := m.From, m.Span, syntax.Span{}
 	switch {
 	case m.Kind == mutant.Block:
 		shown = w.Between(w.Find(m.From)+1, w.Find(m.To-1)-1)
-		if !m.EmptiesFunction() {
-			at = shown.From
+		if head = w.head(m); head.To > 0 {
+			at = head.From
 		}
 	case m.Kind == mutant.Call:
 	case m.Kind == mutant.Method && strings.HasPrefix(m.Original, m.Replacement):
@@ -52,14 +52,31 @@ func (w wording) finding(m *mutant.Mutant) Finding {
 	if isValue && len(f.Original) < tellingBytes && !m.IsWholeUnit {
 		f.Code = w.code(f.Line, at)
 	}
-	f.Text = claim(m, f) + " and no test would fail"
+	f.Text = claim(m, f, budget.Cut(phrase(w.Source[head.From:head.To]), quoteBytes)) + " and no test would fail"
 	return f
 }
 
-func claim(m *mutant.Mutant, f Finding) string {
+// head returns what a block is the body of, such as "if (a)" or "else". It is empty for a function's, or a bare block.
+func (w wording) head(block *mutant.Mutant) syntax.Span {
+	last := w.Find(block.From) - 1
+	first := last
+	if w.Is(last, ")") {
+		if first = w.Opener(last) - 1; w.Is(first, "await") {
+			first--
+		}
+	}
+	if block.EmptiesFunction() || !w.Is(first, "if", "else", "for", "while", "do", "try", "catch", "finally") {
+		return syntax.Span{}
+	}
+	return w.Between(first, last)
+}
+
+func claim(m *mutant.Mutant, f Finding, head string) string {
 	switch {
 	case m.EmptiesFunction() && m.Function.Named:
 		return "its whole body could be removed"
+	case head != "":
+		return "the body of `" + head + "` could be removed"
 	case f.Replacement == "":
 		return "`" + f.Original + "` could be removed"
 	case m.Kind == mutant.Condition && !m.Removes:

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
@@ -37,7 +36,10 @@ func Mutants(r *mutation.Report, format Format, style Style) string {
 	}
 	for _, file := range r.WorstFirst() {
 		if len(file.Unchecked) > 0 {
-			writeUnchecked(&out, file, format != Summary, style)
+			writeHeading(&out, file, len(r.Measurement.Mutated) > 1 || r.Base != "", format != Summary, style)
+			if format != Summary {
+				writeFindings(&out, file, style)
+			}
 		}
 	}
 	if r.Omitted != "" {
@@ -52,7 +54,7 @@ func MutantsReply(r *mutation.Report, taken int) (text string, structured *mutat
 	limit := min(mutantsBytesPerFile*max(len(r.Files), 1), budget.Reply) - taken
 	write := func(r *mutation.Report) string { return Mutants(r, Detailed, Style{}) }
 	return write(fit.Mutants(r, limit, func(r *mutation.Report) int { return len(write(r)) })),
-		fit.Mutants(r, limit, func(r *mutation.Report) int { return budget.JSONSize(r) })
+		fit.Mutants(fit.WithoutWords(r), limit, func(r *mutation.Report) int { return budget.JSONSize(r) })
 }
 
 // triedWords returns such as "12 mutants, reused 66 verdicts".
@@ -62,17 +64,24 @@ func triedWords(r *mutation.Report) string {
 	return english.Plural(run, "mutant") + ", reused " + english.Plural(reused, "verdict")
 }
 
-func writeUnchecked(out *strings.Builder, file *mutation.File, detailed bool, style Style) {
-	path := termtext.OneLine(file.Path)
-	heading := style.bold(path) + " has " + english.Plural(len(file.Unchecked)+file.UncheckedOmitted, "unchecked place")
+// writeHeading names the file only if the summary may not have.
+func writeHeading(out *strings.Builder, file *mutation.File, withPath, asParagraph bool, style Style) {
+	var count, advice string
+	if withPath {
+		count = style.bold(termtext.OneLine(file.Path)) + " has " +
+			english.Plural(len(file.Unchecked)+file.UncheckedOmitted, "unchecked place") + "."
+	}
 	if file.TestFile != "" {
-		heading += ". Add checks to " + termtext.OneLine(file.TestFile)
+		advice = "Add checks to " + termtext.OneLine(file.TestFile) + "."
 	}
-	if !detailed {
-		fmt.Fprintf(out, "%s.\n", heading)
-		return
+	if asParagraph {
+		out.WriteString("\n")
 	}
-	fmt.Fprintf(out, "\n%s.\n", heading)
+	fmt.Fprintln(out, words(count, advice))
+}
+
+func writeFindings(out *strings.Builder, file *mutation.File, style Style) {
+	path := termtext.OneLine(file.Path)
 	for _, finding := range file.Unchecked {
 		out.WriteString(style.bold(fmt.Sprintf("%s:%d", path, finding.Line)))
 		if finding.Function != "" {
@@ -82,23 +91,12 @@ func writeUnchecked(out *strings.Builder, file *mutation.File, detailed bool, st
 		if finding.TestFile != "" && finding.TestFile != file.TestFile {
 			fmt.Fprintf(out, "; extend %s", termtext.OneLine(finding.TestFile))
 		}
-		if others := alsoRunBy(finding, file); others != "" {
-			out.WriteString(style.dim("; also run by " + termtext.OneLine(others)))
+		if len(finding.RunBy) > 1 {
+			out.WriteString(style.dim(fmt.Sprintf(" (%d test files run it)", len(finding.RunBy))))
 		}
 		out.WriteString("\n")
 		if finding.Code != "" {
 			fmt.Fprintf(out, "  %s  %s\n", style.dim(fmt.Sprint(finding.Line)), termtext.OneLine(finding.Code))
 		}
 	}
-}
-
-// alsoRunBy names the tests that run a finding's code, other than the one to extend.
-func alsoRunBy(finding mutation.Finding, file *mutation.File) string {
-	others := slices.DeleteFunc(slices.Clone(finding.RunBy), func(test string) bool {
-		return test == finding.TestFile || finding.TestFile == "" && test == file.TestFile
-	})
-	if len(others) > 1 {
-		return fmt.Sprintf("%s and %d more", others[0], len(others)-1)
-	}
-	return strings.Join(others, "")
 }
