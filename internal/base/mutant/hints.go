@@ -20,6 +20,8 @@ type directive struct {
 	disables bool
 	// It holds from an offset on, or for one line if that is set.
 	from, line int
+	// written is the line of the comment.
+	written int
 	// kinds are in lower case.
 	kinds []string
 }
@@ -34,7 +36,7 @@ func readHints(s *source) hints {
 			continue
 		}
 		d := directive{
-			disables: match[1] == "disable", from: comment.To,
+			disables: match[1] == "disable", from: comment.To, written: s.line(comment.From),
 			kinds: strings.Fields(strings.ToLower(strings.ReplaceAll(match[3], ",", " "))),
 		}
 		if match[2] != "" {
@@ -47,6 +49,19 @@ func readHints(s *source) hints {
 		h.directives = append(h.directives, d)
 	}
 	return h
+}
+
+// DisablingLines returns the lines of a file's "Stryker disable" comments.
+func DisablingLines(file, text string) (lines []int) {
+	if !strings.Contains(text, "Stryker disable") {
+		return nil
+	}
+	for _, d := range readHints(newSource(file, text)).directives {
+		if d.disables {
+			lines = append(lines, d.written)
+		}
+	}
+	return lines
 }
 
 // forbid reports whether a mutant is to be left out. The last directive about it decides. One for a single line holds

@@ -48,7 +48,8 @@ func TestFindingsInWords(t *testing.T) {
 	long := strings.Repeat("first.", 12)
 	for _, c := range []struct{ source, survivor, want string }{
 		{"x = a >= 100", "a > 100", "1: `a >= 100` could be `a > 100`"},
-		{"if (a) x = 1", "true", "1: `a` could always be true"},
+		{"if (a) x = 1", "true", "1: `a` could be replaced by `true`"},
+		{"switch (a) { case 1: b }", "case 1:", "1: the body of `case 1:` could be removed"},
 		{"function f() {\n  x = 1\n}", "{}", "1: its whole body could be removed"},
 		{"x = f(() => {\n  a = 1 // why\n  b(c,\n d,\n)\n})", "{}", "1: `a = 1; b(c, d)` could be removed"},
 		{"if (a) {\n  x = 1;\n}", "{}", "1: the body of `if (a)` could be removed"},
@@ -96,11 +97,11 @@ func TestVerdicts(t *testing.T) {
 		{all(mutant.Verdict{Status: mutant.NeverRan}), 0, gate.NoAnswer, "no test runs this code"},
 		{func(m *mutation.Measurement) { m.Mutated = nil }, 0, gate.NoAnswer, "src: nothing to mutate."},
 		{func(m *mutation.Measurement) { m.Mutated, m.Change = nil, change }, 0, gate.Passed,
-			"changes since main (1234567): nothing to mutate"},
+			"Changes since main (1234567): nothing to mutate"},
 		{func(m *mutation.Measurement) { m.Mutated, m.Change, m.Untransformed = nil, change, []string{"a.vue"} }, 0,
 			gate.NoAnswer, "nothing to mutate"},
 		{func(m *mutation.Measurement) { m.Outcome.Unhandled = []testrun.Error{{Message: "no"}} }, 0, gate.TestsFailed,
-			"with no mutant, 1 error outside any test"},
+			"With no mutant, 1 error outside any test"},
 	} {
 		m := measured(mutated(t, "src/price.ts", price, "cents > 100"))
 		c.alter(&m)
@@ -109,5 +110,18 @@ func TestVerdicts(t *testing.T) {
 		if r.Verdict() != c.verdict || r.Success != (c.verdict == gate.Passed) || !strings.Contains(r.Summary, c.summary) {
 			t.Errorf("got %d, %t, %q\nwant %d, %q", r.Verdict(), r.Success, r.Summary, c.verdict, c.summary)
 		}
+	}
+}
+
+func TestACommentThatHidesMutantsIsNamed(t *testing.T) {
+	const source = "x = '// Stryker disable all'\n// Stryker disable all\nx = true\n// Stryker restore all\n"
+	m := measured(mutated(t, "a.ts", source))
+	want := []string{"Mutants are disabled by 1 comment, the first at a.ts:2."}
+	if got := mutation.New(m).Notes; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	m.Change = &gitdiff.Change{}
+	if got := mutation.New(m).Notes; len(got) > 0 {
+		t.Errorf("for a change that leaves the comment alone, got %q", got)
 	}
 }

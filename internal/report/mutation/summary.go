@@ -17,9 +17,9 @@ const phraseBytes = 200
 func (r *Report) summarize() string {
 	var clauses []string
 	if r.Tests != nil && !r.Tests.OK() {
-		clauses = append(clauses, "with no mutant, "+r.Tests.Results())
+		clauses = append(clauses, "With no mutant, "+r.Tests.Results())
 	}
-	clauses = append(clauses, r.subject()+": "+r.Headline())
+	clauses = append(clauses, r.subject(len(clauses) == 0)+": "+r.Headline())
 	switch {
 	case r.OverLimit():
 		clauses = append(clauses, fmt.Sprintf("over the limit of %d", *r.MaxUnchecked))
@@ -32,10 +32,16 @@ func (r *Report) summarize() string {
 	return strings.Join(clauses, "; ") + "."
 }
 
-func (r *Report) subject() string {
+func (r *Report) subject(startsSentence bool) string {
+	ours := func(words string) string {
+		if startsSentence {
+			return english.Capitalize(words)
+		}
+		return words
+	}
 	switch m := r.Measurement; {
 	case m.Change != nil:
-		return "changes since " + r.Against()
+		return ours("changes since ") + r.Against()
 	case len(r.Files) == 1:
 		return budget.Cut(r.Files[0].Path, phraseBytes)
 	case len(r.Files) > 1:
@@ -43,7 +49,7 @@ func (r *Report) subject() string {
 	case len(m.Targets) > 0:
 		return budget.Cut(strings.Join(m.Targets, ", "), phraseBytes)
 	}
-	return "the project"
+	return ours("the project")
 }
 
 // Headline is the answer in a few words: "2 places that no test checks".
@@ -101,9 +107,25 @@ func (r *Report) notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("Gaps in coverage account for %s: ask for coverage, and close those first.",
 			english.Plural(inGaps, "mutant")))
 	}
+	if places := r.Measurement.disablingComments(); len(places) > 0 {
+		notes = append(notes, "Mutants are disabled by "+english.Plural(len(places), "comment")+", the first at "+
+			budget.Cut(places[0], phraseBytes)+".")
+	}
 	if r.Mutants.Total == 0 && r.triedNothing() && !r.unfinished() && r.Measurement.Change == nil {
 		notes = append(notes, "Types, logging, error messages, markup and code under an ignore hint have no mutants; "+
 			"name a file with other code.")
 	}
 	return notes
+}
+
+// disablingComments returns the places of those that could hide a finding from the gate: for a change, its own.
+func (m *Measurement) disablingComments() (places []string) {
+	for _, file := range m.Mutated {
+		for _, line := range mutant.DisablingLines(file.Path, file.Source) {
+			if m.Change == nil || m.Change.Find(file.Path) != nil && m.Change.Find(file.Path).Touches(line) {
+				places = append(places, fmt.Sprintf("%s:%d", file.Path, line))
+			}
+		}
+	}
+	return places
 }

@@ -79,8 +79,10 @@ func claim(m *mutant.Mutant, f Finding, head string) string {
 		return "the body of `" + head + "` could be removed"
 	case f.Replacement == "":
 		return "`" + f.Original + "` could be removed"
-	case m.Kind == mutant.Condition && !m.Removes:
-		return "`" + f.Original + "` could always be " + f.Replacement
+	case m.Kind == mutant.Condition && m.Removes:
+		return "the body of `" + f.Replacement + "` could be removed"
+	case m.Kind == mutant.Condition:
+		return "`" + f.Original + "` could be replaced by `" + f.Replacement + "`"
 	}
 	return "`" + f.Original + "` could be `" + f.Replacement + "`"
 }
