@@ -121,6 +121,9 @@ func (q *question) describe(overlay trial.Overlay) vitest.Trials {
 		switch at := int(overlay) - s.firstSwitch; {
 		case overlay == trial.Switched && len(s.asked) > 0:
 			trials.Overlay[s.path] = mutant.Switched(s.text, s.all, func(i int) int { return s.firstSwitch + i })
+			if touchesGlobals.MatchString(s.text) {
+				trials.NamesGlobals += s.text
+			}
 		case at >= 0 && at < len(s.all):
 			trials.Overlay[s.path] = s.all[at].Apply(s.text)
 		}

@@ -19,6 +19,8 @@ type Trials struct {
 	// SwitchName is the global function that the overlay calls, with a number below Switches.
 	SwitchName string `json:"switchName"`
 	Switches   int    `json:"switches"`
+	// NamesGlobals is source text. A global that a run adds, and whose name is in it, is deleted before the next.
+	NamesGlobals string `json:"namesGlobals"`
 	// Projects are those whose test files may run.
 	Projects []string `json:"projects"`
 }

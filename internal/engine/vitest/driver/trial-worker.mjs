@@ -31,7 +31,7 @@ const HOOKS = ['beforeAll', 'beforeEach', 'afterEach', 'afterAll']
 
 class Host {
   worker = globals.__vitest_worker__
-  /** @type {{ temp: string, switchName: string, switches: number, canRepeat: boolean }} see trials.mjs */
+  /** @type {{ temp: string, switchName: string, switches: number, namesGlobals: string, canRepeat: boolean }} */
   settings = this.worker.config.vitestMcp
   rpc = this.worker.rpc
   id = Number(env[TRIAL_VARIABLE])
@@ -43,6 +43,8 @@ class Host {
   lastNotice = now()
   /** The variables as the first run found them. @type {NodeJS.ProcessEnv | undefined} */
   variables
+  /** And the names of the globals. @type {Set<string | symbol>} */
+  firstGlobals = new Set()
   /** @type {(() => void)[]} */
   hooksOfPackages = []
 
@@ -116,8 +118,11 @@ class Host {
 
   /** @param {Internal} task */
   follow(task) {
-    if (!this.variables && this.settings.canRepeat) this.rememberHooksOfPackages()
-    this.variables ??= { ...env }
+    if (!this.variables && this.settings.canRepeat) {
+      this.variables = { ...env }
+      this.firstGlobals = new Set(Reflect.ownKeys(globals))
+      this.rememberHooksOfPackages()
+    }
     if (task) this.trial.moveTo(task)
     if (now() - this.lastNotice < NOTICE_MS) return
     this.lastNotice = now()
@@ -173,6 +178,10 @@ class Host {
     process.env = env
     for (const name of Object.keys(env)) if (!(name in variables)) delete env[name]
     for (const [name, value] of Object.entries(variables)) if (env[name] !== value) env[name] = value
+    for (const key of Reflect.ownKeys(globals).filter((each) => !this.firstGlobals.has(each))) {
+      const name = typeof key === 'string' ? key : key.description
+      if (name && this.settings.namesGlobals.includes(name)) Reflect.deleteProperty(globals, key)
+    }
     globals.document?.body?.replaceChildren?.()
   }
 }

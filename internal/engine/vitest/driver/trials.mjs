@@ -13,7 +13,7 @@ import { messageOf, ownModule, state, TRIAL_VARIABLE } from './state.mjs'
  * Worker
  */
 
-/** @type {{ switchName: string, switches: number, ended: AbortController } | undefined} */
+/** @type {{ settings: object, ended: AbortController } | undefined} */
 let session
 /** @type {Map<number, Worker>} */
 const workers = new Map()
@@ -21,14 +21,13 @@ const workers = new Map()
 /** The config that a project's workers get while mutants are tried. @param {Internal} project @param {Internal} config */
 export function trialConfig(project, config) {
   if (!session) return config
-  const { switchName, switches } = session
   return {
     ...config,
     ...adapter.workerOptions(project),
     bail: 0,
     setupFiles: [`${state.temp}/guard.js`, ...config.setupFiles],
     coverage: { enabled: true, provider: 'custom', customProviderModule: ownModule('trial-worker.mjs') },
-    vitestMcp: { temp: state.temp, triesMutants: true, switchName, switches, canRepeat: adapter.canRepeat(project) },
+    vitestMcp: { ...session.settings, temp: state.temp, triesMutants: true, canRepeat: adapter.canRepeat(project) },
   }
 }
 
@@ -80,6 +79,7 @@ function innermostMessage(error) {
 
 /** @param {{ orders: Order[] }} params */
 export function orderWorkers({ orders }) {
+  if (!session || session.ended.signal.aborted) return
   for (const order of orders) {
     if (!order.start) {
       workers.get(order.worker)?.answer?.(order)
@@ -99,12 +99,12 @@ export const endTrials = () => session?.ended.abort()
 
 /**
  * Takes orders until it is told to end.
- * @param {{ overlay: Record<string, string>, switchName: string, switches: number, projects: string[] }} params
+ * @param {{ overlay: Record<string, string>, projects: string[] }} params see Trials in trials.go
  */
-export async function hostTrials({ overlay, switchName, switches, projects }) {
+export async function hostTrials({ overlay, projects, ...settings }) {
   const ended = new AbortController()
   const end = once(ended.signal, 'abort')
-  session = { switchName, switches, ended }
+  session = { settings, ended }
   const stopHearing = adapter.onWorkerMessage(hear)
   try {
     await withOverlay(overlay, async () => {
