@@ -39,9 +39,10 @@ type File struct {
 // question is a request under way.
 type question struct {
 	Request
-	turn    *turn.Turn
-	sources []*source
-	tests   map[testrun.Spec]*trial.TestFile
+	turn        *turn.Turn
+	sources     []*source
+	tests       map[testrun.Spec]*trial.TestFile
+	loadsByNode map[string][]testrun.Spec
 	// switches counts the mutants of all sources, asked about or not.
 	switches int
 	began    time.Time
@@ -53,6 +54,7 @@ func Decide(t *turn.Turn, request Request) (mutation.Measurement, error) {
 	if err := q.loadSources(); err != nil {
 		return mutation.Measurement{}, err
 	}
+	q.loadsByNode = q.findLoadsByNode()
 	var mutants []*trial.Mutant
 	for _, s := range q.sources {
 		q.pairUp(s)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/measure"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/trial"
@@ -41,6 +40,9 @@ func (q *question) pairUp(s *source) {
 	})
 	for _, loader := range q.likeliestFirst(s) {
 		trials := reachable(cmp.Or(loader.Coverage, s.Coverage))
+		if q.turn.Config().Instruments() && slices.Contains(q.loadsByNode[s.path], loader.Spec) {
+			trials = s.trials // Nothing counts what runs there.
+		}
 		if trials == nil {
 			continue
 		}
@@ -58,7 +60,13 @@ func (q *question) pairUp(s *source) {
 func (q *question) likeliestFirst(s *source) []*measure.Loader {
 	promise := sets.Memoize(func(l *measure.Loader) int { return trial.Promise(s.path, l.File, l.Coverage) })
 	millis := func(l *measure.Loader) float64 { return q.Results.BySpec[l.Spec].Millis }
-	return slices.SortedStableFunc(slices.Values(s.Loaders), func(a, b *measure.Loader) int {
+	loaders := slices.Clone(s.Loaders)
+	for _, spec := range q.loadsByNode[s.path] {
+		if !slices.ContainsFunc(loaders, func(l *measure.Loader) bool { return l.Spec == spec }) {
+			loaders = append(loaders, &measure.Loader{Spec: spec})
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(loaders), func(a, b *measure.Loader) int {
 		return cmp.Or(promise(b)-promise(a), cmp.Compare(millis(a), millis(b)))
 	})
 }
@@ -77,13 +85,24 @@ func (q *question) testFile(spec testrun.Spec) *trial.TestFile {
 	return q.tests[spec]
 }
 
+// findLoadsByNode returns, by file, the test files for which Node loaded it, as it does for `require`.
+func (q *question) findLoadsByNode() map[string][]testrun.Spec {
+	specs := map[string][]testrun.Spec{}
+	for _, c := range q.Results.Candidates {
+		if result := q.Results.BySpec[c.Spec]; result != nil && result.Record != nil {
+			for _, id := range result.Record.Loads {
+				if load := q.turn.Ledger.Loads[id]; load.Module == "" {
+					specs[load.File] = append(specs[load.File], c.Spec)
+				}
+			}
+		}
+	}
+	return specs
+}
+
 // whyNoTrials says why a test file cannot be given a file's mutants, if so.
 func (q *question) whyNoTrials(spec testrun.Spec, file string) string {
-	project, record := q.turn.Config().Project(spec.Project), q.Results.BySpec[spec].Record
-	isNodesOwn := func(id inputs.Digest) bool {
-		load := q.turn.Ledger.Loads[id]
-		return load.File == file && load.Module == ""
-	}
+	project := q.turn.Config().Project(spec.Project)
 	switch {
 	case project.Browser:
 		return "runs in a browser"
@@ -91,7 +110,7 @@ func (q *question) whyNoTrials(spec testrun.Spec, file string) string {
 		return "runs in the pool " + project.Pool
 	case project.NativeImports:
 		return "runs without Vite's module runner"
-	case record != nil && slices.ContainsFunc(record.Loads, isNodesOwn):
+	case slices.Contains(q.loadsByNode[file], spec):
 		return "has Node load the file, past Vite"
 	}
 	return ""
