@@ -56,11 +56,14 @@ type TestFile struct {
 	// Failing is what fails in it with no mutant on, once it has been surveyed.
 	Failing []Failure
 
+	// bestRank is the earliest place that it has among any mutant's pairs.
+	bestRank int
 	// open holds the pairs that may still need a run.
 	open    []*Pair
 	workers []*worker
 	survey  survey
-	rounds  int
+	// rounds is the highest round of its pairs.
+	rounds int
 	// repeats is set once a control has passed, and onlyFresh once warm runs have proved to be of no use.
 	repeats, onlyFresh      bool
 	freshMillis, warmMillis float64

@@ -20,17 +20,16 @@ type Plan struct {
 // NewPlan returns a plan for mutants whose pairs may have results already.
 func NewPlan(mutants []*Mutant, toConfirm func() []*Mutant) *Plan {
 	plan := &Plan{mutants: mutants, toConfirm: toConfirm, workers: map[int]*worker{}}
-	bestRank := map[*TestFile]int{}
 	for _, m := range mutants {
 		for rank, p := range m.Pairs {
 			if p.mutant, m.detected = m, m.detected || p.Outcome.Detects(); len(p.Test.open) == 0 {
-				plan.tests, bestRank[p.Test] = append(plan.tests, p.Test), rank
+				plan.tests, p.Test.bestRank = append(plan.tests, p.Test), rank
 			}
-			p.Test.open, bestRank[p.Test] = append(p.Test.open, p), min(bestRank[p.Test], rank)
+			p.Test.open, p.Test.bestRank = append(p.Test.open, p), min(p.Test.bestRank, rank)
 		}
 	}
 	// A test file that only meets what others have let pass comes late, when one worker can take all of that.
-	slices.SortStableFunc(plan.tests, func(a, b *TestFile) int { return bestRank[a] - bestRank[b] })
+	slices.SortStableFunc(plan.tests, func(a, b *TestFile) int { return a.bestRank - b.bestRank })
 	return plan
 }
 
@@ -135,19 +134,23 @@ func (plan *Plan) choose(wanted func(*Pair) bool) *Order {
 		}
 	}
 	isShared := plan.count(func(w *worker) bool { return w.test.Shares }) > 0
-	for _, t := range plan.tests {
-		if t.Shares && isShared {
-			continue
-		}
-		if order := plan.startFor(t, wanted); order != nil {
-			return order
+	for _, onlyNeeded := range []bool{true, false} {
+		for _, t := range plan.tests {
+			if t.Shares && isShared {
+				continue
+			}
+			// A second worker for the same warm trials is only for speed. A test file that goes first gets it at once, since
+			// the others have little to do until it is through.
+			if order := plan.startFor(t, wanted, t.bestRank == 0 || !onlyNeeded); order != nil {
+				return order
+			}
 		}
 	}
 	return nil
 }
 
 // startFor starts a worker if the test file has a use for one. Its first run is the only one that can confirm.
-func (plan *Plan) startFor(t *TestFile, wanted func(*Pair) bool) *Order {
+func (plan *Plan) startFor(t *TestFile, wanted func(*Pair) bool, mayDouble bool) *Order {
 	if s := &t.survey; s.isDue() {
 		if s.underWay || s.overlay() != plan.overlay || (s.held == nil && t.next(wanted) == nil) {
 			return nil
@@ -168,7 +171,7 @@ func (plan *Plan) startFor(t *TestFile, wanted func(*Pair) bool) *Order {
 		}
 	}
 	usable := len(sets.Filter(t.workers, func(w *worker) bool { return !w.ending && !w.spent }))
-	if len(warm) == 0 || float64(len(warm))*t.warmMillis < float64(usable)*t.freshMillis {
+	if len(warm) == 0 || (usable > 0 && !mayDouble) || float64(len(warm))*t.warmMillis < float64(usable)*t.freshMillis {
 		return nil
 	}
 	return plan.start(t, warm[0])
