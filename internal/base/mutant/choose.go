@@ -69,11 +69,12 @@ func (c *chooser) visit(n *node) {
 }
 
 func (c *chooser) add(e edit, removes bool) {
-	n := e.node
+	// An edit that is left out counts too. The comment may stand outside the scope, and must not give another its ID.
+	n, in := e.node, c.scopeOf(e.node)
+	in.count++
 	if c.hints.forbid(e.kind, n.Span, c.line(n.From), c.line(c.At(c.Find(e.changes[0].From)).From)) {
 		return
 	}
-	in := c.scopeOf(n)
 	m := Mutant{
 		Kind: e.kind, Place: c.place(n.Span), Original: c.text(n), Function: in.function, Removes: removes,
 		Replacement: c.fitted(n, changed(c.Source, n.Span, e.changes)),
@@ -83,7 +84,6 @@ func (c *chooser) add(e edit, removes bool) {
 	}
 	c.relate(&m, n)
 	m.ID = digest(fmt.Sprint(in.key, in.count), string(m.Kind), m.Replacement)
-	in.count++
 	c.mutants = append(c.mutants, m)
 }
 

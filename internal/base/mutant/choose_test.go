@@ -165,6 +165,21 @@ func TestAnIdentityLastsAsLongAsItsFunction(t *testing.T) {
 	}
 }
 
+func TestACommentGivesNoMutantTheIdentityOfAnother(t *testing.T) {
+	const source = "x = { f() { return [true, 'a', 'b'] } }\ny = { f() { return [true, 'a', 'b'] } }"
+	offsets := map[string]int{}
+	for _, m := range trees.Mutants(t, "a.js", source) {
+		offsets[m.ID] = m.From
+	}
+	for _, comment := range []string{"// Stryker disable BooleanLiteral\n", "// Stryker disable next-line all\n"} {
+		for _, m := range trees.Mutants(t, "a.js", comment+source) {
+			if at, found := offsets[m.ID]; !found || at != m.From-len(comment) {
+				t.Errorf("after %q, the mutant of %s on line %d has another ID", comment, m.Original, m.Start.Line)
+			}
+		}
+	}
+}
+
 func TestFunctions(t *testing.T) {
 	const source = `export function a(this: A, b = 1, { c }: C, ...d: D[]) { return e.map((f) => '1') }
 		const g: G = ((h?: H) => '2') as G
