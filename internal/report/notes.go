@@ -109,11 +109,8 @@ func patchNotes(m *Measurement, p *Patch) []string {
 	if p == nil {
 		return nil
 	}
-	var notes, ignoring, unmeasured, misnumbered []string
+	var notes, unmeasured, misnumbered []string
 	for _, file := range p.Files {
-		if file.IgnoredLines > 0 {
-			ignoring = append(ignoring, file.Path)
-		}
 		if file.misnumbered {
 			misnumbered = append(misnumbered, file.Path)
 		}
@@ -128,11 +125,16 @@ func patchNotes(m *Measurement, p *Patch) []string {
 		notes = append(notes, "Not covered, because the coverage provider cannot count lines that end with CR alone: "+
 			someOf(misnumbered)+". End the lines with LF or CRLF.")
 	}
-	if len(ignoring) > 0 {
-		hidden := english.Plural(p.IgnoredLines, "changed line")
-		notes = append(notes, "Ignore hints hide "+hidden+" in "+someOf(ignoring)+".")
+	return append(notes, hintNotes(p)...)
+}
+
+func hintNotes(p *Patch) []string {
+	ignoring := sets.Filter(p.Files, func(file *PatchFile) bool { return file.IgnoredLines > 0 })
+	if len(ignoring) == 0 {
+		return nil
 	}
-	return notes
+	return []string{"Ignore hints hide " + english.Plural(p.IgnoredLines, "changed line") + " in " +
+		someOf(sets.Map(ignoring, func(file *PatchFile) string { return file.Path })) + "."}
 }
 
 func unmeasuredNote(m *Measurement, paths []string) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/mutant"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/trees"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
@@ -123,5 +124,15 @@ func TestACommentThatHidesMutantsIsNamed(t *testing.T) {
 	m.Change = &gitdiff.Change{}
 	if got := mutation.New(m).Notes; len(got) > 0 {
 		t.Errorf("for a change that leaves the comment alone, got %q", got)
+	}
+}
+
+func TestAHintThatHidesAChangeIsNamed(t *testing.T) {
+	m := measured()
+	m.Root, m.Change = t.TempDir(), &gitdiff.Change{Files: []gitdiff.File{{Path: "src/a.ts", Whole: true}}}
+	testenv.WriteFiles(t, m.Root, map[string]string{"src/a.ts": "/* v8 ignore file */\nexport const a = b + 1\n"})
+	want := []string{"Ignore hints hide 1 changed line in src/a.ts."}
+	if got := mutation.New(m).Notes; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }
