@@ -20,7 +20,7 @@ import (
 )
 
 func newMutantsCommand() *cobra.Command {
-	var pools []string
+	var rivals rivals
 	cmd := &cobra.Command{
 		Use:   "mutants DIR:TARGET...",
 		Short: "Time `mutate TARGET` beside StrykerJS and oxmutate",
@@ -29,14 +29,22 @@ Stryker works in place, which is its fastest way, so give it a copy of the proje
 and the fastest is timed.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return benchMutants(cmd.Context(), cmd.OutOrStdout(), args, pools)
+			return benchMutants(cmd.Context(), cmd.OutOrStdout(), args, rivals)
 		},
 	}
-	cmd.Flags().StringSliceVar(&pools, "pools", []string{"threads", "forks", "vmThreads"}, "Stryker's pools to try")
+	cmd.Flags().StringSliceVar(&rivals.pools, "pools", []string{"threads", "forks", "vmThreads"},
+		"Stryker's pools to try")
+	cmd.Flags().BoolVar(&rivals.oxmutate, "oxmutate", true, "also time oxmutate")
 	return cmd
 }
 
-func benchMutants(ctx context.Context, out io.Writer, subjects, pools []string) error {
+// rivals says what to time beside ours.
+type rivals struct {
+	pools    []string
+	oxmutate bool
+}
+
+func benchMutants(ctx context.Context, out io.Writer, subjects []string, rivals rivals) error {
 	tools, err := testenv.Install("mutators")
 	if err != nil {
 		return err
@@ -46,7 +54,7 @@ func benchMutants(ctx context.Context, out io.Writer, subjects, pools []string) 
 	for _, given := range subjects {
 		err := withContest(given, func(c contest) error {
 			m := &mutationContest{contest: c, tools: filepath.Join(tools, "node_modules")}
-			figures, err := m.timeAll(ctx, pools)
+			figures, err := m.timeAll(ctx, rivals)
 			if err != nil {
 				return err
 			}
@@ -139,8 +147,8 @@ func (m *mutationContest) choosePool(ctx context.Context, pools []string) error 
 	return nil
 }
 
-func (m *mutationContest) timeAll(ctx context.Context, pools []string) ([]figure, error) {
-	if err := m.choosePool(ctx, pools); err != nil {
+func (m *mutationContest) timeAll(ctx context.Context, rivals rivals) ([]figure, error) {
+	if err := m.choosePool(ctx, rivals.pools); err != nil {
 		return nil, err
 	}
 	mutate := m.ours("cache", "mutate", m.target, "--format=json")
@@ -155,18 +163,25 @@ func (m *mutationContest) timeAll(ctx context.Context, pools []string) ([]figure
 			return mutate.time(ctx)
 		}
 	}
-	times, err := medians(ctx, m.stryker(m.pool, false), m.stryker(m.pool, true), m.oxmutate,
-		after(), after(m.ours("cache", "coverage", m.target)), mutate.time)
+	trials := []trial{
+		m.stryker(m.pool, false), m.stryker(m.pool, true), after(), after(m.ours("cache", "coverage", m.target)), mutate.time,
+	}
+	if rivals.oxmutate {
+		trials = append(trials, m.oxmutate)
+	}
+	times, err := medians(ctx, trials...)
 	if err != nil {
 		return nil, err
 	}
-	return []figure{
-		{question: "Stryker; nothing cached", theirs: times[0], ours: times[3]},
-		{question: "Stryker; our coverage cached", theirs: times[0], ours: times[4]},
-		{question: "Stryker's incremental mode; nothing changed", theirs: times[1], ours: times[5]},
-		{question: "oxmutate; nothing cached", theirs: times[2], ours: times[3]},
-		{question: "oxmutate; our coverage cached", theirs: times[2], ours: times[4]},
-	}, nil
+	figures := []figure{
+		{question: "Stryker; nothing cached", theirs: times[0], ours: times[2]},
+		{question: "Stryker; our coverage cached", theirs: times[0], ours: times[3]},
+		{question: "Stryker's incremental mode; nothing changed", theirs: times[1], ours: times[4]},
+	}
+	if rivals.oxmutate {
+		figures = append(figures, figure{question: "oxmutate; nothing cached", theirs: times[5], ours: times[2]})
+	}
+	return figures, nil
 }
 
 // A placedMutant is one of a report in Stryker's format.
