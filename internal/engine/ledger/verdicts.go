@@ -1,9 +1,15 @@
 package ledger
 
 import (
+	"bytes"
+	"compress/gzip"
+	"errors"
 	"maps"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/mutant"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/trial"
 )
@@ -12,7 +18,29 @@ import (
 type Mutants struct {
 	// Source is the digest of the text that they were chosen in.
 	Source inputs.Digest
-	List   []byte // a list of mutant.Mutant as JSON
+	// Packed is the list as compressed JSON. As it is, that of a whole project would slow the reading of every ledger.
+	Packed []byte
+}
+
+// KeepMutants stores the mutants that were chosen in a file's text.
+func (l *Ledger) KeepMutants(file, text string, mutants []mutant.Mutant) error {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	if err := errors.Join(json.MarshalWrite(writer, mutants, lenient), writer.Close()); err != nil {
+		return err
+	}
+	l.Mutants[file] = Mutants{inputs.Sum(text), packed.Bytes()}
+	return nil
+}
+
+// MutantsOf returns the mutants of a file, if they are known for this text.
+func (l *Ledger) MutantsOf(file, text string) (mutants []mutant.Mutant, known bool) {
+	if l.Mutants[file].Source != inputs.Sum(text) {
+		return nil, false
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(l.Mutants[file].Packed))
+	known = err == nil && json.UnmarshalRead(reader, &mutants, lenient) == nil
+	return mutants, known
 }
 
 // Verdicts are what a test file made of some mutants of one source file. They hold while the record that has them

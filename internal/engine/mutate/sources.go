@@ -7,12 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/vitest-mcp/vitest-mcp/internal/base/mutant"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/ledger"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/trial"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
@@ -20,8 +16,6 @@ import (
 
 // filesPerParse bounds the trees that are in memory at once.
 const filesPerParse = 50
-
-var lenient = jsontext.AllowInvalidUTF8(true)
 
 // source is a file with its mutants.
 type source struct {
@@ -49,8 +43,8 @@ func (q *question) loadSources() error {
 		}
 		s := &source{File: file, path: file.Coverage.Path, text: string(text)}
 		q.sources = append(q.sources, s)
-		known := t.Ledger.Mutants[s.path]
-		if known.Source != inputs.Sum(s.text) || json.Unmarshal(known.List, &s.all, lenient) != nil {
+		var known bool
+		if s.all, known = t.Ledger.MutantsOf(s.path, s.text); !known {
 			unknown = append(unknown, s)
 		}
 	}
@@ -87,11 +81,9 @@ func (q *question) chooseMutants(batch []*source) error {
 			return err
 		}
 		trees = trees[counts[i]:]
-		list, err := json.Marshal(s.all, lenient)
-		if err != nil {
+		if err := t.Ledger.KeepMutants(s.path, s.text, s.all); err != nil {
 			return err
 		}
-		t.Ledger.Mutants[s.path] = ledger.Mutants{Source: inputs.Sum(s.text), List: list}
 	}
 	return nil
 }
