@@ -106,7 +106,7 @@ func (c *Coverage) addPatch() (err error) {
 	if m.Change == nil {
 		return nil
 	}
-	m.Change = withoutRespacedLines(m)
+	m.Change = m.WithoutRespacedLines()
 	if c.WholeProject = c.Measurement.OfChange != nil; c.WholeProject {
 		if files, err = newFiles(m); err != nil {
 			return err

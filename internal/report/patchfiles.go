@@ -14,8 +14,8 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
-// withoutRespacedLines returns a copy of the change that leaves out the lines whose tokens are the same.
-func withoutRespacedLines(m *Measurement) *gitdiff.Change {
+// WithoutRespacedLines returns a copy of the change that leaves out the lines whose tokens are the same.
+func (m *Measurement) WithoutRespacedLines() *gitdiff.Change {
 	change := *m.Change
 	change.Files = slices.Clone(change.Files)
 	for i := range change.Files {

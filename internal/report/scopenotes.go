@@ -16,7 +16,7 @@ func (m Measurement) ScopeNotes() []string {
 	if m.Change == nil {
 		return notes
 	}
-	m.Change = withoutRespacedLines(&m)
+	m.Change = m.WithoutRespacedLines()
 	files := sets.Map(m.Files, func(f *istanbul.File) *File { return &File{Path: f.Path, Coverage: f} })
 	p, err := newPatch(&m, files)
 	if err != nil {

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
@@ -9,6 +10,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/mutate"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/suite"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/mutation"
 )
 
@@ -45,18 +47,21 @@ type Mutants struct{ ConfirmAll bool }
 // tryMutants comes before the teardowns, since the trials need the same global set-ups.
 func (m *Measured) tryMutants(t *turn.Turn, q Question, results *suite.Results) (err error) {
 	request := mutate.Request{Results: results, ConfirmAll: q.Mutants.ConfirmAll, Name: q.nameOf(t)}
+	var change *gitdiff.Change
+	if m.diff != nil {
+		change = (&report.Measurement{Root: filepath.FromSlash(q.Top()), Change: m.diff}).WithoutRespacedLines()
+	}
 	for _, file := range slices.Sorted(maps.Keys(m.files)) {
 		if q.Part != nil && !q.Part.Owns(file) {
 			continue
 		}
 		isAsked := func(*mutant.Mutant) bool { return true }
-		if m.diff != nil {
-			name := request.Name(file)
-			at := slices.IndexFunc(m.diff.Files, func(f gitdiff.File) bool { return f.Path == name })
-			if at < 0 {
+		if change != nil {
+			changed := change.Find(request.Name(file))
+			if changed == nil {
 				continue
 			}
-			isAsked = func(each *mutant.Mutant) bool { return touches(&m.diff.Files[at], each) }
+			isAsked = func(each *mutant.Mutant) bool { return touches(changed, each) }
 		}
 		request.Files = append(request.Files,
 			mutate.File{Coverage: m.files[file], Loaders: m.loaders[file], IsAsked: isAsked})
