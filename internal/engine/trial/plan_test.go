@@ -216,3 +216,13 @@ func TestHowManyWorkersAPlanStarts(t *testing.T) {
 		}))
 	}
 }
+
+func TestAWrittenInMutantRestsOnAllThatItEntered(t *testing.T) {
+	pair := &Pair{Test: &TestFile{survey: survey{baseline: newBaseline(Run{Entered: Functions{"a.js": {0}}})}}}
+	w := &worker{test: pair.Test, overlay: 1, runs: 1, tried: []*Pair{pair}}
+	pair.lastWorker = w
+	w.takeEnd(End{Entered: Functions{"a.js": {0}, "lazy.js": {0}}})
+	if want := []string{"a.js", "lazy.js"}; !slices.Equal(pair.Strayed, want) {
+		t.Errorf("got %q, want %q", pair.Strayed, want)
+	}
+}

@@ -164,7 +164,10 @@ func (w *worker) takeEnd(end End) {
 	default:
 		w.failControl()
 	}
-	if base := w.test.survey.baseline; end.Entered != nil && w.overlay == Switched && base != nil {
+	if base := w.test.survey.baseline; end.Entered != nil && base != nil {
+		if w.overlay != Switched { // Its offsets are not the survey's, so any function may be a new one.
+			base = &baseline{}
+		}
 		strayed := base.strayed(end.Entered)
 		for _, p := range w.tried {
 			if p.lastWorker == w {
