@@ -41,8 +41,27 @@ export async function parseFlags(flags) {
 /** The test projects, and the root project, which holds the root's global set-up. @returns {Internal[]} */
 export const allProjects = () => [...new Set([...state.vitest.projects, state.vitest.getRootProject()])]
 
-/** @type {{ maxWorkers: number | undefined, recipe: string } | undefined} */
+/** @type {{ recipe: string, unlimited: Map<Internal, number | undefined> } | undefined} */
 let pool
+
+/**
+ * Whether a config sets a number of workers. Vitest 5 has put its default in that place by now.
+ * @param {Internal} config
+ */
+const setsWorkers = ({ maxWorkers, providedOptions, fileParallelism }) =>
+  state.major >= 5 ? providedOptions?.maxWorkers !== false || fileParallelism === false : Boolean(maxWorkers)
+
+/** Projects that run together must have one number of workers, unless it is 1. */
+const hasIdleCore = () =>
+  availableParallelism() > 1 &&
+  !setsWorkers(state.vitest.config) &&
+  allProjects().every(({ config }) => !setsWorkers(config) || config.maxWorkers === 1)
+
+/** The configs that leave the number of workers to Vitest, each with its own. Before 5 the root's counts for all. */
+function unlimitedConfigs() {
+  const configs = [state.vitest, ...(state.major >= 5 ? allProjects() : [])].map(({ config }) => config)
+  return new Map(configs.filter((config) => !setsWorkers(config)).map((config) => [config, config.maxWorkers]))
+}
 
 /** Has a project's workers set their probes before Vitest starts in them. @param {Internal} project */
 export function probeEarly({ config }) {
@@ -62,13 +81,13 @@ export function probeEarly({ config }) {
 export async function preparePool(allCores, changedVariables, sharesWorkers) {
   const { vitest } = state
   const recipe = JSON.stringify([allCores, changedVariables, vitest.config.poolOptions, sharesWorkers && Math.random()])
-  pool ??= { maxWorkers: vitest.config.maxWorkers, recipe }
+  pool ??= { recipe, unlimited: unlimitedConfigs() }
   if (pool.recipe !== recipe) {
     await vitest.pool?.close?.()
     vitest.pool = undefined
     pool.recipe = recipe
   }
-  vitest.config.maxWorkers = pool.maxWorkers || (allCores ? availableParallelism() : undefined)
+  for (const [config, own] of pool.unlimited) config.maxWorkers = allCores ? availableParallelism() : own
 }
 
 /** Vitest's cache of transformed modules misses edits to tsconfig.json, and files that shadow an import. */
@@ -99,8 +118,7 @@ export function abilities() {
     graphs: hasModuleGraphs(),
     recording: Boolean(major <= NEWEST_KNOWN_MAJOR && hasModuleGraphs() && hasInternals),
     preloading: canPreload,
-    // Vitest 5 has settled the number by now.
-    idleCore: !vitest.config.maxWorkers && availableParallelism() > 1,
+    idleCore: hasIdleCore(),
     globsMatchAnywhere: major === 4 || Boolean(vitest.config.coverage.allowExternal),
     mergesAligned: major >= 5,
   }
