@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/buildinfo"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/ci"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/cache"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/checkout"
@@ -86,16 +87,22 @@ func (w *workspace) begin(ctx context.Context, variables []string, options turn.
 	env := inputs.NewEnvironment(place, append(os.Environ(), variables...), []byte(project))
 	w.host.UseVariables(variables)
 	isRoot := strconv.FormatBool(os.Geteuid() == 0) // No file's permissions stop that user.
+	programs := thisBuild().And(inputs.OfProgram(install.Node))
 	group := inputs.Sum(project, place.Portable()(w.id), place.OddCharacters(), install.Version, isRoot).
-		And(thisBuild()).And(inputs.OfProgram(install.Node)).And(env.Ambient()).String()
+		And(programs).And(env.Ambient()).String()
 	if group != w.ledger.Group() || place != w.ledger.Checkout {
 		w.host.Stop()
 		w.ledger.Save()
 		w.ledger = ledger.Open(w.store, group, place, w.log)
 	}
 	blank := inputs.NewView(place, env, nil)
+	var packDir string
 	if dir, err := w.store.Prepare(); err == nil {
 		blank.Hide(filepath.ToSlash(dir))
+		// A pack serves the very files that it was made from, which a later CI job does not have.
+		if !options.Fresh && !ci.Detect(os.Getenv) {
+			packDir = filepath.ToSlash(dir)
+		}
 	}
 	w.ledger.Load(blank)
 	t := turn.Begin(ctx, turn.Project{
@@ -104,6 +111,8 @@ func (w *workspace) begin(ctx context.Context, variables []string, options turn.
 		Ledger:   w.ledger,
 		Failures: ledger.OpenFailureLog(w.store, project, place),
 		Log:      w.log,
+		PackDir:  packDir,
+		PackKey:  inputs.Sum(w.root, os.Getenv("NODE_PATH")).And(programs),
 	}, w.host, blank, options)
 	if t.Told = w.ledger.History.Told; options.Warm {
 		t.Told = w.told

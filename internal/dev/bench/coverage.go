@@ -160,6 +160,7 @@ func (c contest) timeFirstRuns(ctx context.Context) ([]*figure, error) {
 	equalWorkers := plain
 	equalWorkers.args = slices.Concat(plain.args, []string{"--maxWorkers=" + strconv.Itoa(runtime.NumCPU())})
 	cli, mcp := &figure{question: "first run, CLI"}, &figure{question: "first run, MCP"}
+	packed := &figure{question: "the same, once the pack exists"}
 	times, err := medians(ctx, plain.time, equalWorkers.time,
 		func(ctx context.Context) (time.Duration, error) {
 			os.RemoveAll(filepath.Join(c.scratch, "cli"))
@@ -173,12 +174,20 @@ func (c contest) timeFirstRuns(ctx context.Context) ([]*figure, error) {
 			}
 			defer s.Close()
 			return c.askMCP(ctx, s, mcp)
+		},
+		func(ctx context.Context) (time.Duration, error) {
+			results, _ := filepath.Glob(filepath.Join(c.scratch, "cli", "entries", "[^p]*")) // All but the pack.
+			for _, path := range results {
+				os.Remove(path)
+			}
+			return c.askCLI(ctx, packed)
 		})
 	if err != nil {
 		return nil, err
 	}
 	cli.theirs, cli.ours, mcp.theirs, mcp.ours = times[0], times[2], times[0], times[3]
-	return []*figure{cli, mcp, {"first run, CLI, at equal workers", cli.ours, times[1], cli.last}}, nil
+	packed.theirs, packed.ours = times[1], times[4]
+	return []*figure{cli, mcp, {"first run, CLI, at equal workers", cli.ours, times[1], cli.last}, packed}, nil
 }
 
 // timeEditLoop goes on from the caches that the first runs left.

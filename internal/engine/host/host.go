@@ -18,12 +18,8 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
 
-const (
-	// mostRuns bounds a driver's memory, which grows a little with each run.
-	mostRuns = 300
-	// mostRestarts bounds the restarts within one question, for a set-up that changes its own imports each time.
-	mostRestarts = 2
-)
+// mostRestarts bounds the restarts within one question, for a set-up that changes its own imports each time.
+const mostRestarts = 2
 
 // Host has at most one driver at a time. It is not safe for concurrent use.
 type Host struct {
@@ -49,7 +45,7 @@ type process struct {
 	// measures is what it has been told to measure last, and measuresAll the whole project's selection, if ever.
 	measures    *vitest.Selection
 	measuresAll vitest.Selection
-	runs        int
+	pack        vitest.Pack
 	ranTests    bool
 	// needsRestart is set once it has done something that leaves it unfit for another question.
 	needsRestart bool
@@ -65,7 +61,9 @@ type Need struct {
 	Setup *ledger.Setup
 	// Measuring is what the provider must measure, if anything.
 	Measuring *vitest.Selection
-	OnStart   func()
+	// Pack costs a look at the installed packages, so it is asked for only once there is a driver.
+	Pack    func() vitest.Pack
+	OnStart func()
 }
 
 // New returns a host that has started nothing yet.
@@ -135,6 +133,9 @@ func (h *Host) Connect(ctx context.Context, need Need) error {
 		return ledger.ErrDependsOnPlace
 	}
 	p := h.process
+	if err := h.usePack(ctx, need); err != nil {
+		return err
+	}
 	if need.Measuring == nil || p.measures == need.Measuring || !measuresBySelection(p.Config) {
 		return nil
 	}
@@ -143,6 +144,26 @@ func (h *Host) Connect(ctx context.Context, need Need) error {
 	}
 	_, err := p.Measure(ctx, *need.Measuring)
 	h.absorb(need)
+	return err
+}
+
+// usePack leaves out the projects that are not recorded, which may load modules in ways of their own.
+func (h *Host) usePack(ctx context.Context, need Need) error {
+	p := h.process
+	pack := need.Pack()
+	if p.pack == pack {
+		return nil
+	}
+	var projects []string
+	for _, project := range p.Config.Projects {
+		if effects.WhyNotRecorded(p.Config, project) == "" {
+			projects = append(projects, project.Name)
+		}
+	}
+	_, err := p.UsePack(ctx, pack, projects)
+	if h.absorb(need); err == nil {
+		p.pack = pack
+	}
 	return err
 }
 
@@ -271,11 +292,11 @@ func (h *Host) Run(
 		p := h.process
 		run.RerunFor, p.setups.untold = p.setups.untold, nil
 		inBrowser := slices.ContainsFunc(run.Specs, func(s testrun.Spec) bool { return p.Config.Project(s.Project).Browser })
-		p.runs, p.ranTests = p.runs+1, true
+		p.ranTests = true
 		ran, err := driver.Run(ctx, run, onFile)
 		// A reporter of the project's may be written for one run.
 		p.needsRestart = p.needsRestart || p.Config.Reporters.Attached > 0
-		p.needsRestart = p.needsRestart || inBrowser || run.Types || p.runs >= mostRuns || ran == nil || ran.NeedsRestart
+		p.needsRestart = p.needsRestart || inBrowser || run.Types || ran == nil || ran.NeedsRestart
 		if ran != nil && ran.Yields != nil {
 			p.setups.yields = ran.Yields
 			need.Setup.SetValues(need.View.Env(), ran.Yields, p.setups.up)

@@ -33,6 +33,9 @@ type Project struct {
 	Ledger   *ledger.Stored
 	Failures ledger.FailureLog
 	Log      *slog.Logger
+	// PackDir is as in [vitest.Pack]. PackKey stands for this checkout, this Node and this build.
+	PackDir string
+	PackKey inputs.Digest
 }
 
 // Options say how a question wants to be treated.
@@ -168,6 +171,10 @@ func (t *Turn) Measure(selection vitest.Selection) { t.measuring = &selection }
 func (t *Turn) need() host.Need {
 	return host.Need{
 		Install: t.Install, View: t.view, Setup: t.Ledger.Setup, Measuring: t.measuring,
+		Pack: func() vitest.Pack {
+			key := t.PackKey.And(t.view.Digest(inputs.Install.Of(t.Root)))
+			return vitest.Pack{Dir: t.PackDir, Group: "pack" + key.String()}
+		},
 		OnStart: func() { t.Report("starting Vitest", 0, 0) },
 	}
 }

@@ -206,5 +206,17 @@ func (d *Driver) Convert(ctx context.Context, jobs []Job) (*[]Converted, error) 
 	return call[[]Converted](ctx, d, "convert", map[string]any{"jobs": jobs})
 }
 
+// Pack says where workers keep what they find out about installed modules: see pack.mjs.
+type Pack struct {
+	// Dir holds the cache's entries. Without it the pack lasts as long as the driver.
+	Dir   string `json:"dir"`
+	Group string `json:"group"`
+}
+
+// UsePack has the later workers of some projects use a pack.
+func (d *Driver) UsePack(ctx context.Context, pack Pack, projects []string) (*Done, error) {
+	return call[Done](ctx, d, "usePack", map[string]any{"dir": pack.Dir, "group": pack.Group, "projects": projects})
+}
+
 // PrepareSpares starts workers for the next run. It does not wait for them.
 func (d *Driver) PrepareSpares() { d.send("prepareSpares", nil) }

@@ -63,12 +63,16 @@ function unlimitedConfigs() {
   return new Map(configs.filter((config) => !setsWorkers(config)).map((config) => [config, config.maxWorkers]))
 }
 
-/** Has a project's workers set their probes before Vitest starts in them. @param {Internal} project */
-export function probeEarly({ config }) {
+/**
+ * Has a project's workers run one of the driver's modules before Vitest starts in them, and after those that were
+ * named earlier.
+ * @param {Internal} project @param {string} name
+ */
+export function preload({ config }, name) {
   if (!canPreload) return
-  const flag = preloadFlag('early.mjs')
+  const flag = preloadFlag(name)
   const options = usesViteNode() ? ((state.vitest.config.poolOptions ??= {})[config.pool] ??= {}) : config
-  if (!options.execArgv?.includes(flag)) options.execArgv = [flag, ...(options.execArgv ?? [])]
+  if (!options.execArgv?.includes(flag)) options.execArgv = [...(options.execArgv ?? []), flag]
 }
 
 /**
@@ -80,7 +84,10 @@ export function probeEarly({ config }) {
  */
 export async function preparePool(allCores, changedVariables, sharesWorkers) {
   const { vitest } = state
-  const recipe = JSON.stringify([allCores, changedVariables, vitest.config.poolOptions, sharesWorkers && Math.random()])
+  const recipe = JSON.stringify([
+    [allCores, changedVariables, vitest.config.poolOptions, state.pack],
+    sharesWorkers && Math.random(),
+  ])
   pool ??= { recipe, unlimited: unlimitedConfigs() }
   if (pool.recipe !== recipe) {
     await vitest.pool?.close?.()

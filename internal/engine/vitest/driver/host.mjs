@@ -11,6 +11,7 @@ import { start } from './instance.mjs'
 import { captureOutput } from './logs.mjs'
 import { describeModules, invalidate, outlineModules, takeNewModules } from './modules.mjs'
 import { hasObservations, observeMainProcess, takeObservations } from './observer.mjs'
+import { usePack } from './pack-place.mjs'
 import { describeError } from './results.mjs'
 import { cancel, listSpecs, run } from './runs.mjs'
 import { setUp, tearDown } from './setups.mjs'
@@ -31,6 +32,7 @@ const methods = {
   repeatCommands,
   describeModules,
   outlineModules,
+  usePack,
   setUp,
   run,
   tearDown,

@@ -19,6 +19,7 @@ const globals = /** @type {any} */ (globalThis)
 // Taken now: tests replace all of these.
 const { stringify } = JSON
 const [write, rename, toPath] = [writeFileSync, renameSync, fileURLToPath]
+const savePack = globals.process[Symbol.for('vitest-mcp.savePack')]
 const pathOf = (/** @type {string} */ name) => fileOf(slash(name))
 
 class Recording {
@@ -169,5 +170,6 @@ export default {
   /** @param {{ moduleExecutionInfo: Map<string, { startOffset: number }> }} options */
   takeCoverage({ moduleExecutionInfo }) {
     globals[KEY].save(moduleExecutionInfo)
+    savePack?.()
   },
 }

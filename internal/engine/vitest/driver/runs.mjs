@@ -183,7 +183,7 @@ async function runSpecs(specs, { rerunFor, allCores, recorded }) {
     await adapter.initReporters()
     await announceRerun(rerunFor, specs)
     for (const spec of specs)
-      if (recorded.includes(spec.project.name) && needsEarlyProbes(spec)) adapter.probeEarly(spec.project)
+      if (recorded.includes(spec.project.name) && needsEarlyProbes(spec)) adapter.preload(spec.project, 'early.mjs')
     const sharesWorkers = specs.some(
       ({ project }) => adapter.usesVm(project) || !adapter.describeWorkers(project).isolated,
     )

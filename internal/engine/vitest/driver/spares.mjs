@@ -3,7 +3,7 @@ import { fork } from 'node:child_process'
 import { availableParallelism } from 'node:os'
 import { onForkStart } from './adapter.mjs'
 import { environmentOf } from './modules.mjs'
-import { ownModule, TRIAL_VARIABLE } from './state.mjs'
+import { ownModule, state, TRIAL_VARIABLE } from './state.mjs'
 
 /** @import { ChildProcess } from 'node:child_process' */
 /** @import { Internal } from './state.mjs' */
@@ -21,7 +21,7 @@ let environment = 'node'
 /** A waiting worker may hold only what recording keeps track of. */
 let wanted = false
 
-const recipe = () => JSON.stringify([last, environment])
+const recipe = () => JSON.stringify([last, environment, state.pack])
 
 /**
  * @param {Internal} spec the first of a run, whose environment the others are taken to share

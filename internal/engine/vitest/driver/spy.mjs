@@ -2,7 +2,7 @@
 
 const { apply, construct } = Reflect
 const PROBE =
-  /\/node_modules\/vitest-mcp\/(spy|probes|probe-\w+|programs|commands|writes|observer|watcher|recorder|closing)\.mjs$/
+  /\/vitest-mcp\/(spy|probes|probe-\w+|programs|commands|writes|observer|watcher|recorder|closing|pack-loader)\.mjs$/
 const PACKAGE = /^.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\//
 
 /** Stands for code that is in no installed package. */

@@ -27,6 +27,8 @@ export const state = {
   major: 0,
   /** Set once a global set-up or a browser has started, which a kill would leave half done. */
   needsTeardown: false,
+  /** Where the workers find the pack, as JSON. */
+  pack: '',
   /** Matches a call of a global that reaches beyond the process. Go has the pattern. */
   outsideCall: /$^/dg,
 }

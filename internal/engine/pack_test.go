@@ -1,0 +1,64 @@
+package engine_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
+)
+
+const seesPackage = `import { createRequire } from 'node:module'
+const require = createRequire(import.meta.url)
+test('sees', () => {
+  const many = require('many')
+  const { children, loaded, parent } = require.cache[require.resolve('many')]
+  const where = many.stack().split('\n')[1].split('node_modules')[1]
+  const asPlain = [children.length, loaded, parent.filename === import.meta.filename, where, String(many.stack).length]
+  const flags = process.execArgv.some((flag) => flag.includes('pack-loader'))
+  console.log([many.word, many.other, ...asPlain, flags, require('./own.cjs').isPacked, many.isPacked].join(' '))
+})`
+
+func TestAPackChangesNothingButTheLoader(t *testing.T) {
+	t.Parallel()
+	// Node compiles a module in a function named _compile, and so does a worker that is filling the pack.
+	const isPacked = "exports.isPacked = !new Error().stack.split('\\n').slice(0, 4).join().includes('_compile')\n"
+	files := map[string]string{
+		"vitest.config.js": "export default { test: { globals: true } }", "sees.test.js": seesPackage, "own.cjs": isPacked,
+		"node_modules/many/package.json":  `{"name": "many"}`,
+		"node_modules/other/package.json": `{"name": "other", "main": "a.js"}`,
+		"node_modules/other/a.js":         "module.exports = 'a'", "node_modules/other/b.js": "module.exports = 'b'",
+		"node_modules/many/index.js": "exports.stack = () => new Error().stack\n" + isPacked + "exports.other = " +
+			"require('other')\nfor (let i = 0; i < 20; i++) exports.word = require('./word' + i)",
+	}
+	for i := range 20 {
+		files[fmt.Sprintf("node_modules/many/word%d.js", i)] = "module.exports = 'é'"
+	}
+	root := testenv.Project(t, testenv.DefaultMajor, files)
+	time.Sleep(2100 * time.Millisecond) // A younger file is not packed.
+	warm := newEngine(t, engine.Options{Warm: true})
+	for _, step := range []struct {
+		edits map[string]string
+		want  string
+	}{
+		{nil, "é a SAME false"},
+		{nil, "é a SAME true"},
+		{map[string]string{
+			"node_modules/many/word19.js":     "module.exports = 'ü'",
+			"node_modules/other/package.json": `{"name": "other", "main": "b.js"}`,
+		}, "ü b SAME true"},
+	} {
+		testenv.WriteFiles(t, root, step.edits)
+		outcome, err := warm.Run(t.Context(), analysis.RunRequest{Project: analysis.Project{Root: root}, Logs: true})
+		if err != nil || outcome.Failed() {
+			t.Fatalf("%v in %+v", err, outcome.Files[0])
+		}
+		want := strings.Replace(step.want, "SAME", "21 true true /many/index.js:1:23) 23 false false", 1)
+		if got := outcome.Files[0].Logs[0].Text; got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
