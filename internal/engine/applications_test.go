@@ -48,13 +48,7 @@ func TestWhatApplicationsDoIsFollowed(t *testing.T) {
 				if major != testenv.DefaultMajor && !slices.Contains([]string{"thread", "environment", "define"}, c.runs) {
 					continue
 				}
-				c.apply(editor)
-				ran, failed := suiteOf(t, warm, root)
-				if strings.Join(ran, " ") != c.runs || strings.Join(failed, " ") != c.fails {
-					t.Errorf("after an edit to %s, %q ran and %q failed; want %q and %q", c.file, ran, failed, c.runs, c.fails)
-				}
-				editor.revertTo(0)
-				passUntilKept(t, warm, root, c.file)
+				c.check(t, warm, editor)
 			}
 		})
 	}
@@ -90,12 +84,8 @@ func TestFilesThatShareAWorkerAreReusedTogether(t *testing.T) {
 			cases = append(cases, inputCase{"word.js", "one", "two", "small", ""})
 		}
 		for _, c := range cases {
-			c.apply(editor)
-			if ran, failed := suiteOf(t, warm, root); fmt.Sprint(ran, failed) != "[large small] ["+c.fails+"]" {
-				t.Errorf("%s: after an edit to %s, %q ran and %q failed", options, c.file, ran, failed)
-			}
-			editor.revertTo(0)
-			passUntilKept(t, warm, root, c.file)
+			c.runs = "large small"
+			c.check(t, warm, editor)
 		}
 	})
 }

@@ -22,7 +22,10 @@ import (
 // suiteOf returns the test files that ran and those that failed, by their short names.
 func suiteOf(t *testing.T, engine *engine.Engine, root string) (ran, failed []string) {
 	t.Helper()
-	short := func(file string) string { return strings.TrimSuffix(path.Base(file), ".test.ts") }
+	short := func(file string) string {
+		name, _, _ := strings.Cut(path.Base(file), ".test.")
+		return name
+	}
 	outcome, err := engine.Suite(t.Context(), analysis.SuiteRequest{
 		Project: analysis.Project{Root: root},
 		OnFile:  func(result *testrun.FileResult) { ran = append(ran, short(result.File)) },
@@ -51,6 +54,17 @@ func (c inputCase) apply(e *editor) {
 	} else if !e.change(c.file, func(text string) string { return strings.Replace(text, c.old, c.new, 1) }) {
 		e.t.Fatalf("%s lacks %q", c.file, c.old)
 	}
+}
+
+// check makes the edit on a warm engine, and takes it back.
+func (c inputCase) check(t *testing.T, warm *engine.Engine, e *editor) {
+	t.Helper()
+	c.apply(e)
+	if ran, failed := suiteOf(t, warm, e.root); strings.Join(ran, " ") != c.runs || strings.Join(failed, " ") != c.fails {
+		t.Errorf("after an edit to %s, %q ran and %q failed; want %q and %q", c.file, ran, failed, c.runs, c.fails)
+	}
+	e.revertTo(0)
+	passUntilKept(t, warm, e.root, c.file)
 }
 
 const allFiles = "called files imports late line setup-wide shown"
@@ -100,13 +114,7 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 				if major == 3 && c.file == "src/words.ts" {
 					c.runs = "called line shown" // Its ranges cannot be moved.
 				}
-				c.apply(editor)
-				ran, failed := suiteOf(t, engine, root)
-				if strings.Join(ran, " ") != c.runs || strings.Join(failed, " ") != c.fails {
-					t.Errorf("after an edit to %s, %q ran and %q failed; want %q and %q", c.file, ran, failed, c.runs, c.fails)
-				}
-				editor.revertTo(0)
-				passUntilKept(t, engine, root, c.file)
+				c.check(t, engine, editor)
 			}
 		})
 	}

@@ -103,13 +103,7 @@ func TestAnInstallRerunsTheTestsThatCouldMeetIt(t *testing.T) {
 		{"node_modules/imported-plugin/index.js", "", "module.exports = 1", "imports", "imports"},
 		{"package.json", "1.0.0", "2.0.0", "version", "version"},
 	} {
-		c.apply(editor)
-		ran, failed := suiteOf(t, warm, root)
-		if strings.ReplaceAll(fmt.Sprint(ran, failed), ".test.js", "") != "["+c.runs+"] ["+c.fails+"]" {
-			t.Errorf("after an edit to %s, %q ran and %q failed", c.file, ran, failed)
-		}
-		editor.revertTo(0)
-		passUntilKept(t, warm, root, c.file)
+		c.check(t, warm, editor)
 	}
 }
 
