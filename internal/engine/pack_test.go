@@ -19,7 +19,7 @@ test('sees', () => {
   const where = many.stack().split('\n')[1].split('node_modules')[1]
   const asPlain = [children.length, loaded, parent.filename === import.meta.filename, where, String(many.stack).length]
   const flags = process.execArgv.some((flag) => flag.includes('pack-loader'))
-  console.log([many.word, many.other, ...asPlain, flags, require('./own.cjs').isPacked, many.isPacked].join(' '))
+  console.log([many.word, many.other, many.third, many.first, ...asPlain, flags, require('./own.cjs').isPacked, many.isPacked].join(' '))
 })`
 
 func TestAPackChangesNothingButTheLoader(t *testing.T) {
@@ -30,9 +30,11 @@ func TestAPackChangesNothingButTheLoader(t *testing.T) {
 		"vitest.config.js": "export default { test: { globals: true } }", "sees.test.js": seesPackage, "own.cjs": isPacked,
 		"node_modules/many/package.json":  `{"name": "many"}`,
 		"node_modules/other/package.json": `{"name": "other", "main": "a.js"}`,
+		"node_modules/third/index.js":     "module.exports = 'outer'",
 		"node_modules/other/a.js":         "module.exports = 'a'", "node_modules/other/b.js": "module.exports = 'b'",
 		"node_modules/many/index.js": "exports.stack = () => new Error().stack\n" + isPacked + "exports.other = " +
-			"require('other')\nfor (let i = 0; i < 20; i++) exports.word = require('./word' + i)",
+			"require('other')\nexports.third = require('third')\nexports.first = require('./word0')\n" +
+			"for (let i = 0; i < 20; i++) exports.word = require('./word' + i)",
 	}
 	for i := range 20 {
 		files[fmt.Sprintf("node_modules/many/word%d.js", i)] = "module.exports = 'é'"
@@ -44,19 +46,23 @@ func TestAPackChangesNothingButTheLoader(t *testing.T) {
 		edits map[string]string
 		want  string
 	}{
-		{nil, "é a SAME false"},
-		{nil, "é a SAME true"},
+		{nil, "é a outer é SAME false"},
+		{nil, "é a outer é SAME true"},
 		{map[string]string{
 			"node_modules/many/word19.js":     "module.exports = 'ü'",
 			"node_modules/other/package.json": `{"name": "other", "main": "b.js"}`,
-		}, "ü b SAME true"},
+		}, "ü b outer é SAME true"},
+		{map[string]string{
+			"node_modules/many/node_modules/third/index.js": "module.exports = 'inner'",
+			"node_modules/many/word0":                       "module.exports = 'bare'",
+		}, "ü b inner bare SAME true"},
 	} {
 		testenv.WriteFiles(t, root, step.edits)
 		outcome, err := warm.Run(t.Context(), analysis.RunRequest{Project: analysis.Project{Root: root}, Logs: true})
 		if err != nil || outcome.Failed() {
 			t.Fatalf("%v in %+v", err, outcome.Files[0])
 		}
-		want := strings.Replace(step.want, "SAME", "21 true true /many/index.js:1:23) 23 false false", 1)
+		want := strings.Replace(step.want, "SAME", "22 true true /many/index.js:1:23) 23 false false", 1)
 		if got := outcome.Files[0].Logs[0].Text; got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}

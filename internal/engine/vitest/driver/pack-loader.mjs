@@ -12,6 +12,7 @@ const Module = /** @type {Internal} */ (process.getBuiltinModule('node:module'))
 const { _compile: compile } = Module.prototype
 const { wrap } = Module
 const [HEAD, TAIL] = Module.wrapper
+const { existsSync } = fs
 const { dirname } = path
 const { fileURLToPath } = url
 
@@ -30,6 +31,29 @@ function attempt(work) {
   }
 }
 
+/**
+ * The folders whose coming, going or content decides where an import leads.
+ * @param {string} request @param {string} from
+ */
+function foldersSearched(request, from) {
+  if (/^\.\.?([\\/]|$)/.test(request) || path.isAbsolute(request)) return [dirname(path.resolve(dirname(from), request))]
+  const name = request.split('/', request.startsWith('@') ? 2 : 1).join('/')
+  /** @type {string[]} */
+  const candidates = Module._nodeModulePaths(packageOf(from)).map((/** @type {string} */ dir) => path.join(dir, name))
+  return candidates.slice(0, candidates.findIndex((each) => existsSync(each)) + 1)
+}
+
+/**
+ * @param {Pack} pack @param {string} key @param {unknown} result @param {string} request
+ * @param {string[]} files the importer and, unless it is built in, the imported file
+ */
+function learnImport(pack, key, result, request, files) {
+  if (!pack.isLearning()) return
+  const folders = files.length > 1 ? foldersSearched(request, files[0]) : []
+  // Otherwise it was found in a way of its own, as through `imports` in a package.json or through NODE_PATH.
+  if (folders.length || files.length === 1) pack.newImports.set(key, { result, paths: [...files, ...folders] })
+}
+
 /** @param {Pack} pack */
 function resolveRequires(pack) {
   const { _resolveFilename: resolve, _extensions: extensions } = Module
@@ -43,8 +67,7 @@ function resolveRequires(pack) {
     const known = attempt(() => pack.resultOf(key))
     if (known) return known
     const result = resolve.apply(this, args)
-    const canLearn = packageOf(result) && attempt(() => pack.isLearning())
-    if (canLearn) pack.newImports.set(key, { result, paths: [from, result] })
+    if (packageOf(result)) attempt(() => learnImport(pack, key, result, request, [from, result]))
     return result
   }
 }
@@ -65,9 +88,8 @@ function resolveImports(pack) {
       const found = next(specifier, context)
       attempt(() => {
         const urls = [parentURL, ...(found.url.startsWith('node:') ? [] : [found.url])]
-        if (!urls.every(packageOf) || !pack.isLearning()) return
         const paths = urls.map((each) => fileURLToPath(each))
-        pack.newImports.set(key, { result: { url: found.url, format: found.format }, paths })
+        if (paths.every(packageOf)) learnImport(pack, key, { url: found.url, format: found.format }, specifier, paths)
       })
       return found
     },

@@ -1,8 +1,8 @@
 // A pack holds what a worker found out while it loaded installed modules, so that the next need not find it out
 // again: where each import led, and the text and compiled code of CommonJS files. It is a few files, written once.
 //
-// An entry counts only while its file, and the package.json on either side of an import, are untouched. The pack's
-// name, which Go chooses, stands for the rest: this Node, and what is installed where.
+// An entry counts only while its files, their package.json and the folders that an import searched are untouched. The
+// pack's name, which Go chooses, stands for this Node and this install, so that an outdated pack is not even read.
 const fs = process.getBuiltinModule('node:fs')
 
 // Taken before the probes are set: what is read here is no input of a test.
@@ -140,7 +140,7 @@ export class Pack {
     const places = new Map()
     /** The places of files and of their packages' manifests, or none if one has not settled. @param {string[]} paths */
     const placesOf = (paths) => {
-      const all = paths.flatMap((path) => [path, `${packageOf(path)}/package.json`])
+      const all = paths.flatMap((path) => [path, `${packageOf(path) ?? path}/package.json`])
       for (const path of all.filter((each) => !places.has(each))) {
         const { stamp, changed } = stampOf(path)
         places.set(path, changed < this.began - SETTLING_MS ? index.files.push([path, stamp]) - 1 : -1)
