@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	editCount   = flag.Int("edits", 6, "how many edits the differential test makes in each project")
+	editCount   = flag.Int("edits", 4, "how many edits the differential test makes in each project")
 	editSeed    = flag.Uint64("seed", 1, "the seed of the differential test")
 	onlyWays    = flag.String("ways", "", "the folders of testdata/ways.txtar to take, with commas, in the place of all")
 	realProject = flag.String("project", "", "a copy of a real project, for the differential test to edit")

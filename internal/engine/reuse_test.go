@@ -99,6 +99,10 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 		{"config/provided.ts", "one", "two", "setup-wide", "late setup-wide"},
 		{".env.local", "", "VITE_VALUE=two", "setup-wide", allFiles},
 	}
+	// Vitest has no part in how these are read, so one major shows that they are tracked.
+	seenByNodeAlone := []string{
+		"README.md", "data/listed/two", "data/two", "data/required.cjs", "config/lazy.cjs", "config/imported.js",
+	}
 	for _, major := range testenv.Majors {
 		t.Run(fmt.Sprint("vitest", major), func(t *testing.T) {
 			t.Parallel()
@@ -111,6 +115,9 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 				t.Fatalf("at first %q ran and %q failed", ran, failed)
 			}
 			for _, c := range cases {
+				if major != testenv.DefaultMajor && slices.Contains(seenByNodeAlone, c.file) {
+					continue
+				}
 				if major == 3 && c.file == "src/words.ts" {
 					c.runs = "called line shown" // Its ranges cannot be moved.
 				}

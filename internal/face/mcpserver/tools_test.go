@@ -53,27 +53,27 @@ func mail(t *testing.T, major int) string {
 func TestEveryTool(t *testing.T) {
 	t.Parallel()
 	for _, major := range testenv.Majors {
-		for _, era := range eras {
-			t.Run(fmt.Sprintf("vitest%d/%s", major, era), func(t *testing.T) {
-				t.Parallel()
-				shop, mail := shop(t, major), mail(t, major)
-				c := connect(t, launch{Era: era, Cwd: shop})
-				closeAGap(t, c, shop)
-				followSaves(t, c, shop)
+		// The protocol and Vitest never meet, so each major takes one era.
+		era := eras[major%len(eras)]
+		t.Run(fmt.Sprintf("vitest%d/%s", major, era), func(t *testing.T) {
+			t.Parallel()
+			shop, mail := shop(t, major), mail(t, major)
+			c := connect(t, launch{Era: era, Cwd: shop})
+			closeAGap(t, c, shop)
+			followSaves(t, c, shop)
 
-				c.call("set_project_root", args{"path": mail}).says(regexp.QuoteMeta(mail))
-				failure := c.call("run_tests", args{"target": "test"}).
-					says(`FAIL test/mail.test.ts:3 sends`, `- +"cc": "cy",\n +\+ +"cc": "bo",`, `> 3 +expect`,
-						`1 test failed, 1 passed`).
-					holds(`"success":false`, `"at":"test/mail.test.ts:3"`)
-				if size := max(len(failure.text()), len(failure.StructuredContent)); size >= 1000 {
-					t.Errorf("one failure takes %d bytes", size)
-				}
-				c.call("run_tests", args{"failed": true}).says(`1 test failed`, `"cc": "cy"`)
-				c.call("run_tests", args{"target": "test", "testName": "waits"}).says(`^1 test passed in`)
-				c.call("get_failing_tests", args{"timeout": "2m"}).holds(`"count":1`, `"name":"sends"`, `"expected":"[^,]*cy`)
-			})
-		}
+			c.call("set_project_root", args{"path": mail}).says(regexp.QuoteMeta(mail))
+			failure := c.call("run_tests", args{"target": "test"}).
+				says(`FAIL test/mail.test.ts:3 sends`, `- +"cc": "cy",\n +\+ +"cc": "bo",`, `> 3 +expect`,
+					`1 test failed, 1 passed`).
+				holds(`"success":false`, `"at":"test/mail.test.ts:3"`)
+			if size := max(len(failure.text()), len(failure.StructuredContent)); size >= 1000 {
+				t.Errorf("one failure takes %d bytes", size)
+			}
+			c.call("run_tests", args{"failed": true}).says(`1 test failed`, `"cc": "cy"`)
+			c.call("run_tests", args{"target": "test", "testName": "waits"}).says(`^1 test passed in`)
+			c.call("get_failing_tests", args{"timeout": "2m"}).holds(`"count":1`, `"name":"sends"`, `"expected":"[^,]*cy`)
+		})
 	}
 }
 
