@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/trial"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/turn"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
@@ -106,6 +104,7 @@ func (s *session) send(orders []trial.Order) {
 		w := s.workers[order.Worker]
 		if w.heard, w.limit = time.Now(), order.Limits.Stretch(); order.End {
 			w.ending, w.limit = trial.Ordered, s.driver.TeardownTimeout()/blockedFactor
+			killDescendants(w.pid)
 		}
 	}
 	if len(orders) > 0 {
@@ -128,14 +127,6 @@ func (s *session) killStuck() {
 
 func (s *session) kill(id int, ending trial.Ending) {
 	s.workers[id].ending, s.workers[id].limit = ending, 0
+	killDescendants(s.workers[id].pid)
 	s.driver.KillWorker(id)
-}
-
-// cpuTimeOf returns zero for a process that has ended.
-func cpuTimeOf(pid int) time.Duration {
-	times, err := (&process.Process{Pid: int32(pid)}).Times()
-	if err != nil {
-		return 0
-	}
-	return time.Duration((times.User + times.System) * float64(time.Second))
 }
