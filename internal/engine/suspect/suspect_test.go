@@ -107,7 +107,9 @@ func TestRemovedCodeCountsWhereItStood(t *testing.T) {
 }
 
 func TestAChangedOperatorCountsWhereItsLeftSideRan(t *testing.T) {
-	for before, now := range map[string]string{"x = a?.b.c ?? d": "x = a?.b.c && d", "x = a?.b\n  && d": "x = a?.b\n  || d"} {
+	for before, now := range map[string]string{
+		"x = a?.b.c ?? d": "x = a?.b.c && d", "x = a?.b\n  && d": "x = a?.b\n  || d",
+	} {
 		if got := editsRun(traceOf(now, map[string][]string{"t": {"x = a"}}), replacing(before, now)); !got["t"][0] {
 			t.Errorf("%q is not shown", now)
 		}
