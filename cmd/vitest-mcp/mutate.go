@@ -70,11 +70,7 @@ func (f *mutateFlags) run(ctx context.Context, args []string) error {
 		return err
 	}
 	return s.ask(ctx, func(limited context.Context) (func() error, error) {
-		r, err := s.engine.Mutate(limited, analysis.MutationQuestion{
-			Project: q.Project, Targets: q.Targets, Changed: q.Changed, Base: q.Base, Exclude: q.Exclude,
-			NoDefaultExcludes: q.NoDefaultExcludes, Fresh: q.Fresh, OnProgress: q.OnProgress,
-			ConfirmAll: f.has("stryker"),
-		})
+		r, err := s.engine.Mutate(limited, q, analysis.Mutants{ConfirmAll: f.has("stryker")})
 		return func() error {
 			if f.maxUnchecked != nil {
 				r.Limit(*f.maxUnchecked)

@@ -15,10 +15,11 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/report/mutation"
 )
 
-// Mutate answers a question about mutants. If ctx's deadline passes while they are being tried, the report holds what
-// has been decided, and the next question goes on from there.
-func (e *Engine) Mutate(ctx context.Context, question analysis.MutationQuestion) (*mutation.Report, error) {
-	start, q := time.Now(), question.Coverage()
+// Mutate tells which edits to the covered code of a question's subject no test notices. If ctx's deadline passes while
+// they are being tried, the report holds what has been decided, and the next question goes on from there.
+func (e *Engine) Mutate(ctx context.Context, q analysis.Question, how analysis.Mutants) (*mutation.Report, error) {
+	start := time.Now()
+	q.Mutants, q.PerTest = &how, true
 	ps, err := e.packagesOf(q.Project)
 	if err != nil {
 		return nil, err

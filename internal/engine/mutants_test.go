@@ -25,14 +25,14 @@ func (m mutants) expect(target, want string) {
 	e := engine.New(engine.Options{CacheDir: m.cacheDir, Log: testLog(m.t)})
 	defer e.Close()
 	work := "from the cache"
-	answer, err := e.Mutate(m.t.Context(), analysis.MutationQuestion{
+	answer, err := e.Mutate(m.t.Context(), analysis.Question{
 		Project: analysis.Project{Root: m.root}, Targets: []string{target},
 		OnProgress: func(p analysis.Progress) {
 			if strings.HasSuffix(p.Phase, "starting Vitest") {
 				work = ""
 			}
 		},
-	})
+	}, analysis.Mutants{})
 	if err != nil {
 		m.t.Fatal(err)
 	}
@@ -109,8 +109,8 @@ func TestATimeLimitLeavesNoWorkerAndNoWrongVerdict(t *testing.T) {
 	ended := make(chan error)
 	go func() {
 		var err error
-		question := analysis.MutationQuestion{Project: analysis.Project{Root: m.root}, Targets: []string{"src/detour.js"}}
-		answer, err = newEngine(t, engine.Options{Warm: true}).Mutate(ctx, question)
+		question := analysis.Question{Project: analysis.Project{Root: m.root}, Targets: []string{"src/detour.js"}}
+		answer, err = newEngine(t, engine.Options{Warm: true}).Mutate(ctx, question, analysis.Mutants{})
 		ended <- err
 	}()
 	guest := meeting.Await()

@@ -41,12 +41,12 @@ func TestVerdictsAreThoseOfEditAndRun(t *testing.T) {
 
 func compareVerdicts(t *testing.T, root string, confirmAll bool) {
 	t.Helper()
-	q := analysis.MutationQuestion{Project: analysis.Project{Root: root}, Targets: []string{*realTarget}}
-	if q.ConfirmAll = confirmAll; *vitestProject != "" {
+	q := analysis.Question{Project: analysis.Project{Root: root}, Targets: []string{*realTarget}}
+	if *vitestProject != "" {
 		q.Names = []string{*vitestProject}
 	}
 	e := engine.New(engine.Options{CacheDir: t.TempDir()})
-	answer, err := e.Mutate(t.Context(), q)
+	answer, err := e.Mutate(t.Context(), q, analysis.Mutants{ConfirmAll: confirmAll})
 	if e.Close(); err != nil {
 		t.Fatal(err)
 	}

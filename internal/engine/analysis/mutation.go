@@ -14,35 +14,11 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/report/mutation"
 )
 
-// MutationQuestion asks which edits to the covered code of a project, of targets in it, or of a change no test notices.
-type MutationQuestion struct {
-	Project
-	// Targets are files and directories: absolute, or relative to Root.
-	Targets []string
-	// Changed asks about the lines that differ from Base, or from the default branch.
-	Changed bool
-	Base    string
-	// Exclude, unless nil, replaces the config's coverage.exclude.
-	Exclude           []string
-	NoDefaultExcludes bool
-	// Fresh reuses nothing.
-	Fresh bool
+// Mutants is the part of a [Question] that has mutants tried once the coverage is known.
+type Mutants struct {
 	// ConfirmAll confirms every survivor in fresh workers, and not only the one that each finding shows.
 	ConfirmAll bool
-	OnProgress func(Progress)
 }
-
-// Coverage returns the question whose answer says which test files reach which code.
-func (q MutationQuestion) Coverage() Question {
-	return Question{
-		Project: q.Project, Targets: q.Targets, Changed: q.Changed, Base: q.Base, Exclude: q.Exclude,
-		NoDefaultExcludes: q.NoDefaultExcludes, Fresh: q.Fresh, OnProgress: q.OnProgress,
-		PerTest: true, Mutants: &Mutants{ConfirmAll: q.ConfirmAll},
-	}
-}
-
-// Mutants is the part of a [Question] that has mutants tried once the coverage is known.
-type Mutants struct{ ConfirmAll bool }
 
 // tryMutants comes before the teardowns, since the trials need the same global set-ups.
 func (m *Measured) tryMutants(t *turn.Turn, q Question, results *suite.Results) (err error) {

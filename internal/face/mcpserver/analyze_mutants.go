@@ -31,10 +31,7 @@ func (s *Server) analyzeMutants(ctx context.Context, c *call, p project.Project)
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.engine.Mutate(ctx, analysis.MutationQuestion{
-		Project: q.Project, Targets: q.Targets, Changed: q.Changed, Base: q.Base, Exclude: q.Exclude, Fresh: q.Fresh,
-		OnProgress: q.OnProgress,
-	})
+	r, err := s.engine.Mutate(ctx, q, analysis.Mutants{})
 	if err != nil {
 		return nil, err
 	}
