@@ -87,9 +87,10 @@ func chooseEdits(ctx context.Context, s subject, cacheDir string) (test, functio
 		bodies = append(bodies, line)
 	}
 	slices.SortFunc(bodies, func(a, b int) int { return cmp.Or(entrants[a]-entrants[b], a-b) })
+	// esbuild would turn every `void N` into the same code, for which no test has to run again.
 	source.rewrite = func(_ string, serial int) string {
 		return strings.Join(slices.Insert(slices.Clone(lines), bodies[len(bodies)/2],
-			fmt.Sprintf("  void %d;", serial)), "\n")
+			fmt.Sprintf("  Math.abs(%d);", serial)), "\n")
 	}
 	test, err = newEdit(filepath.Join(s.root, cmp.Or(file.TestFile, reaching[0].Test)), skipATest)
 	return test, source, err
