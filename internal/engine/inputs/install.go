@@ -17,10 +17,11 @@ var versionFiles = []string{".nvmrc", ".node-version", ".tool-versions", "mise.t
 var installRecords = []string{".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity"}
 
 func (v *View) install(dir string) observation {
-	o := v.above(Install, dir).and(v.observe(Packages.Of(dir)))
+	o := v.above(Install, dir)
 	for _, e := range v.unshadowed(dir) {
 		switch name := join(dir, e.name); {
 		case e.name == "node_modules" && v.holdsPackages(name):
+			o = o.and(v.packagesIn(name))
 			for _, base := range installRecords {
 				if record := v.file(join(v.Real(name), base)); record.isFile() {
 					o = o.and(record)
@@ -85,7 +86,7 @@ func (v *View) dependency(query string) observation {
 		parent, base, _ := parentOf(place)
 		l := v.list(parent)
 		if slices.ContainsFunc(l.withStem(base), func(e entry) bool { return e.name == base }) {
-			return observation{digest: v.named(v.Real(place)).digest, since: l.since}
+			return observation{digest: Sum(v.portable(v.Real(place))), since: l.since}
 		}
 	}
 	if parent, _, ok := parentOf(dir); ok {
