@@ -19,7 +19,8 @@ test('sees', () => {
   const where = many.stack().split('\n')[1].split('node_modules')[1]
   const asPlain = [children.length, loaded, parent.filename === import.meta.filename, where, String(many.stack).length]
   const flags = process.execArgv.some((flag) => flag.includes('pack-loader'))
-  console.log([many.word, many.other, many.third, many.first, ...asPlain, flags, require('./own.cjs').isPacked, many.isPacked].join(' '))
+  const values = [many.word, many.other, many.third, many.first]
+  console.log([...values, ...asPlain, flags, require('./own.cjs').isPacked, many.isPacked].join(' '))
 })`
 
 func TestAPackChangesNothingButTheLoader(t *testing.T) {

@@ -40,7 +40,9 @@ func TestWhichVerdictsARecordGives(t *testing.T) {
 	for name, c := range map[string][2]outcomes{
 		"the newest that hold, on mutants that exist": {read(&carried, "a"), {1: trial.Killed, 2: trial.PassedFresh}},
 		"those on another file":                       {read(&carried, "b"), {8: trial.Killed}},
-		"those from before the edit":                  {read(r, "a"), {1: trial.Killed, 2: trial.PassedWarm, 9: trial.Killed}},
+		"those from before the edit": {
+			read(r, "a"), {1: trial.Killed, 2: trial.PassedWarm, 9: trial.Killed},
+		},
 	} {
 		if !maps.Equal(c[0], c[1]) {
 			t.Errorf("%s: got %v, want %v", name, c[0], c[1])

@@ -39,7 +39,7 @@ func (f Failures) Folded(folding testrun.Folding) Failures {
 	if folding == testrun.FoldAlways && slices.ContainsFunc(fresh, func(c Cause) bool { return c.Edits != nil }) {
 		fresh, f.AlsoFailed = aroundEdits(fresh)
 	}
-	f.Causes = append(fresh, sets.Map(old, Cause.InOneLine)...)
+	f.Causes = slices.Concat(fresh, sets.Map(old, Cause.InOneLine))
 	if len(old)+len(f.AlsoFailed) > 0 {
 		f.Hints = append(slices.Clip(f.Hints), "To see one of these in full, run its FILE:LINE.")
 	}

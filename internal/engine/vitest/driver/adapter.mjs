@@ -19,8 +19,8 @@ export function createVitest(options, viteOptions, streams) {
 }
 
 /**
- * The options that flags of `vitest run` stand for. Vitest's public parser lets an unknown flag pass, so this is the one
- * that its command line uses.
+ * The options that flags of `vitest run` stand for. Vitest's public parser lets an unknown flag pass, so this is the
+ * one that its command line uses.
  * @param {string[]} flags
  */
 export async function parseFlags(flags) {

@@ -1,5 +1,5 @@
-// Node preloads this in a worker, which then takes installed modules from the pack. Whatever is not in the pack, or does
-// not go as expected, is left to Node. The project's own files always are: code from a cache has no coverage.
+// Node preloads this in a worker, which then takes installed modules from the pack. Whatever is not in the pack, or
+// does not go as expected, is left to Node. The project's own files always are: code from a cache has no coverage.
 import { Pack, packageOf } from './pack.mjs'
 
 /** @import { Internal } from './state.mjs' */
@@ -36,7 +36,8 @@ function attempt(work) {
  * @param {string} request @param {string} from
  */
 function foldersSearched(request, from) {
-  if (/^\.\.?([\\/]|$)/.test(request) || path.isAbsolute(request)) return [dirname(path.resolve(dirname(from), request))]
+  const isPath = /^\.\.?([\\/]|$)/.test(request) || path.isAbsolute(request)
+  if (isPath) return [dirname(path.resolve(dirname(from), request))]
   const name = request.split('/', request.startsWith('@') ? 2 : 1).join('/')
   /** @type {string[]} */
   const candidates = Module._nodeModulePaths(packageOf(from)).map((/** @type {string} */ dir) => path.join(dir, name))

@@ -104,7 +104,8 @@ export function describeFile(file, pattern) {
   const visit = (task, names) => {
     const name = text(names.join(' > '))
     const failed = !task.tasks && task.result?.state === 'fail'
-    for (const look of Object.values(task.meta?.vitestMcpLooks ?? {})) result.looks.push({ ...look, test: name, failed })
+    const looks = Object.values(task.meta?.vitestMcpLooks ?? {})
+    result.looks.push(...looks.map((look) => ({ ...look, test: name, failed })))
     if (task.tasks) {
       result.errors.push(...errorsOf(task).map((error) => ({ ...error, suite: name })))
       for (const child of task.tasks) visit(child, [...names, child.name])

@@ -46,7 +46,7 @@ export async function describeTrace(project, environment, { scripts, parts, offs
       .filter((part) => part.script === scriptId)
       .map(({ task, ranges }) => ({
         task,
-        ranges: ranges.map((/** @type {number} */ value, /** @type {number} */ at) => value - (at % 3 < 2 ? offset : 0)),
+        ranges: /** @type {number[]} */ (ranges).map((value, at) => value - (at % 3 < 2 ? offset : 0)),
       }))
     return { file, places: placesOf(file, modules.get(adapter.idOfScript({ ...script, offset }, modules))), runs }
   })

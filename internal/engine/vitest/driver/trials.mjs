@@ -18,7 +18,10 @@ let session
 /** @type {Map<number, Worker>} */
 const workers = new Map()
 
-/** The config that a project's workers get while mutants are tried. @param {Internal} project @param {Internal} config */
+/**
+ * The config that a project's workers get while mutants are tried.
+ * @param {Internal} project @param {Internal} config
+ */
 export function trialConfig(project, config) {
   if (!session) return config
   return {
