@@ -15,8 +15,8 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
 )
 
-// mostSourceBytes is the largest file whose lines are looked at.
-const mostSourceBytes = 4 << 20
+// MostSourceBytes is the largest file whose lines are looked at: for edits, for the tests at a line, and for values.
+const MostSourceBytes = 4 << 20
 
 // explain tells an outcome's old failures from its new ones, and finds the uncommitted lines that each has run. That
 // takes a second run of the failing test files, so a run that passes costs nothing more.
@@ -98,7 +98,7 @@ func uncommittedEdits(t *turn.Turn) []suspect.Edit {
 		if !filekind.IsCode(file) || !t.HasTransformed(file) || (changed.Whole && tests[file]) {
 			continue
 		}
-		if text, err := textfile.Read(file, mostSourceBytes); err == nil {
+		if text, err := textfile.Read(file, MostSourceBytes); err == nil {
 			edits = append(edits, suspect.EditsOf(file, string(text), &change.Files[i])...)
 		}
 	}

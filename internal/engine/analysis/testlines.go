@@ -16,7 +16,7 @@ import (
 func onlyAround(linesByFile map[string][]int) (map[string]vitest.Only, error) {
 	only := map[string]vitest.Only{}
 	for file, numbers := range linesByFile {
-		text, err := textfile.Read(file, mostSourceBytes)
+		text, err := textfile.Read(file, MostSourceBytes)
 		if err != nil {
 			return nil, err
 		}

@@ -12,11 +12,9 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
+	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inspect"
 )
-
-// mostInspectedBytes is the largest file in which values are shown.
-const mostInspectedBytes = 4 << 20
 
 // ErrEmptyTarget keeps an unset shell variable from widening a question to the whole project.
 var ErrEmptyTarget = errors.New(`a target is empty; give a file or directory, or "." for the working directory`)
@@ -70,7 +68,7 @@ func (p Project) Inspect(requests []string, readOnly bool) (inspect.Plan, error)
 		if file = fspath.Resolve(file); !fspath.IsFile(file) {
 			return "", "", fmt.Errorf("%s is not a file", file)
 		}
-		content, err := textfile.Read(file, mostInspectedBytes)
+		content, err := textfile.Read(file, analysis.MostSourceBytes)
 		return filepath.ToSlash(file), string(content), err
 	}, readOnly)
 }
