@@ -69,6 +69,9 @@ func (s *Saves) Close() { s.watcher.Close() }
 // Generation rises with each change.
 func (s *Saves) Generation() uint64 { return s.watcher.Generation() }
 
+// Touch counts as a save, so that [Saves.Repeat] runs a new pass. Any goroutine may call it.
+func (s *Saves) Touch() { s.watcher.Touch() }
+
 func (s *Saves) note(path string) bool {
 	// A folder above an ignored path may have been made for it. Any other file in that folder is noted by itself.
 	excuses := func(ignored string) bool { return isWithin(ignored, path) || isWithin(path, ignored) }
