@@ -1,7 +1,9 @@
 package testenv
 
 import (
+	"errors"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -12,7 +14,16 @@ import (
 func Checkout() (string, error) { return checkout() }
 
 var checkout = sync.OnceValues(func() (string, error) {
-	return run("", "go", "list", "-m", "-f", "{{.Dir}}")
+	dir, err := os.Getwd()
+	for ; err == nil; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir, nil
+		}
+		if dir == filepath.Dir(dir) {
+			err = errors.New("the working directory is in no clone of vitest-mcp")
+		}
+	}
+	return "", err
 })
 
 // Binary builds the product from this checkout, once in a process, and returns its path.
@@ -28,6 +39,9 @@ var binary = sync.OnceValues(func() (string, error) {
 	}
 	dir := filepath.Join(root, ".tools", "bin")
 	err = locked(dir+".lock", func() error {
+		if UnderWine() {
+			return nil // scripts/test-wine has built it.
+		}
 		_, err := run(root, "go", "build", "-buildvcs=false", "-o", dir+string(filepath.Separator), "./cmd/vitest-mcp")
 		return err
 	})

@@ -11,20 +11,23 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
-var tools = map[string]func() (string, error){
+var programs = map[string]func() (string, error){
 	"chromium":      testenv.Chromium,
 	"golangci-lint": testenv.GolangciLint,
 	"goreleaser":    testenv.GoReleaser,
-	"js-tools":      testenv.Tools,
 	"node":          testenv.Node,
 }
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 2 || tools[os.Args[1]] == nil {
-		log.Fatalf("usage: where TOOL, one of %v", slices.Sorted(maps.Keys(tools)))
+	if len(os.Args) != 2 {
+		log.Fatalf("usage: where NAME, one of %v or a folder of testenv/installs", slices.Sorted(maps.Keys(programs)))
 	}
-	path, err := tools[os.Args[1]]()
+	find := programs[os.Args[1]]
+	if find == nil {
+		find = func() (string, error) { return testenv.Install(os.Args[1]) }
+	}
+	path, err := find()
 	if err != nil {
 		log.Fatal(err)
 	}
