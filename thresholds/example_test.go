@@ -20,8 +20,8 @@ func ExampleCheck() {
 		fmt.Println(violation)
 	}
 	// Output:
-	// branches 50% of 80%; 2 more would meet it
-	// lines 2 uncovered, at most 1 allowed in src/cart.ts; 1 more would meet it
+	// 50% of branches are covered, but 80% must be; cover 2 more
+	// 2 of the lines in src/cart.ts are uncovered, but at most 1 may be; cover 1 more
 }
 
 func ExampleParse() {

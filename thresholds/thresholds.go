@@ -3,18 +3,25 @@
 package thresholds
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
-// Global is the scope of a rule for all files.
-const Global = "global"
+// The scopes that are no glob.
+const (
+	// Global is the scope of a rule for all files.
+	Global = "global"
+	// Patch is the scope of a limit on the changed lines.
+	Patch = "patch"
+	// Baseline is the scope of a limit that an earlier report sets.
+	Baseline = "baseline"
+)
 
 // Rule is one set of limits from coverage.thresholds: the global ones, or those under a glob key.
 type Rule struct {
@@ -32,7 +39,7 @@ type Rule struct {
 // Violation is a missed limit.
 type Violation struct {
 	Metric istanbul.Metric `json:"metric"`
-	// Scope is Global, or the rule's glob.
+	// Scope is Global, Patch, Baseline, or the rule's glob.
 	Scope string `json:"scope"`
 	// File is set by a per-file rule.
 	File string `json:"file,omitempty"`
@@ -110,22 +117,39 @@ func Judge(metric istanbul.Metric, limit float64, count istanbul.Count) (Violati
 	return v, true
 }
 
-// String words the violation: "branches 50% of 80%; 2 more would meet it".
+// String words the violation: "50% of branches are covered, but 80% must be; cover 2 more".
 func (v Violation) String() string {
-	var text strings.Builder
-	if v.Required < 0 {
-		fmt.Fprintf(&text, "%s %.0f uncovered, at most %.0f allowed", v.Metric, -v.Actual, math.Floor(-v.Required))
-	} else {
-		fmt.Fprintf(&text, "%s %v%% of %v%%", v.Metric, v.Actual, v.Required)
-	}
+	state := fmt.Sprintf("%v%% of %s are covered", v.Actual, v.items())
+	wanted := fmt.Sprintf("but %v%% must be", v.Required)
 	switch {
-	case v.File != "":
-		fmt.Fprintf(&text, " in %s", v.File)
-	case v.Scope != Global:
-		fmt.Fprintf(&text, " in %s", v.Scope)
+	case v.Required < 0:
+		verb := "are"
+		if v.Actual == -1 {
+			verb = "is"
+		}
+		state = fmt.Sprintf("%.0f of the %s %s uncovered", -v.Actual, v.items(), verb)
+		wanted = fmt.Sprintf("but at most %.0f may be", math.Floor(-v.Required))
+	case v.Scope == Baseline:
+		wanted = fmt.Sprintf("down from %v%% in the baseline", v.Required)
 	}
 	if v.Needed == 0 {
-		return text.String() + "; nothing meets a threshold above 100%"
+		return state + ", " + wanted + "; nothing meets a threshold above 100%"
 	}
-	return fmt.Sprintf("%s; %d more would meet it", text.String(), v.Needed)
+	return fmt.Sprintf("%s, %s; cover %d more", state, wanted, v.Needed)
+}
+
+// items names what was counted: "changed lines in src/cart.ts".
+func (v Violation) items() string {
+	items, place := string(v.Metric), v.File
+	switch v.Scope {
+	case Patch:
+		items = "changed " + items
+	case Global, Baseline:
+	default:
+		place = cmp.Or(place, v.Scope)
+	}
+	if place == "" {
+		return items
+	}
+	return items + " in " + place
 }

@@ -52,27 +52,30 @@ func TestCheck(t *testing.T) {
 	}{
 		"met exactly": {thresholds.Rule{Limits: lines(33.33)}, nil},
 		"rounded down first": {
-			thresholds.Rule{Limits: lines(33.333)}, []string{"lines 33.33% of 33.333%; 1 more would meet it"},
+			thresholds.Rule{Limits: lines(33.333)},
+			[]string{"33.33% of lines are covered, but 33.333% must be; cover 1 more"},
 		},
 		"a count, met": {thresholds.Rule{Limits: lines(-4)}, nil},
 		"a count, missed": {
 			thresholds.Rule{Limits: lines(-2.5)},
-			[]string{"lines 4 uncovered, at most 2 allowed; 2 more would meet it"},
+			[]string{"4 of the lines are uncovered, but at most 2 may be; cover 2 more"},
 		},
 		"a glob": {
 			thresholds.Rule{Scope: "lib/**", Files: lib, Limits: lines(30)},
-			[]string{"lines 0% of 30% in lib/**; 1 more would meet it"},
+			[]string{"0% of lines in lib/** are covered, but 30% must be; cover 1 more"},
 		},
 		"a glob with no match": {thresholds.Rule{Scope: "none/**", Files: map[string]bool{}, Limits: lines(101)}, nil},
 		"above 100": {
-			thresholds.Rule{Limits: lines(101)}, []string{"lines 33.33% of 101%; nothing meets a threshold above 100%"},
+			thresholds.Rule{Limits: lines(101)},
+			[]string{"33.33% of lines are covered, but 101% must be; nothing meets a threshold above 100%"},
 		},
 		"per file in a glob": {
 			thresholds.Rule{Scope: "lib/**", Files: lib, PerFile: true, Limits: lines(70)},
-			[]string{"lines 0% of 70% in lib/b.ts; 3 more would meet it"},
+			[]string{"0% of lines in lib/b.ts are covered, but 70% must be; cover 3 more"},
 		},
 		"per file": {thresholds.Rule{PerFile: true, Limits: lines(100)}, []string{
-			"lines 66.66% of 100% in a.ts; 1 more would meet it", "lines 0% of 100% in lib/b.ts; 3 more would meet it",
+			"66.66% of lines in a.ts are covered, but 100% must be; cover 1 more",
+			"0% of lines in lib/b.ts are covered, but 100% must be; cover 3 more",
 		}},
 	} {
 		var got []string
@@ -119,4 +122,28 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAViolationNamesWhatWasCounted(t *testing.T) {
+	for want, v := range map[string]thresholds.Violation{
+		"75% of changed lines are covered, but 80% must be; cover 1 more": {
+			Scope: thresholds.Patch, Actual: 75, Required: 80,
+		},
+		"0% of changed lines in a.ts are covered, but 80% must be; cover 1 more": {
+			Scope: thresholds.Patch, File: "a.ts", Required: 80,
+		},
+		"3 of the changed lines are uncovered, but at most 2 may be; cover 1 more": {
+			Scope: thresholds.Patch, Actual: -3, Required: -2,
+		},
+		"1 of the lines in a.ts is uncovered, but at most 0 may be; cover 1 more": {
+			Scope: "*.ts", File: "a.ts", Actual: -1, Required: -0.5,
+		},
+		"75% of lines are covered, down from 80% in the baseline; cover 1 more": {
+			Scope: thresholds.Baseline, Actual: 75, Required: 80,
+		},
+	} {
+		if v.Metric, v.Needed = istanbul.Lines, 1; v.String() != want {
+			t.Errorf("got %q, want %q", v, want)
+		}
+	}
 }

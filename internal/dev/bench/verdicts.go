@@ -8,9 +8,9 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
-	"github.com/vitest-mcp/vitest-mcp/internal/report/gate"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
+	"github.com/vitest-mcp/vitest-mcp/thresholds"
 )
 
 // A verdict is what one run says of a whole project: whether it passes, and each file's counts, by path.
@@ -30,7 +30,7 @@ func readOurVerdict(text []byte) (verdict, testreport.Tests, error) {
 	}
 	v := verdict{passed: c.Tests.OK(), files: map[string]counts{}}
 	for _, missed := range c.ThresholdViolations {
-		v.passed = v.passed && missed.Scope == gate.PatchScope
+		v.passed = v.passed && missed.Scope == thresholds.Patch
 	}
 	for _, f := range c.Files {
 		v.files[f.Path] = counts{

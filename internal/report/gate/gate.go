@@ -32,12 +32,6 @@ func Decide(testsPassed, thresholdsMet bool) Verdict {
 	return Passed
 }
 
-// The scopes of a threshold on the changed lines, and of one that an earlier report sets.
-const (
-	PatchScope    = "patch"
-	BaselineScope = "baseline"
-)
-
 // Change holds the counts of the changed lines.
 type Change struct {
 	Lines, Branches istanbul.Count
@@ -54,7 +48,7 @@ func Patch(limits map[istanbul.Metric]float64, change Change) []thresholds.Viola
 	var missed []thresholds.Violation
 	judge := func(metric istanbul.Metric, limit float64, count istanbul.Count, file string) {
 		if violation, isMissed := thresholds.Judge(metric, limit, count); isMissed {
-			violation.Scope, violation.File = PatchScope, file
+			violation.Scope, violation.File = thresholds.Patch, file
 			missed = append(missed, violation)
 		}
 	}
@@ -75,7 +69,7 @@ func Baseline(before, after istanbul.Summary) []thresholds.Violation {
 	var missed []thresholds.Violation
 	for _, metric := range istanbul.Metrics() {
 		if violation, isMissed := thresholds.Judge(metric, before.Of(metric).Pct(), after.Of(metric)); isMissed {
-			violation.Scope = BaselineScope
+			violation.Scope = thresholds.Baseline
 			missed = append(missed, violation)
 		}
 	}
