@@ -41,10 +41,6 @@ func (s *Server) runTestsTool() tool {
 	}
 }
 
-var errRootAsTarget = errors.New("the target is the project root, which would run every test. " +
-	"Give a file or a directory (list_tests shows them), or call get_failing_tests for the whole suite. " +
-	"To allow the root, start the server with --allow-root, or set server.allowRootExecution in .vitest-mcp.json")
-
 func (c *call) runRequest(p project.Project) (request analysis.RunRequest, err error) {
 	request = analysis.RunRequest{
 		Project:    c.selection(p),
@@ -66,7 +62,7 @@ func (c *call) runRequest(p project.Project) (request analysis.RunRequest, err e
 	case len(targets) == 0 && !request.Failed:
 		return request, errors.New("there is nothing to run; give a target, or failed: true for what failed last time")
 	case isRoot && !request.Failed && !p.Settings.AllowRootExecution:
-		return request, errRootAsTarget
+		return request, refuseRoot("the target is the project root")
 	case isRoot:
 		request.Targets = nil
 	}
@@ -86,6 +82,11 @@ func (s *Server) runTests(ctx context.Context, c *call, p project.Project) (*mcp
 	request, err := c.runRequest(p)
 	if err != nil {
 		return nil, err
+	}
+	if !request.Failed && !p.Settings.AllowRootExecution {
+		if err := s.checkGlobs(ctx, request); err != nil {
+			return nil, err
+		}
 	}
 	format := cmp.Or(c.request.GetString("format", ""), p.Settings.TestFormat)
 	request.InFull = format == "detailed"

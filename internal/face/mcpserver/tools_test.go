@@ -228,12 +228,20 @@ func TestCallsThatHaveNoAnswer(t *testing.T) {
 	c.call("set_project_root", args{"path": testenv.Must(t, testenv.Checkout)}).refuses(`own source`)
 	c.call("set_project_root", args{"path": filepath.Join(shop, "src")}).says(`the nearest one above`)
 	c.call("set_project_root", args{"path": filepath.Join(shop, "missing")}).refuses(`root is still`)
-	for _, root := range []string{".", "./", "src/..", shop} {
+	for _, root := range []any{
+		".", "./", "src/..", shop, "**", "*", "./**/*.test.ts", "{src,test}", "src/../**", filepath.Join(shop, "**"),
+		[]string{"**/cart.*", "**/idle.*"},
+	} {
 		c.call("run_tests", args{"target": root}).refuses(`project root`, `--allow-root`)
+	}
+	c.call("run_tests", args{"target": ".."}).refuses(`outside`)
+	c.call("run_tests", args{"target": "../*"}).refuses(`project root|matches none`)
+	// These get as far as the filter on names.
+	for _, glob := range []string{"**/cart.*", "test/**"} {
+		c.call("run_tests", args{"target": glob, "testName": "summs"}).refuses(`sums`)
 	}
 	c.call("run_tests", args{"target": "test/crat.test.ts"}).refuses(`test/cart.test.ts`)
 	c.call("run_tests", args{"target": "--version"}).refuses(`--version`)
-	c.call("run_tests", args{"target": "test", "testName": "summs"}).refuses(`sums`)
 	c.call("analyze_coverage", args{}).refuses(`changed: true`)
 	c.call("analyze_coverage", args{"target": "src", "base": "main"}).refuses(`add changed: true`)
 	c.call("analyze_coverage", args{"wholeProject": true}).refuses(`wholeProject .* add changed: true`)
