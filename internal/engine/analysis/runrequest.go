@@ -3,9 +3,11 @@ package analysis
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/suggest"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inspect"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
@@ -71,12 +73,12 @@ func (request RunRequest) options() (vitest.RunOptions, error) {
 	}, err
 }
 
-// CheckMatched refuses a run in which a filter left no test, which Vitest takes for a pass.
+// CheckMatched refuses a run in which a filter left no test, or only skipped ones, which Vitest takes for a pass.
 func (request RunRequest) CheckMatched(outcome *testrun.Outcome) error {
 	var names []string
 	for _, file := range outcome.Files {
 		if len(file.Tests) > 0 {
-			return nil
+			return request.checkRan(outcome, file)
 		}
 		names = append(names, file.FilteredOut...)
 	}
@@ -105,4 +107,17 @@ func (request RunRequest) CheckMatched(outcome *testrun.Outcome) error {
 		request.TestName,
 		suggest.Or(near, fmt.Sprintf("give a part of a name such as %q, or a regular expression", names[0])),
 	)
+}
+
+// checkRan refuses a run of chosen tests that were all skipped. It names a test of the file.
+func (request RunRequest) checkRan(outcome *testrun.Outcome, file *testrun.FileResult) error {
+	passed := func(file *testrun.FileResult) bool {
+		return slices.ContainsFunc(file.Tests, func(test testrun.Test) bool { return test.State == testrun.Pass })
+	}
+	choosesTests := request.TestName != "" || request.Failed || len(request.Lines) > 0
+	if !choosesTests || outcome.Failed() || slices.ContainsFunc(outcome.Files, passed) {
+		return nil
+	}
+	return fmt.Errorf("no test ran, since %s skips %q: take away what skips it (.skip, .todo, a condition, or .only on "+
+		"another test), or choose another test", fspath.Relative(request.Root, file.File), file.Tests[0].Name)
 }
