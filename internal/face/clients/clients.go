@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 )
 
 // A Client is a program that talks to MCP servers.
@@ -41,11 +42,21 @@ var timeoutKey = []any{"timeout"}
 // mcpJSON is the layout of .mcp.json, which Claude Code and Copilot CLI share.
 var mcpJSON = layout{servers: []any{"mcpServers"}, kind: "stdio", timeout: timeoutKey, unit: time.Millisecond}
 
+// atTheTop is the layout of a file that is nothing but its list of servers. Copilot CLI reads it, unless the file has
+// "mcpServers"; Claude Code does not.
+var atTheTop = layout{kind: "stdio", timeout: timeoutKey, unit: time.Millisecond}
+
 // ClaudeCode is the default client, and the one that the hook is made for.
 var ClaudeCode = &Client{
 	Name: "claude-code", Title: "Claude Code", Next: "Start Claude Code here and approve the server; /mcp shows it.",
-	projectFile: firstOr(".mcp.json"), layouts: []layout{mcpJSON},
-	traces: []string{".mcp.json", ".claude", "CLAUDE.md"},
+	projectFile: firstOr(sharedFile), layouts: []layout{mcpJSON},
+	traces: []string{".claude", "CLAUDE.md"},
+}
+
+var copilot = &Client{
+	Name: "copilot", Title: "Copilot CLI", Next: "Start Copilot CLI here and trust the folder; /mcp shows the server.",
+	projectFile: firstOr(".github/mcp.json", sharedFile), layouts: []layout{mcpJSON, atTheTop},
+	traces: []string{".github/mcp.json"},
 }
 
 // All are the known clients.
@@ -87,13 +98,7 @@ var All = []*Client{
 		instructions: geminiInstructions,
 		traces:       []string{".gemini", "GEMINI.md"},
 	},
-	{
-		Name: "copilot", Title: "Copilot CLI", Next: "Start Copilot CLI here and trust the folder; /mcp shows the server.",
-		projectFile: firstOr(".github/mcp.json", ".mcp.json"),
-		// It also takes a file whose servers are at the top.
-		layouts: []layout{mcpJSON, {kind: "stdio", timeout: timeoutKey, unit: time.Millisecond}},
-		traces:  []string{".github/mcp.json"},
-	},
+	copilot,
 	{
 		Name: "opencode", Title: "opencode", Next: `Start opencode here; "opencode mcp list" shows the server.`,
 		projectFile: firstOr("opencode.json",
@@ -140,8 +145,9 @@ func Named(name string) (*Client, error) {
 // UsedIn returns the clients whose files the project holds, or else Claude Code.
 func UsedIn(project string) []*Client {
 	var used []*Client
+	owner := ownerOfSharedFile(project)
 	for _, client := range All {
-		if slices.ContainsFunc(client.traces, func(name string) bool {
+		if client == owner || slices.ContainsFunc(client.traces, func(name string) bool {
 			return fspath.Exists(filepath.Join(project, name))
 		}) {
 			used = append(used, client)
@@ -151,4 +157,17 @@ func UsedIn(project string) []*Client {
 		return []*Client{ClaudeCode}
 	}
 	return used
+}
+
+// ownerOfSharedFile returns the client that the project's .mcp.json is written for, or nil if there is none.
+func ownerOfSharedFile(project string) *Client {
+	path := filepath.Join(project, sharedFile)
+	if !fspath.Exists(path) {
+		return nil
+	}
+	text, _ := textfile.Read(path, maxFileSize) // The plan reports a file that cannot be read, or does not parse.
+	if doc, err := parseDocument(path, text); err == nil && hasServersAtTheTop(doc) {
+		return copilot
+	}
+	return ClaudeCode
 }

@@ -14,6 +14,8 @@ import (
 const (
 	agentsFile     = "AGENTS.md"
 	geminiSettings = ".gemini/settings.json"
+	// sharedFile is read by both Claude Code and Copilot CLI.
+	sharedFile = ".mcp.json"
 )
 
 // firstOr finds the first of the names that is a file in a project, or else gives the one to create.

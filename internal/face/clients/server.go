@@ -34,7 +34,11 @@ func (c *Client) addServer(e *Edit, s server) error {
 	if err != nil {
 		return err
 	}
-	entries := c.entries(doc)
+	if c == ClaudeCode && hasServersAtTheTop(doc) {
+		return fmt.Errorf(`%s lists its servers at the top level, where Copilot CLI reads them and Claude Code does not, `+
+			`and adding "mcpServers" would hide them; move them into "mcpServers", which both read, or run init copilot`, e.Path)
+	}
+	entries := entriesIn(doc, c.layouts...)
 	own, args := findServer(entries, s.command)
 	if own == nil {
 		if own, err = c.newEntry(doc, entries, e.Path); err != nil {
@@ -55,8 +59,12 @@ func (c *Client) addServer(e *Edit, s server) error {
 	return nil
 }
 
-func (c *Client) entries(doc document) (entries []entry) {
-	for _, l := range c.layouts {
+func hasServersAtTheTop(doc document) bool {
+	return doc.get(mcpJSON.servers...) == nil && len(entriesIn(doc, atTheTop)) > 0
+}
+
+func entriesIn(doc document, layouts ...layout) (entries []entry) {
+	for _, l := range layouts {
 		servers, _ := doc.get(l.servers...).(map[string]any)
 		for _, name := range slices.Sorted(maps.Keys(servers)) {
 			if fields, _ := servers[name].(map[string]any); fields["command"] != nil || fields["url"] != nil {
