@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -59,6 +60,9 @@ type entry struct{ key, dir string }
 
 func newGitHub(t *testing.T, workspace string) *gitHub {
 	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-ins play a Unix runner")
+	}
 	root, home := testenv.Must(t, testenv.Checkout), t.TempDir()
 	g := &gitHub{T: t, workspace: workspace, comments: filepath.Join(home, "comments.json")}
 	testenv.WriteFiles(t, home, map[string]string{"comments.json": "[]"})

@@ -31,6 +31,7 @@ func succeed(t *testing.T, dir string, env []string, args ...string) string {
 // The other tests use npm's hoisted layout. Here a workspace's package is reached through a link to its directory.
 func TestInstallsByOtherPackageManagers(t *testing.T) {
 	t.Parallel()
+	testenv.SkipUnderWine(t, "links")
 	managers := testenv.Must(t, func() (string, error) { return testenv.Install("managers") })
 	tools := filepath.Join(managers, "node_modules")
 	for name, install := range map[string][]string{
@@ -57,9 +58,7 @@ func TestInstallsByOtherPackageManagers(t *testing.T) {
 			})
 			succeed(t, filepath.Join(dir, "repo"), nil, install...)
 			link := filepath.Join(dir, "link")
-			if err := os.Symlink(filepath.Join(dir, "repo/packages/sums"), link); err != nil {
-				t.Fatal(err)
-			}
+			testenv.Symlink(t, filepath.Join(dir, "repo/packages/sums"), link)
 			env := testenv.Environ(t)
 			for _, ran := range []string{"Ran 1 test file, reused 0", "Ran 0 test files, reused 1"} {
 				out := succeed(t, link, env, testenv.Must(t, testenv.Binary), "coverage", "half.js")
@@ -73,6 +72,7 @@ func TestInstallsByOtherPackageManagers(t *testing.T) {
 
 func TestBrowserMode(t *testing.T) {
 	t.Parallel()
+	testenv.SkipUnderWine(t, "Chromium")
 	dir := testenv.Scratch(t, testenv.Must(t, func() (string, error) { return testenv.Install("browser") }))
 	testenv.WriteFiles(t, dir, map[string]string{
 		"package.json": testenv.PackageJSON,

@@ -41,7 +41,7 @@ func TestOutputsInTheirReaders(t *testing.T) {
 		}
 		return string(out)
 	}
-	run(0, "git", "init", "-qb", "main")
+	run(0, testenv.Git(t), "init", "-qb", "main")
 	run(0, "git", "add", "-A")
 	run(0, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "base")
 	testenv.WriteFiles(t, dir, map[string]string{

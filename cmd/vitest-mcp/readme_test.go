@@ -36,8 +36,9 @@ func TestTheReadmeShowsWhatItsFirstCommandPrints(t *testing.T) {
 	// The home directory stays, for the caches of Go and npm.
 	env := append(os.Environ(), "CI=", "GITHUB_ACTIONS=", "VITEST_MCP_CACHE_DIR="+t.TempDir())
 	args := commandsIn(readme, "scripts/example")[0]
-	cmd := exec.Command(filepath.Join(checkout, args[0]), args[1:]...)
-	cmd.Env = env
+	testenv.SkipUnderWine(t, "bash")
+	cmd := exec.Command("bash", args...)
+	cmd.Dir, cmd.Env = checkout, env
 	printed, err := cmd.Output()
 	seconds := regexp.MustCompile(`\([\d.]+ s\)`)
 	block := "```\n" + seconds.ReplaceAllString(string(printed), "") + "```"
@@ -61,7 +62,7 @@ func TestTheReadmesCommandsWork(t *testing.T) {
 		}
 	}
 	dir, env := testenv.Project(t, testenv.DefaultMajor, files), testenv.Environ(t)
-	succeed(t, dir, env, "git", "init", "-qb", "main")
+	succeed(t, dir, env, testenv.Git(t), "init", "-qb", "main")
 	succeed(t, dir, env, "git", "add", ".")
 	succeed(t, dir, env, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "base")
 	commands := commandsIn(readme, "vitest-mcp")

@@ -55,7 +55,7 @@ func runWithVitest(t *testing.T, dir string, major int) {
 				return known == major, nil
 			}
 		}
-		return false, errors.New("no such condition")
+		return onWine(condition)
 	}
 	params.Setup = func(env *testscript.Env) error {
 		env.Setenv("MAJOR", strconv.Itoa(major))
@@ -73,9 +73,18 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 		Dir:                dir,
 		Setup:              isolate,
 		Cmds:               map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit},
+		Condition:          onWine,
 		RequireUniqueNames: true,
 		UpdateScripts:      os.Getenv("UPDATE_SCRIPTS") != "",
 	}
+}
+
+// onWine answers the condition [wine], which holds under scripts/test-wine.
+func onWine(condition string) (bool, error) {
+	if condition != "wine" {
+		return false, errors.New("no such condition")
+	}
+	return testenv.UnderWine(), nil
 }
 
 // isolate moves $HOME, $TMPDIR and $VITEST_MCP_CACHE_DIR out of $WORK, which then holds the script's files alone.

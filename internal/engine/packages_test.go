@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,10 +16,7 @@ import (
 // monorepoOf returns a workspace with no Vitest at its root, and packages p0, p1 and so on, with these majors.
 func monorepoOf(t *testing.T, majors ...int) string {
 	t.Helper()
-	root, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	root := testenv.TempDir(t)
 	testenv.WriteFiles(t, root, map[string]string{"package.json": "{}", "pnpm-workspace.yaml": "packages: ['p*']"})
 	for i, major := range majors {
 		dir := filepath.Join(root, fmt.Sprint("p", i))
@@ -32,9 +28,7 @@ func monorepoOf(t *testing.T, majors ...int) string {
 			"half.test.js":     "import { half } from './src/half.js'\ntest('halves', () => expect(half(4)).toBe(2))\n",
 		})
 		install := testenv.Must(t, func() (string, error) { return testenv.Vitest(major) })
-		if err := os.Symlink(filepath.Join(install, "node_modules"), filepath.Join(dir, "node_modules")); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Symlink(t, filepath.Join(install, "node_modules"), filepath.Join(dir, "node_modules"))
 	}
 	return root
 }

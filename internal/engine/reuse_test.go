@@ -70,6 +70,17 @@ func (c inputCase) check(t *testing.T, warm *engine.Engine, e *editor) {
 const allFiles = "called files imports late line setup-wide shown"
 
 // Each edit must fail the one test file that depends on it, on a warm driver, and run no other.
+// linkPackage installs a folder of packages/ as a workspace does. Wine lacks links, and gets a copy.
+func linkPackage(t *testing.T, root, name string) {
+	t.Helper()
+	installed := filepath.Join(root, "node_modules", name)
+	if !testenv.UnderWine() {
+		testenv.Symlink(t, "../packages/"+name, installed)
+	} else if err := os.CopyFS(installed, os.DirFS(filepath.Join(root, "packages", name))); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestEveryKindOfInputIsTracked(t *testing.T) {
 	t.Parallel()
 	const two = "export default 'two'\n"
@@ -107,15 +118,14 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 		t.Run(fmt.Sprint("vitest", major), func(t *testing.T) {
 			t.Parallel()
 			root := projectFrom(t, "inputs", major, "v8")
-			if err := os.Symlink("../packages/linked", filepath.Join(root, "node_modules", "linked")); err != nil {
-				t.Fatal(err)
-			}
+			linkPackage(t, root, "linked")
 			engine, editor := newEngine(t, engine.Options{Warm: true}), newEditor(t, root, rand.New(rand.NewPCG(0, 0)))
 			if ran, failed := suiteOf(t, engine, root); strings.Join(ran, " ") != allFiles || failed != nil {
 				t.Fatalf("at first %q ran and %q failed", ran, failed)
 			}
 			for _, c := range cases {
-				if major != testenv.DefaultMajor && slices.Contains(seenByNodeAlone, c.file) {
+				if major != testenv.DefaultMajor && slices.Contains(seenByNodeAlone, c.file) ||
+					testenv.UnderWine() && strings.HasPrefix(c.file, "packages/") {
 					continue
 				}
 				if major == 3 && c.file == "src/words.ts" {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -24,8 +23,8 @@ func copyOf(t *testing.T, root string) string {
 	t.Helper()
 	copied := fmt.Sprint(root, "-", rand.IntN(100))
 	t.Cleanup(func() { os.RemoveAll(copied) })
-	if out, err := exec.Command("cp", "-R", root, copied).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
+	if err := os.CopyFS(copied, os.DirFS(root)); err != nil {
+		t.Fatal(err)
 	}
 	awaitRest()
 	return copied

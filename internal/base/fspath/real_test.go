@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
 // diskOf holds the given paths, and takes two for the same if fold makes them equal. It counts its listings.
@@ -61,11 +63,12 @@ func TestSpellingWhereCaseCountsListsNothing(t *testing.T) {
 }
 
 func TestReal(t *testing.T) {
-	top, err := filepath.EvalSymlinks(t.TempDir())
+	top := testenv.TempDir(t)
 	want := filepath.Join(top, "Shöp")
-	if err := errors.Join(err, os.Mkdir(want, 0o755), os.Symlink("Shöp", filepath.Join(top, "link"))); err != nil {
+	if err := os.Mkdir(want, 0o755); err != nil {
 		t.Fatal(err)
 	}
+	testenv.Symlink(t, "Shöp", filepath.Join(top, "link"))
 	t.Chdir(filepath.Join(top, "link"))
 	for _, path := range []string{".", want, filepath.Join(top, "link")} {
 		if got, err := Real(path); got != want || err != nil {

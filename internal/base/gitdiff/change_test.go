@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -20,7 +22,7 @@ func TestMain(m *testing.M) {
 			os.Unsetenv(name)
 		}
 	}
-	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	os.Setenv("GIT_CONFIG_GLOBAL", "/dev/null")
 	os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	m.Run()
 }
@@ -53,7 +55,7 @@ func text(name string, edited ...int) string {
 
 func (c clone) git(args ...string) string {
 	c.Helper()
-	cmd := exec.Command("git", append([]string{
+	cmd := exec.Command(testenv.Git(c), append([]string{
 		"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always",
 	}, args...)...)
 	cmd.Dir = c.dir

@@ -21,6 +21,7 @@ func must(t *testing.T, err error) {
 func threeCommits(t *testing.T) (*history, []commit) {
 	t.Helper()
 	top := t.TempDir()
+	testenv.SkipUnderWine(t, "git")
 	must(t, gitEach(t.Context(), top, []string{"init"}))
 	for _, files := range []map[string]string{
 		{"app/package.json": `{"version": "1"}`, "app/host.js": "outside\n"},

@@ -61,7 +61,7 @@ func TestInstallWithGo(t *testing.T) {
 func cloneCheckout(t *testing.T) string {
 	t.Helper()
 	checkout, origin, clone := testenv.Must(t, testenv.Checkout), t.TempDir(), t.TempDir()
-	run(t, origin, "git", "init", "--quiet")
+	run(t, origin, testenv.Git(t), "init", "--quiet")
 	run(t, origin, "git", "--work-tree", checkout, "add", "--all")
 	run(t, origin, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgSign=false",
 		"commit", "--quiet", "--no-verify", "--message", "Working tree")

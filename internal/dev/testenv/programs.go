@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
+	"testing"
 
 	"golang.org/x/mod/semver"
 )
@@ -29,6 +30,13 @@ var node = sync.OnceValues(func() (string, error) {
 	return path, os.Setenv("PATH", filepath.Dir(path)+string(os.PathListSeparator)+os.Getenv("PATH"))
 })
 
+// Git returns the name by which git is run, or skips the test under Wine.
+func Git(tb testing.TB) string {
+	tb.Helper()
+	SkipUnderWine(tb, "git")
+	return "git"
+}
+
 // Actionlint returns the path of the checker of GitHub Actions workflows.
 func Actionlint() (string, error) { return program("actionlint", "1.7") }
 
@@ -44,11 +52,16 @@ func GolangciLint() (string, error) { return program("golangci-lint", "2.12") }
 // GoReleaser returns the path of the release builder.
 func GoReleaser() (string, error) { return program("goreleaser", "2") }
 
-// Chromium returns the path of the Chromium or Chrome on PATH. scripts/test installs Debian's.
-func Chromium() (string, error) { return unlessShort(chromium) }
+// Chromium returns the path of the Chromium or Chrome on PATH, or where macOS and Windows keep Chrome. scripts/test
+// installs Debian's.
+func Chromium() (string, error) { return unlessShortOrWine("Chromium", chromium) }
 
 func chromium() (string, error) {
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+	for _, name := range []string{
+		"chromium", "chromium-browser", "google-chrome",
+		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+		os.Getenv("ProgramFiles") + `\Google\Chrome\Application\chrome.exe`,
+	} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path, nil
 		}
@@ -58,7 +71,7 @@ func chromium() (string, error) {
 
 // program returns the program on PATH, or else conda-forge's package of the same name.
 func program(name, version string) (string, error) {
-	return unlessShort(func() (string, error) {
+	return unlessShortOrWine(name, func() (string, error) {
 		if path, err := exec.LookPath(name); err == nil {
 			return path, nil
 		}
@@ -71,12 +84,17 @@ func fromConda(program, pkg, version string) (string, error) {
 		if _, err := exec.LookPath("micromamba"); err != nil {
 			return fmt.Errorf("put %s %s on PATH, or micromamba, which can install it", program, version)
 		}
-		_, err := run("", "micromamba", "create", "--yes", "--quiet", "--prefix", dir,
+		_, err := run("", "micromamba", "create", "--yes", "--prefix", dir,
 			"--override-channels", "--channel", "conda-forge", pkg+"="+version)
 		return err
 	})
 	if err != nil {
 		return "", err
 	}
-	return exec.LookPath(filepath.Join(prefix, "bin", program))
+	for _, dir := range []string{"bin", "Library/bin", "Scripts", "."} { // Packages for Windows use all four.
+		if path, err := exec.LookPath(filepath.Join(prefix, dir, program)); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s holds no %s", prefix, program)
 }

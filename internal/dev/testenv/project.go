@@ -36,6 +36,22 @@ func Scratch(tb testing.TB, install string) string {
 	return dir
 }
 
+// TempDir is tb.TempDir by its real path, as the product reports it. On macOS the usual one lies below a link, and on
+// Windows it may hold a short name such as RUNNER~1.
+func TempDir(tb testing.TB) string {
+	tb.Helper()
+	return Must(tb, func() (string, error) { return filepath.EvalSymlinks(tb.TempDir()) })
+}
+
+// Symlink makes a symbolic link, or skips the test under Wine. On Windows a link to a directory must be made after it.
+func Symlink(tb testing.TB, target, link string) {
+	tb.Helper()
+	SkipUnderWine(tb, "links")
+	if err := os.Symlink(target, link); err != nil {
+		tb.Fatal(err)
+	}
+}
+
 // WriteFiles writes files, by slash-separated path, below dir.
 func WriteFiles(tb testing.TB, dir string, files map[string]string) {
 	tb.Helper()
@@ -67,13 +83,16 @@ var ambientPrefixes = []string{
 	"CI=", "CI_", "GITHUB_", "GITLAB_", "VITEST", "CLAUDE", "XDG_", "NO_COLOR=", "FORCE_COLOR=",
 }
 
-// PrivateDirs returns NAME=VALUE pairs that give the product an empty home, cache and temp directory of its own.
+// PrivateDirs returns NAME=VALUE pairs that give the product an empty home, cache and temp directory of its own, and
+// git none of the machine's settings.
 func PrivateDirs(tb testing.TB) []string {
 	tb.Helper()
 	home, cache, temp := tb.TempDir(), tb.TempDir(), tb.TempDir()
 	return []string{
 		"HOME=" + home, "USERPROFILE=" + home, "APPDATA=" + filepath.Join(home, "AppData", "Roaming"),
+		"LOCALAPPDATA=" + filepath.Join(home, "AppData", "Local"),
+		"GIT_CONFIG_NOSYSTEM=1", // That of Git for Windows converts line ends.
 		"VITEST_MCP_CACHE_DIR=" + cache,
-		"TMPDIR=" + temp, "TMP=" + temp,
+		"TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp,
 	}
 }

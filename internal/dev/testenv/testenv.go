@@ -2,7 +2,7 @@
 //
 // Whatever is missing is installed on first use, below the user's cache directory, where all clones share it.
 // What cannot be installed is an error, never a reason to skip a test. Only `go test -short` skips those that
-// ask for a program.
+// ask for a program, and scripts/test-wine those that ask for one which Wine lacks.
 package testenv
 
 import (
@@ -23,7 +23,7 @@ import (
 func Must(tb testing.TB, get func() (string, error)) string {
 	tb.Helper()
 	path, err := get()
-	if errors.Is(err, errShort) {
+	if errors.Is(err, errShort) || errors.Is(err, errWine) {
 		tb.Skip(err)
 	}
 	if err != nil {

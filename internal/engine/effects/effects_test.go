@@ -3,6 +3,7 @@ package effects_test
 import (
 	"fmt"
 	"net/netip"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -77,7 +78,10 @@ func TestWhatATestFileDoes(t *testing.T) {
 		{effects: "inject port", inputs: "yield:the provided value port"},
 		{effects: "machine hostname", inputs: "machine:name"},
 		{effects: "machine cpus; machine getuid", inputs: "machine:cores machine:user"},
-		{effects: "env npm_package_version", inputs: "file:~/package.json yield:the set-up's value for npm_package_version"},
+		{
+			effects: "env npm_package_version",
+			inputs:  "file:~/package.json yield:the set-up's value for " + variable("npm_package_version"),
+		},
 		{effects: "read /tmp/driver/module; write /dev/null"},
 
 		{effects: "clock by .", inputs: "clock:"},
@@ -321,4 +325,12 @@ func TestWhichProjectsAreRecorded(t *testing.T) {
 			t.Errorf("%+v: %q, want %q", project, got, want)
 		}
 	}
+}
+
+// variable returns a variable's name as an input has it. Windows knows no letter case in one.
+func variable(name string) string {
+	if runtime.GOOS == "windows" {
+		return strings.ToUpper(name)
+	}
+	return name
 }

@@ -1,7 +1,6 @@
 package inputs_test
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,7 +45,7 @@ func TestWhetherAnInputHoldsInAnotherCheckout(t *testing.T) {
 		"a neighbour of both":         {"file:~/one/data.txt", beside, map[string]string{"one/data.txt": ""}, true},
 		"a neighbour of the first":    {"file:~/one/data.txt", deeper, map[string]string{"one/data.txt": ""}, false},
 	} {
-		all := filepath.ToSlash(t.TempDir())
+		all := filepath.ToSlash(testenv.TempDir(t))
 		viewOf := func(dir string) *inputs.View {
 			top := all + "/" + dir
 			return inputs.NewView(checkout.Find(top, top, top+"/node_modules/vitest"), nil, inputs.Stamps{})
@@ -78,9 +77,7 @@ func TestAPackageIsTheOneThatItsLinkLeadsTo(t *testing.T) {
 	digests := map[inputs.Digest]bool{}
 	for _, target := range []string{".pnpm/p@1", ".pnpm/p@2", "p"} {
 		os.Remove(root + "/node_modules/p")
-		if err := os.Symlink(target, root+"/node_modules/p"); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Symlink(t, target, root+"/node_modules/p")
 		digests[newView(root, nil).Digest(inputs.Dependency(root+"/src", "p"))] = true
 	}
 	if len(digests) != 3 {
@@ -119,17 +116,9 @@ func TestAHiddenDirectoryIsNotThere(t *testing.T) {
 }
 
 func TestAWorkspacePackageOfAnotherCheckoutIsAnotherInstall(t *testing.T) {
-	first, second := project(t), filepath.ToSlash(t.TempDir())
-	linked := errors.Join(
-		os.Symlink(
-			"../../config",
-			first+"/node_modules/@acme/config",
-		),
-		os.Symlink(first+"/node_modules", second+"/node_modules"),
-	)
-	if linked != nil {
-		t.Fatal(linked)
-	}
+	first, second := project(t), filepath.ToSlash(testenv.TempDir(t))
+	testenv.Symlink(t, "../../config", first+"/node_modules/@acme/config")
+	testenv.Symlink(t, first+"/node_modules", second+"/node_modules")
 	digestIn := func(top string) inputs.Digest {
 		place := checkout.Checkout{Root: top, Top: top, Modules: first + "/node_modules"}
 		return inputs.NewView(place, nil, inputs.Stamps{}).Digest(inputs.Install.Of(top))

@@ -21,7 +21,7 @@ func newView(root string, stamps inputs.Stamps, env ...string) *inputs.View {
 
 func project(t *testing.T) string {
 	t.Helper()
-	root := filepath.ToSlash(t.TempDir())
+	root := filepath.ToSlash(testenv.TempDir(t))
 	testenv.WriteFiles(t, root, map[string]string{
 		"src/cart.ts":    "one",
 		"src/deep/a.txt": "a",
@@ -122,9 +122,8 @@ func TestLinksAndModes(t *testing.T) {
 		{"file:/src/cart.ts", chmod, false},
 	} {
 		root := project(t)
-		if err := errors.Join(os.Symlink("src", root+"/middle"), os.Symlink("../middle", root+"/config/link")); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Symlink(t, "src", root+"/middle")
+		testenv.Symlink(t, "../middle", root+"/config/link")
 		in := inputs.Input(strings.Replace(c.input, ":/", ":"+root+"/", 1))
 		before := newView(root, inputs.Stamps{})
 		digest := before.Digest(in)
@@ -261,7 +260,7 @@ func TestWhatDuringARunIsNoChange(t *testing.T) {
 		"a new file above the root, for a listing":           {"dir:/", write("/other"), false},
 		"a new file in the root, for one that is missing":    {"file:/app/tsconfig.json", write("/app/other"), false},
 	} {
-		top := filepath.ToSlash(t.TempDir())
+		top := filepath.ToSlash(testenv.TempDir(t))
 		testenv.WriteFiles(t, top, map[string]string{file[1:]: "one", "store/old": "two"})
 		awaitTick(t)
 		view, began := newView(top+"/app", inputs.Stamps{}), time.Now()

@@ -1,7 +1,6 @@
 package vitest
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -58,9 +57,7 @@ func TestVitePlusBringsItsVitest(t *testing.T) {
 			c.other: `{"version": "4.0.0"}`,
 		})
 		link := filepath.Join(dir, "app", "node_modules", "vite-plus")
-		if err := os.Symlink(filepath.Join(dir, store, "vite-plus"), link); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Symlink(t, filepath.Join(dir, store, "vite-plus"), link)
 		if install, err := Find(filepath.Join(dir, "app")); err != nil || install.Version != c.want {
 			t.Errorf("%s: got %+v, %v; want Vitest %s", name, install, err, c.want)
 		}

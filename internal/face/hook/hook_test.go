@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -111,7 +112,7 @@ var redirected = map[string]string{
 
 	"npx vitest cart -u": cartWith(`"update":true`),
 	"npm run utc cart":   cartWith(`"env":{"TZ":"UTC"}`),
-	`export A='x y'; B=a\*b* C= env CI=1 npx vitest cart`:   cartWith(`"env":{"A":"x y","B":"a*b*","C":"","CI":"1"}`),
+	`export A='x y'; B='a*'b* C= env CI=1 npx vitest cart`:  cartWith(`"env":{"A":"x y","B":"a*b*","C":"","CI":"1"}`),
 	"(export A=1); B=1 true || export C=1; npx vitest cart": cart + " + B=1 true || export C=1",
 	"NODE_ENV=production npm run unit cart":                 cartWith(`"project":"unit"`),
 	"timeout 2m timeout 90.5 npx vitest cart":               cartWith(`"timeout":"1m30.5s"`),
@@ -197,6 +198,15 @@ func check(t *testing.T, tool string, d dialect, redirected map[string]string, p
 }
 
 func TestBash(t *testing.T) { check(t, "Bash", bashDialect, redirected, passed) }
+
+func TestABackslashEscapesExceptOnWindows(t *testing.T) {
+	const command = `B=a\*b npx vitest cart`
+	if runtime.GOOS == "windows" {
+		check(t, "Bash", bashDialect, nil, []string{command})
+	} else {
+		check(t, "Bash", bashDialect, map[string]string{command: cartWith(`"env":{"B":"a*b"}`)}, nil)
+	}
+}
 
 var redirectedInPowerShell = map[string]string{
 	`npx vitest run .\test\cart.test.ts 2>&1 | Select-Object -Last 9`: cart,

@@ -254,9 +254,7 @@ func TestSettings(t *testing.T) {
 		"settings.json": fmt.Sprintf(`{"safety": {"allowedPaths": %q}}`, shop),
 	})
 	testenv.WriteFiles(t, shop, map[string]string{".vitest-mcp.json": `{"testDefaults": {"format": "detailed"}}`})
-	if err := os.Symlink(mail, filepath.Join(shop, "link")); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Symlink(t, mail, filepath.Join(shop, "link"))
 	c := connect(t, launch{
 		Era: "legacy", Cwd: mail, env: []string{"CI=true"},
 		Args: []string{"--config", filepath.Join(home, "settings.json"), "--allow-root", "--max-files", "1"},

@@ -1,8 +1,8 @@
 package settings
 
 import (
-	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
@@ -28,15 +28,14 @@ func TestAllowedPathsHoldAfterSymlinksAndDots(t *testing.T) {
 	for link, target := range map[string]string{
 		"home/alias": "work", "work/out": "other/inner", "other/in": "work/a/deep",
 	} {
-		if err := os.Symlink(filepath.Join(dir, target), filepath.Join(dir, link)); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Symlink(t, filepath.Join(dir, target), filepath.Join(dir, link))
 	}
 	for root, allowed := range map[string]bool{
 		"work": true, "work/a/": true, "work/a/not/yet": true, "home/alias/a": true,
 		"other/in": true, "work/a/../a": true,
 		"": false, "work-old": false, "work/../other": false, "work/out": false, "work/out/not/yet": false,
-		"work/out/..": false, "other/in/..": false, "home/gone": false,
+		"other/in/..": false, "home/gone": false,
+		"work/out/..": runtime.GOOS == "windows", // Windows takes the dots away before it follows a link.
 	} {
 		wantAllowed(t, allowed, dir+"/"+root)
 		wantAllowed(t, allowed, "../"+root)

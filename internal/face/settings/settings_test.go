@@ -17,10 +17,7 @@ import (
 // sandbox makes a directory with these files, in which home/ is the home directory and start/ the working directory.
 func sandbox(t *testing.T, files map[string]string) string {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	dir := testenv.TempDir(t)
 	testenv.WriteFiles(t, dir, map[string]string{"home/.keep": "", "start/.keep": "", "app/.keep": ""})
 	testenv.WriteFiles(t, dir, files)
 	t.Setenv("HOME", filepath.Join(dir, "home"))

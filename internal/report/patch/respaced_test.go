@@ -13,6 +13,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
 // stillChanged has git compare each pair of texts, and returns the lines that stay changed in the second.
@@ -29,7 +30,7 @@ func stillChanged(t *testing.T, edits [][2]string) [][]int {
 	}
 	write(0)
 	for _, command := range []string{"init -q", "add -A", "-c user.name=a -c user.email=a@example.com commit -qm a"} {
-		git := exec.CommandContext(t.Context(), "git", strings.Fields(command)...)
+		git := exec.CommandContext(t.Context(), testenv.Git(t), strings.Fields(command)...)
 		git.Dir, git.Env = dir, []string{"GIT_CONFIG_NOSYSTEM=1"}
 		if out, err := git.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, out)

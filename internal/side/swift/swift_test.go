@@ -36,11 +36,12 @@ func fakeSwift(t *testing.T) {
 		t.Fatal("swift is available on an empty PATH")
 	}
 	self, err := os.Executable()
-	if err == nil {
-		err = os.Symlink(self, filepath.Join(dir, program+strings.TrimPrefix(filepath.Ext(self), ".test")))
+	if err != nil {
+		t.Fatal(err)
 	}
-	if err != nil || !Available() {
-		t.Fatalf("cannot put swift on PATH: %v", err)
+	testenv.Symlink(t, self, filepath.Join(dir, program+strings.TrimPrefix(filepath.Ext(self), ".test")))
+	if !Available() {
+		t.Fatal("cannot put swift on PATH")
 	}
 }
 
@@ -82,9 +83,7 @@ func TestRefusals(t *testing.T) {
 		"out/Package.swift": "",
 	})
 	in, out := filepath.Join(root, "in"), filepath.Join(root, "out")
-	if err := os.Symlink(out, filepath.Join(in, "pkg/link")); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Symlink(t, out, filepath.Join(in, "pkg/link"))
 	t.Chdir(in)
 	fenced, err := settings.Load("")
 	if err != nil {
