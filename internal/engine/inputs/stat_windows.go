@@ -9,10 +9,18 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// fileBasicInfo is FILE_BASIC_INFO, the only record that holds a file's change time.
+// fileBasicInfo is FILE_BASIC_INFO, the only record that holds a file's change time. Windows refuses one that is
+// not aligned to eight bytes, which a [windows.Filetime] would not ensure.
 type fileBasicInfo struct {
-	created, accessed, written, changed windows.Filetime
+	created, accessed, written, changed int64
 	attributes, _                       uint32
+}
+
+// changeTime takes the time of writing on FAT, which gives zero for the other.
+func (b fileBasicInfo) changeTime() time.Time {
+	ticks := max(b.changed, b.written)
+	filetime := windows.Filetime{LowDateTime: uint32(ticks), HighDateTime: uint32(ticks >> 32)}
+	return time.Unix(0, filetime.Nanoseconds())
 }
 
 func stat(name string) (metadata, error) {
@@ -51,9 +59,7 @@ func stat(name string) (metadata, error) {
 	if err := windows.GetFileInformationByHandle(handle, &links); err != nil {
 		return metadata{}, err
 	}
-	// FAT keeps no change time.
-	changed := max(basic.changed.Nanoseconds(), info.ModTime().UnixNano())
-	return metadata{info, time.Unix(0, changed), uint64(basic.created.Nanoseconds()), 0, links.NumberOfLinks > 1}, nil
+	return metadata{info, basic.changeTime(), uint64(basic.created), 0, links.NumberOfLinks > 1}, nil
 }
 
 func systemVersion() string { return fmt.Sprint(windows.RtlGetNtVersionNumbers()) }
