@@ -114,7 +114,13 @@ func (s *Store) Size(e Entry) int64 {
 
 // Load decodes an entry into value. After an error, value may be partly filled.
 func (s *Store) Load(e Entry, value any) error {
-	data, err := os.ReadFile(s.path(e))
+	// On Windows, only a file that is opened through a root can be removed by another process meanwhile.
+	entries, err := os.OpenRoot(s.entries())
+	if err != nil {
+		return err
+	}
+	defer entries.Close()
+	data, err := entries.ReadFile(e.name())
 	if err != nil {
 		return err
 	}
