@@ -41,13 +41,13 @@ var forms = []form{
 	{kindCompile, "error: ",
 		lazily(`^(?P<path>[^\s|][^|]*?):(?P<line>\d+)(?::\d+)?: (?:fatal )?error: (?P<message>.*)`), nil},
 	{kindCompile, "undefined reference",
-		lazily(`^(?:(?P<path>/.+?):(?P<line>\d+):)?\S*\s.*?(?P<message>undefined reference to .*)`), nil},
+		lazily(`^(?:(?P<path>(?:[A-Za-z]:)?[/\\].+?):(?P<line>\d+):)?\S*\s.*?(?P<message>undefined reference to .*)`), nil},
 	{kindOther, "error: ", lazily(`^error: (?P<message>.*?)(?: \(compiled with: .*)?$`), nil},
 }
 
 var (
 	macroOrigin = lazily("^(?:`- )?(.+?):(\\d+):\\d+: note: ")
-	stackFrame  = lazily(`^ *\d+ .* at (/.+?):(\d+)(?::\d+)?$`)
+	stackFrame  = lazily(`^ *\d+ .* at ((?:[A-Za-z]:)?[/\\].+?):(\d+)(?::\d+)?$`)
 	caseEvent   = lazily(`^Test Case '(.+)' (started|passed|failed|skipped)`)
 	testsRun    = lazily(`^\s*Executed (\d+) tests?,|^\S+\s+Test run with (\d+) tests?|^\[\d+/(\d+)\] Testing `)
 )
