@@ -39,6 +39,11 @@ func TestWorkflowsInTheDocsPassActionlint(t *testing.T) {
 	}
 }
 
+func TestTheProjectsOwnWorkflowPassesActionlint(t *testing.T) {
+	t.Parallel()
+	actionlint(t, read(t, "../.github/workflows/test.yml"))
+}
+
 // actionlint does not look into an action's steps, so it gets them as those of a workflow with the same inputs.
 func TestTheStepsPassActionlint(t *testing.T) {
 	t.Parallel()
