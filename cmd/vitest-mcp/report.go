@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/face/settings"
@@ -129,7 +130,7 @@ func (f *reportFlags) run(ctx context.Context, args []string) error {
 // open returns the directory that relative paths start at. Outside a project, that is the root too.
 func (f *reportFlags) open() (dir string, options settings.Settings, err error) {
 	if dir, err = filepath.Abs(f.cwd); err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
+		dir, err = fspath.Follow(dir)
 	}
 	if err != nil {
 		return "", options, fmt.Errorf("%w; give --cwd a directory", err)

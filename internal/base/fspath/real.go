@@ -8,13 +8,17 @@ import (
 	"unicode/utf8"
 )
 
+// Follow is [filepath.EvalSymlinks] that also follows the junctions of Windows, as Node does. They are how pnpm and
+// npm link packages there. On Windows the result is always absolute.
+func Follow(path string) (string, error) { return follow(path) }
+
 // Real returns the absolute path of an existing file, without links, and spelled as the file system spells it.
 func Real(path string) (string, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
 	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
+	if path, err = Follow(path); err != nil {
 		return "", err
 	}
 	return Spelled(path), nil
@@ -27,7 +31,7 @@ func Resolve(path string) string {
 		path = dir + string(filepath.Separator) + path
 	}
 	for end := len(path); end > 0; end = strings.LastIndexAny(path[:end], "/"+string(filepath.Separator)) {
-		if resolved, err := filepath.EvalSymlinks(path[:end]); err == nil {
+		if resolved, err := Follow(path[:end]); err == nil {
 			return filepath.Join(resolved, path[end:])
 		}
 	}
@@ -49,10 +53,18 @@ type disk struct {
 func (d disk) spell(path string) string {
 	dir := filepath.Dir(path)
 	if dir == path {
-		return path
+		return withUpperDrive(path)
 	}
 	dir = d.spell(dir)
 	return filepath.Join(dir, d.storedName(dir, filepath.Base(path)))
+}
+
+// withUpperDrive spells the top of a drive as Vitest does. Editors give the letter in lower case.
+func withUpperDrive(top string) string {
+	if len(filepath.VolumeName(top)) == len("C:") {
+		return strings.ToUpper(top)
+	}
+	return top
 }
 
 func (d disk) storedName(dir, name string) string {

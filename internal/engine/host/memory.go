@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
@@ -50,7 +51,7 @@ type memory struct {
 }
 
 func newMemory(root string, config *facts.Config, known *ledger.Setup) *memory {
-	realTemp, _ := filepath.EvalSymlinks(os.TempDir()) // The driver has just been unpacked there.
+	realTemp, _ := fspath.Follow(os.TempDir()) // The driver has just been unpacked there.
 	find := sets.Memoize(func(query [2]string) string { return installed.Find(query[0], query[1]) })
 	place := effects.Place{
 		Root: root, DriverTemps: config.Temps, Addresses: inputs.OwnAddresses(),

@@ -37,7 +37,7 @@ func (v *View) follow(link string) string {
 	}
 	// After a name, which may be a link, only the system knows where .. leads.
 	if strings.Contains(strings.TrimLeft(filepath.ToSlash(target), "./"), "..") || runtime.GOOS == "windows" {
-		followed, _ := filepath.EvalSymlinks(link)
+		followed, _ := fspath.Follow(link)
 		return cmp.Or(filepath.ToSlash(followed), link)
 	}
 	return v.Real(fspath.From(path.Dir(link), target))

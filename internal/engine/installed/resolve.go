@@ -73,8 +73,9 @@ func (s *scan) resolve(specifier, importer string) []string {
 		return nil
 	}
 	s.inputs = append(s.inputs, inputs.Dependency(cmp.Or(own, path.Dir(importer)), name))
-	dir, err := filepath.EvalSymlinks(Find(path.Dir(importer), name))
-	if dir = filepath.ToSlash(dir); err != nil || dir == "." {
+	found := Find(path.Dir(importer), name)
+	dir, err := fspath.Follow(found)
+	if dir = filepath.ToSlash(dir); err != nil || found == "" {
 		return nil
 	}
 	if exports := s.manifestIn(dir).Exports; exports != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/proc"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/installed"
@@ -32,6 +33,7 @@ const (
 	// closeGrace is allowed beyond the config's teardownTimeout, to which the driver limits itself.
 	closeGrace = 2 * time.Second
 	outputKept = 4 << 10
+	tempPrefix = "vitest-mcp-"
 )
 
 // Driver is a Node process that hosts the project's Vitest. It takes one request at a time.
@@ -39,6 +41,7 @@ type Driver struct {
 	Started
 
 	temp     string
+	claim    claim
 	tree     *proc.Tree
 	conn     net.Conn
 	output   *proc.Tail
@@ -68,6 +71,7 @@ func Start(ctx context.Context, install *Install, options Options) (*Driver, err
 	d := &Driver{output: proc.NewTail(outputKept), messages: make(chan message)}
 	if err := d.launch(install, options.Env); err != nil {
 		os.RemoveAll(d.temp)
+		d.claim.release()
 		return nil, fmt.Errorf("could not start Node: %w", err)
 	}
 	go d.read()
@@ -79,6 +83,7 @@ func Start(ctx context.Context, install *Install, options Options) (*Driver, err
 	}{options, filepath.ToSlash(install.Dir), install.Major, installed.OutsideCall})
 	if err == nil {
 		d.Started = *started
+		d.claim.add(d.Config.Temps)
 		err = install.CheckNode(d.Config.Node)
 	} else if ctx.Err() == nil {
 		err = whyNoStart(install, err)
@@ -133,11 +138,14 @@ func (d *Driver) launch(install *Install, env []string) (err error) {
 
 // unpack writes the driver into a temp directory of its own, and returns its entry point.
 func (d *Driver) unpack() (host string, err error) {
-	base, err := filepath.EvalSymlinks(os.TempDir())
+	base, err := fspath.Follow(os.TempDir())
 	if err != nil {
 		return "", err
 	}
-	if d.temp, err = os.MkdirTemp(base, "vitest-mcp-"); err != nil {
+	if d.temp, err = os.MkdirTemp(base, tempPrefix); err != nil {
+		return "", err
+	}
+	if d.claim, err = newClaim(d.temp); err != nil {
 		return "", err
 	}
 	// Vitest leaves what lies in a node_modules directory to Node, and out of coverage.
@@ -295,4 +303,5 @@ func (d *Driver) stop(grace time.Duration) {
 			os.RemoveAll(dir)
 		}
 	}
+	d.claim.release()
 }

@@ -183,7 +183,7 @@ func findPackage(from, name string) (dir, version string, err error) {
 		err = json.Unmarshal(text, &manifest)
 	}
 	if err == nil {
-		dir, err = filepath.EvalSymlinks(filepath.Dir(path))
+		dir, err = fspath.Follow(filepath.Dir(path))
 	}
 	if err != nil {
 		return "", "", fmt.Errorf("the install of %s is broken (%w): install the project's dependencies again", name, err)

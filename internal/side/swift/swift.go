@@ -14,6 +14,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/proc"
 )
 
@@ -82,7 +83,7 @@ func findPackage(dir string, allow func(string) error) (string, error) {
 	if err := allow(dir); err != nil {
 		return "", err
 	}
-	resolved, err := filepath.EvalSymlinks(dir)
+	resolved, err := fspath.Follow(dir)
 	if errors.Is(err, os.ErrNotExist) {
 		return "", fmt.Errorf("%s does not exist; %s", dir, fix)
 	}

@@ -68,7 +68,7 @@ func findSources(suites []Suite) sources {
 
 func (src *sources) add(path string) {
 	path, _ = filepath.Abs(path) // It fails only without a working directory, and so does the run.
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	if resolved, err := fspath.Follow(path); err == nil {
 		path = resolved
 	}
 	src.named = append(src.named, path)
