@@ -20,7 +20,7 @@ func newInitCommand() *cobra.Command {
 		Use:   "init [CLIENT]",
 		Short: "Add the MCP server to a client's config",
 		Long: "Add the MCP server to a client's config, and keep the rest of that file.\n\n" +
-			"CLIENT is one of:\n  " + strings.Join(clients.Names(), ", ") + "\n" +
+			"CLIENT is one of:\n" + strings.Join(clients.Names(), ", ") + ".\n" +
 			"By default it is each client whose files the project holds, or else claude-code.",
 		Example: `  vitest-mcp init
   vitest-mcp init claude-code --hook --instructions

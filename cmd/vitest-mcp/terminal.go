@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"sync"
 	"syscall"
@@ -11,6 +12,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
 )
 
@@ -19,9 +21,18 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 // canDraw reports whether a stream is a terminal that obeys codes for colour and for the cursor.
 func canDraw(file *os.File) bool { return isTerminal(file) && os.Getenv("TERM") != "dumb" }
 
-// stdoutStyle is colour on a terminal, unless NO_COLOR is set.
+// windowWidth returns the columns of the terminal that a stream goes to, as they are now, or 0 if it goes to none.
+func windowWidth(file *os.File) int {
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	return width
+}
+
+// stdoutStyle fits a terminal's window, and has colour there unless NO_COLOR is set.
 func stdoutStyle() render.Style {
-	return render.Style{Color: canDraw(os.Stdout) && os.Getenv("NO_COLOR") == ""}
+	return render.Style{Color: canDraw(os.Stdout) && os.Getenv("NO_COLOR") == "", Width: windowWidth(os.Stdout)}
 }
 
 // printReport prints a report as JSON or as write words it, and returns the exit code as an error.
@@ -67,14 +78,15 @@ func (p *progressBar) show(phase string, done, total int) {
 	defer p.mu.Unlock()
 	if p.bar == nil || phase != p.phase || total != p.total {
 		p.erase()
-		p.bar, p.phase, p.total = newBar(phase, total), phase, total
+		p.bar, p.phase, p.total = newBar(os.Stderr, windowWidth(os.Stderr), phase, total), phase, total
 	}
 	_ = p.bar.Set(min(done, total)) // nothing is lost if a bar is not drawn
 }
 
-func newBar(phase string, total int) *progressbar.ProgressBar {
+func newBar(out io.Writer, window int, phase string, total int) *progressbar.ProgressBar {
+	phase, cells := fitBar(phase, total, window)
 	options := []progressbar.Option{
-		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(phase), progressbar.OptionSetWidth(24),
+		progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(phase), progressbar.OptionSetWidth(cells),
 		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
 		progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionThrottle(50 * time.Millisecond), progressbar.OptionClearOnFinish(),
@@ -83,6 +95,17 @@ func newBar(phase string, total int) *progressbar.ProgressBar {
 		return progressbar.NewOptions(-1, append(options, progressbar.OptionSpinnerType(14))...)
 	}
 	return progressbar.NewOptions(total, append(options, progressbar.OptionShowCount())...)
+}
+
+// fitBar shortens the bar, and then its phase, to the window. A line that wraps could not be drawn over.
+func fitBar(phase string, total, window int) (shown string, cells int) {
+	const fewestCells, mostCells = 8, 24
+	if window == 0 {
+		return phase, mostCells
+	}
+	room := window - len(fmt.Sprintf(" 100%% || (%d/%[1]d)   ", total))
+	shown = termtext.Shorten(phase, max(room-fewestCells, 1))
+	return shown, max(min(room-termtext.Width(shown), mostCells), 1)
 }
 
 // clear leaves the line free for a report.

@@ -1,4 +1,5 @@
-// Package termtext makes text from tests, tools and servers safe to print on a terminal.
+// Package termtext makes text from tests, tools and servers safe to print on a terminal, and fits text to its
+// window.
 package termtext
 
 import (

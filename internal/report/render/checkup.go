@@ -1,9 +1,9 @@
 package render
 
 import (
-	"fmt"
 	"strings"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 )
 
@@ -15,9 +15,8 @@ func CheckUp(checkUp *report.CheckUp, style Style) string {
 		width = max(width, len(check.Name))
 	}
 	for _, check := range checkUp.Checks {
-		detail := strings.ReplaceAll(check.Detail, "\n", "\n"+strings.Repeat(" ", width+4))
-		line := fmt.Sprintf("%s %-*s  %s", style.mark(check.Fault == ""), width, check.Name, detail)
-		writeLine(&out, strings.TrimRight(line, " "))
+		name := style.mark(check.Fault == "") + " " + termtext.Pad(check.Name, width)
+		out.WriteString(termtext.Columns([][2]string{{name, check.Detail}}, style.Width))
 		writeIndented(&out, check.Fault, style.red)
 	}
 	return out.String()

@@ -74,6 +74,7 @@ func newFileData(file *report.File) fileData {
 
 func gapTexts(file *report.File) (texts []string) {
 	for i, lines := range gapLines(file, Style{}) {
+		lines = append(lines, gapCode(file.Gaps[i].Gap, Style{})...)
 		texts = append(texts, fmt.Sprintf("line %d: %s", file.Gaps[i].Line, strings.Join(lines, "\n")))
 	}
 	return texts

@@ -16,7 +16,6 @@ func coverageText(c *report.Coverage, detailed bool, style Style) string {
 		return patchText(c, detailed, style)
 	}
 	var out strings.Builder
-	out.WriteString(Failures(c.Failures, style))
 	files := c.WorstFirst()
 	single := len(c.Measurement.Files) == 1
 	switch {
@@ -30,15 +29,16 @@ func coverageText(c *report.Coverage, detailed bool, style Style) string {
 	if single && len(files) == 1 && files[0].TestFile != "" {
 		fmt.Fprintln(&out, adviceForFile(files[0], detailed))
 	}
+	var gaps strings.Builder
 	if detailed {
 		for _, file := range files {
-			writeGaps(&out, file, !single, style)
+			writeGaps(&gaps, file, !single, style)
 		}
 	}
 	if c.Omitted != nil && (!single || c.Omitted.CoveredFiles == 0) {
-		fmt.Fprintf(&out, "\n%s\n", c.Omitted.Text)
+		fmt.Fprintf(&gaps, "\n%s\n", c.Omitted.Text)
 	}
-	return out.String()
+	return Failures(c.Failures, style) + style.wrap(out.String()) + gaps.String()
 }
 
 func writeHeadline(out *strings.Builder, c *report.Coverage, style Style) {

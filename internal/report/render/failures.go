@@ -41,7 +41,13 @@ func writeFailures(out *strings.Builder, failures failure.Failures, style Style)
 		}
 		out.WriteString("\n")
 	}
-	before := out.Len()
+	if notes := failureNotes(failures, style); notes != "" {
+		writeLine(out, style.wrap(notes))
+	}
+}
+
+func failureNotes(failures failure.Failures, style Style) string {
+	out := new(strings.Builder)
 	if len(failures.AlsoFailed) > 0 {
 		fmt.Fprintln(out, style.red("Also failed:"), strings.Join(failures.AlsoFailed, "; "))
 	}
@@ -55,9 +61,7 @@ func writeFailures(out *strings.Builder, failures failure.Failures, style Style)
 		writeLine(out, style.green("Mended since the last answer: "+english.Plural(failures.Mended, "failure")+"."))
 	}
 	writeLine(out, style.dim(strings.Join(failures.Hints, " ")))
-	if out.Len() > before {
-		out.WriteString("\n")
-	}
+	return out.String()
 }
 
 func testName(test failure.TestRef, style Style) string {
@@ -67,7 +71,7 @@ func testName(test failure.TestRef, style Style) string {
 // writeTests writes a line for each test of a cause, which ends with the suffix.
 func writeTests(out *strings.Builder, cause failure.Cause, suffix string, style Style) {
 	for _, test := range cause.Tests {
-		fmt.Fprintln(out, style.red("FAIL"), testName(test, style)+suffix)
+		writeLine(out, style.wrap(style.red("FAIL")+" "+testName(test, style)+suffix))
 	}
 	if cause.TestsOmitted > 0 {
 		fmt.Fprintf(out, "and %d more with the same cause\n", cause.TestsOmitted)

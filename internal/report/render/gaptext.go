@@ -43,15 +43,18 @@ func writeGaps(out *strings.Builder, file *report.File, withHeading bool, style 
 		if file.TestFile != "" {
 			heading += " " + adviceForFile(file, true)
 		}
-		fmt.Fprintln(out, heading)
+		fmt.Fprintln(out, style.wrap(heading))
 	}
 	for i, lines := range gapLines(file, style) {
 		position := style.bold(termtext.OneLine(file.Path) + ":" + strconv.Itoa(file.Gaps[i].Line))
-		fmt.Fprintln(out, position, strings.Join(lines, "\n  "))
+		writeLine(out, style.wrap(position+" "+strings.Join(lines, "\n  ")))
+		for _, line := range gapCode(file.Gaps[i].Gap, style) {
+			fmt.Fprintln(out, " ", line)
+		}
 	}
 }
 
-// gapLines returns the lines of each of a file's gaps, from after its position. Of the gaps that share a function and
+// gapLines returns the words on each of a file's gaps, from after its position. Of the gaps that share a function and
 // a way in, only the first spells that way out.
 func gapLines(file *report.File, style Style) [][]string {
 	all, told := make([][]string, len(file.Gaps)), map[[2]string]bool{}
@@ -70,7 +73,7 @@ func gapLines(file *report.File, style Style) [][]string {
 		if len(gap.When) > 0 {
 			lines = append(lines, termtext.OneLine(whenWords(gap.Gap)))
 		}
-		all[i] = append(lines, gapCode(gap.Gap, style)...)
+		all[i] = lines
 	}
 	return all
 }

@@ -25,7 +25,7 @@ func List(list *testreport.List, style Style) string {
 	}
 	writeLine(&out, style.dim(list.LeftOut))
 	writeLine(&out, style.bold(list.Summary))
-	return out.String()
+	return style.wrap(out.String())
 }
 
 func testFile(file testreport.TestFile, style Style) string {

@@ -21,6 +21,23 @@ func Mutants(r *mutation.Report, format Format, style Style) string {
 	}
 	var out strings.Builder
 	out.WriteString(Failures(r.Failures, style))
+	out.WriteString(style.wrap(mutantsVerdict(r, style)))
+	for _, file := range r.WorstFirst() {
+		if len(file.Unchecked) > 0 {
+			writeHeading(&out, file, len(r.Measurement.Mutated) > 1 || r.Base != "", format != Summary, style)
+			if format != Summary {
+				writeFindings(&out, file, style)
+			}
+		}
+	}
+	if r.Omitted != "" {
+		fmt.Fprintf(&out, "\n%s\n", r.Omitted)
+	}
+	return out.String()
+}
+
+func mutantsVerdict(r *mutation.Report, style Style) string {
+	var out strings.Builder
 	paint := style.green
 	if !r.Success {
 		paint = style.red
@@ -33,17 +50,6 @@ func Mutants(r *mutation.Report, format Format, style Style) string {
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintln(&out, style.dim(termtext.OneLine(note)))
-	}
-	for _, file := range r.WorstFirst() {
-		if len(file.Unchecked) > 0 {
-			writeHeading(&out, file, len(r.Measurement.Mutated) > 1 || r.Base != "", format != Summary, style)
-			if format != Summary {
-				writeFindings(&out, file, style)
-			}
-		}
-	}
-	if r.Omitted != "" {
-		fmt.Fprintf(&out, "\n%s\n", r.Omitted)
 	}
 	return out.String()
 }
@@ -77,24 +83,25 @@ func writeHeading(out *strings.Builder, file *mutation.File, withPath, asParagra
 	if asParagraph {
 		out.WriteString("\n")
 	}
-	fmt.Fprintln(out, words(count, advice))
+	fmt.Fprintln(out, style.wrap(words(count, advice)))
 }
 
 func writeFindings(out *strings.Builder, file *mutation.File, style Style) {
 	path := termtext.OneLine(file.Path)
 	for _, finding := range file.Unchecked {
-		out.WriteString(style.bold(fmt.Sprintf("%s:%d", path, finding.Line)))
+		var line strings.Builder
+		line.WriteString(style.bold(fmt.Sprintf("%s:%d", path, finding.Line)))
 		if finding.Function != "" {
-			fmt.Fprintf(out, " in %s:", termtext.OneLine(finding.Function))
+			fmt.Fprintf(&line, " in %s:", termtext.OneLine(finding.Function))
 		}
-		fmt.Fprintf(out, " %s", style.yellow(termtext.OneLine(finding.Text)))
+		fmt.Fprintf(&line, " %s", style.yellow(termtext.OneLine(finding.Text)))
 		if finding.TestFile != "" && finding.TestFile != file.TestFile {
-			fmt.Fprintf(out, "; extend %s", termtext.OneLine(finding.TestFile))
+			fmt.Fprintf(&line, "; extend %s", termtext.OneLine(finding.TestFile))
 		}
 		if len(finding.RunBy) > 1 {
-			out.WriteString(style.dim(fmt.Sprintf(" (%d test files run it)", len(finding.RunBy))))
+			line.WriteString(style.dim(fmt.Sprintf(" (%d test files run it)", len(finding.RunBy))))
 		}
-		out.WriteString("\n")
+		writeLine(out, style.wrap(line.String()))
 		if finding.Code != "" {
 			fmt.Fprintf(out, "  %s  %s\n", style.dim(fmt.Sprint(finding.Line)), termtext.OneLine(finding.Code))
 		}

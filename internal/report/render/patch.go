@@ -17,7 +17,6 @@ const rangesInALine = 12
 // patchText is coverageText for a change.
 func patchText(c *report.Coverage, detailed bool, style Style) string {
 	var out strings.Builder
-	out.WriteString(Failures(c.Failures, style))
 	if c.WholeProject {
 		writeTable(&out, c, c.WorstFirst(), style)
 		if c.Omitted != nil {
@@ -46,15 +45,16 @@ func patchText(c *report.Coverage, detailed bool, style Style) string {
 			style.ratio(c.Totals.Branches), style.ratio(c.Totals.Functions))
 	}
 	writeVerdict(&out, c, style)
+	var gaps strings.Builder
 	if detailed {
 		for _, file := range files {
-			writeGaps(&out, file.AsFile(), true, style)
+			writeGaps(&gaps, file.AsFile(), true, style)
 		}
 	}
 	if p.Omitted != "" {
-		fmt.Fprintf(&out, "\n%s\n", p.Omitted)
+		fmt.Fprintf(&gaps, "\n%s\n", p.Omitted)
 	}
-	return out.String()
+	return Failures(c.Failures, style) + style.wrap(out.String()) + gaps.String()
 }
 
 // patchWords says what is amiss with a file's changed lines: "uncovered 7-9; partly covered 12".
@@ -64,7 +64,7 @@ func patchWords(file *report.PatchFile, most int) string {
 	case file.Unmeasured:
 		parts = append(parts, "missing from the coverage")
 	case file.Unreached:
-		parts = append(parts, "no test reaches it")
+		parts = append(parts, unreached)
 	}
 	if len(file.UncoveredLines) > 0 {
 		lines := &report.File{UncoveredLines: file.UncoveredLines, RangesOmitted: file.RangesOmitted}

@@ -17,19 +17,20 @@ func Run(run *testreport.Run, style Style) string {
 	for _, logs := range run.ByTest {
 		writeLogs(&out, logs, style)
 	}
+	var results strings.Builder
 	for _, file := range run.Files {
-		writeRunFile(&out, file, style)
+		writeRunFile(&results, file, style)
 	}
 	for _, test := range run.Slowest {
-		fmt.Fprintf(&out, "%s %s %s\n", style.yellow("SLOW"), testName(test.TestRef, style),
+		fmt.Fprintf(&results, "%s %s %s\n", style.yellow("SLOW"), testName(test.TestRef, style),
 			style.dim(fmt.Sprintf("(%d ms)", test.Millis)))
 	}
 	if len(run.Files) > 0 {
-		out.WriteString("\n")
+		results.WriteString("\n")
 	}
-	writeLine(&out, style.dim(run.LeftOut))
-	writeLine(&out, style.passOrFail(run.Success, run.Summary))
-	return out.String()
+	writeLine(&results, style.dim(run.LeftOut))
+	writeLine(&results, style.passOrFail(run.Success, run.Summary))
+	return out.String() + style.wrap(results.String())
 }
 
 func writeValues(out *strings.Builder, values testreport.Values, style Style) {

@@ -1,10 +1,18 @@
 package render
 
-// Style is how text is shown. The zero value has no colour.
+import "github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
+
+// Style is how text is shown. The zero value has no colour, and lines of any length.
 type Style struct {
 	// Color adds ANSI colours, for a terminal.
 	Color bool
+	// Width is the columns of the window that tables and sentences must fit, or 0. Code, and what tests throw or print,
+	// is left for the terminal to break, so that it can be copied as it is.
+	Width int
 }
+
+// wrap fits sentences to the window. A line's later parts are indented further than any line starts.
+func (s Style) wrap(text string) string { return termtext.Wrap(text, s.Width, 4) }
 
 func (s Style) paint(code, text string) string {
 	if !s.Color || text == "" {
