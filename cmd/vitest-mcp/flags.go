@@ -19,6 +19,9 @@ func inCI() bool { return ci.Detect(os.Getenv) }
 // freshByDefault keeps a CI job from trusting a cache that nobody has named.
 func freshByDefault(cacheDir string) bool { return inCI() && cacheDir == "" }
 
+// takesVitestFlags is the annotation of a command that does.
+const takesVitestFlags = "takesVitestFlags"
+
 // takeVitestFlags gives a loader what follows --, which the command then does not see among its arguments.
 func takeVitestFlags(cmd *cobra.Command, loader *settings.Loader) {
 	own := func(args []string) []string {
@@ -36,6 +39,7 @@ func takeVitestFlags(cmd *cobra.Command, loader *settings.Loader) {
 		return run(cmd, own(args))
 	}
 	if cmd.Name() != buildinfo.Name {
+		cmd.Annotations = map[string]string{takesVitestFlags: "true"}
 		cmd.Long += "\n\nWhat follows -- goes to Vitest, as in: -- --mode unit"
 	}
 }

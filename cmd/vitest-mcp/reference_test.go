@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv/generated"
 )
 
@@ -14,7 +15,7 @@ func TestTheManualListsEveryCommandAndFlag(t *testing.T) {
 	const page = "../../docs/commands.md"
 	var commands [][]string
 	flags := map[string][][]string{}
-	for _, cmd := range newRootCommand().Commands() {
+	for _, cmd := range sets.Filter(newRootCommand().Commands(), (*cobra.Command).IsAvailableCommand) {
 		commands = append(commands, []string{"`" + cmd.Use + "`", cmd.Short})
 		flags[cmd.Name()] = flagRows(cmd)
 	}

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -20,15 +18,13 @@ With no command, it serves MCP on stdin and stdout, and takes the flags of "serv
   vitest-mcp mutate src/cart.ts                         the covered code that no test checks
   vitest-mcp run --watch                                run the tests that each save affects
   vitest-mcp init claude-code                           give a coding agent the tools`,
+		Args:          refuseCommand,
 		Version:       buildinfo.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	serveFrom(root)
 	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true }) // the help of serve has them
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())
-	})
 	root.AddCommand(
 		newCoverageCommand(),
 		newMutateCommand(),
@@ -41,5 +37,7 @@ With no command, it serves MCP on stdin and stdout, and takes the flags of "serv
 		newReportCommand(),
 		newTestServerCommand(),
 	)
+	explainMistakes(root)
+	fitHelpToWindow(root)
 	return root
 }

@@ -29,6 +29,19 @@ func Paths(wanted string, known []string) []string {
 	})
 }
 
+// Words returns the names, of commands or flags, that are a slip from the wanted one, or begin or end with it.
+func Words(wanted string, names []string) []string {
+	const leastPart = 3
+	wanted = strings.ToLower(wanted)
+	letters := func(word string) string { return string(slices.Sorted(slices.Values([]rune(word)))) }
+	return Nearest(names, func(name string) (int, bool) {
+		distance := Distance(wanted, name)
+		isSwap := distance == 2 && letters(wanted) == letters(name)
+		isPart := strings.HasPrefix(name, wanted) || strings.HasSuffix(name, "-"+wanted)
+		return distance, isSwap || distance <= min(len(wanted)-1, 1+len(wanted)/7) || (isPart && len(wanted) >= leastPart)
+	})
+}
+
 // Closest returns the few names that are most like the wanted one, however far from it they are.
 func Closest(wanted string, names []string) []string {
 	return Nearest(names, func(name string) (int, bool) { return Distance(wanted, name), true })
