@@ -79,6 +79,8 @@ func (f *coverageFlags) run(ctx context.Context, args []string) error {
 	}
 	var previous *report.Coverage
 	return s.answer(ctx, f.watch, func(limited context.Context) (func() error, error) {
+		// Coverage needs every test's result, and those that failed are never reused, so f asks what a save does.
+		question.RunAlways = s.rerun == rerunAll
 		coverage, err := s.engine.Coverage(limited, question)
 		return func() error {
 			coverage.Progress, previous = report.Compare(previous, coverage), coverage

@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/testrun"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/export"
@@ -23,6 +25,8 @@ type runFlags struct {
 	failed, showLogs, update, watch bool
 	repeat                          int
 	inspect                         []string
+	// failedFiles are those of the last answer, while watching.
+	failedFiles []string
 }
 
 func newRunCommand() *cobra.Command {
@@ -80,10 +84,16 @@ func (f *runFlags) run(ctx context.Context, args []string) error {
 		start := time.Now()
 		outcome, err := f.outcome(ctx, s, request)
 		if err != nil {
+			if !errors.Is(ctx.Err(), context.Canceled) {
+				f.failedFiles = nil // They may be gone.
+			}
 			return nil, err
 		}
 		elapsed := time.Since(start)
-		return func() error { return f.writeRun(s.Root, outcome, elapsed) }, nil
+		return func() error {
+			f.failedFiles = failedFiles(outcome)
+			return f.writeRun(s.Root, outcome, elapsed)
+		}, nil
 	})
 }
 
@@ -135,9 +145,17 @@ func (f *runFlags) outcome(ctx context.Context, s *session, request analysis.Run
 	if !f.watch {
 		return s.engine.Run(ctx, request)
 	}
+	onFootprint := s.noteFootprint
+	if s.rerun == rerunFailed && len(f.failedFiles) > 0 {
+		request.Targets = f.failedFiles
+		// What these few files read must not pass for all that is worth watching.
+		onFootprint = func(few analysis.Footprint) {
+			s.noteFootprint(analysis.Footprint{Written: few.Written, WritesUnseen: few.WritesUnseen, Holds: few.Holds})
+		}
+	}
 	progress := analysis.Progress{Phase: "running tests"}
 	return s.engine.Suite(ctx, analysis.SuiteRequest{
-		Project: s.selection, Targets: request.Targets, OnFootprint: s.noteFootprint,
+		Project: s.selection, Targets: request.Targets, RunAlways: s.rerun != rerunAffected, OnFootprint: onFootprint,
 		OnPlan: func(_ []*testrun.FileResult, pending []testrun.Spec) {
 			progress.Done, progress.Total = 0, len(pending)
 			s.showProgress(progress)
@@ -147,4 +165,16 @@ func (f *runFlags) outcome(ctx context.Context, s *session, request analysis.Run
 			s.showProgress(progress)
 		},
 	})
+}
+
+// failedFiles returns the test files that failed or left an error unhandled, or none if an error lies outside them.
+func failedFiles(outcome *testrun.Outcome) []string {
+	files := sets.Map(outcome.Unhandled, func(e testrun.Error) string { return e.File })
+	if slices.Contains(files, "") {
+		return nil
+	}
+	for _, file := range sets.Filter(outcome.Files, (*testrun.FileResult).Failed) {
+		files = append(files, file.File)
+	}
+	return files
 }

@@ -54,8 +54,9 @@ type session struct {
 	bar       progressBar
 	// written are the files that answers go to. Writing them is no save.
 	written []string
-	// footprint is that of the latest question, while watching.
+	// footprint is that of the latest question, while watching, and rerun the tests that it is to run.
 	footprint analysis.Footprint
+	rerun     rerun
 }
 
 // open finds the project. warm keeps Vitest running between questions. The caller must close the engine.

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -27,10 +29,10 @@ func newTestServerCommand() *cobra.Command {
 			case !slices.Contains([]string{"summary", "json", "junit"}, format):
 				return fmt.Errorf("unknown format %q; use summary, json or junit", format)
 			case !watch:
-				return testServer(cmd, suites, format, options)
+				_, err := testServer(cmd.Context(), suites, format, options)
+				return err
 			}
-			run := func() { printUnlessAnswered(testServer(cmd, suites, format, options)) }
-			return servertest.Watch(cmd.Context(), suites, run, printWatching)
+			return watchServer(cmd.Context(), suites, format, options)
 		},
 	}
 	flags := cmd.Flags()
@@ -46,23 +48,68 @@ func newTestServerCommand() *cobra.Command {
 	return cmd
 }
 
-func testServer(cmd *cobra.Command, suites []string, format string, options servertest.Options) error {
-	out := cmd.OutOrStdout()
-	options.Log = out
-	if format != "summary" {
-		options.Log = cmd.ErrOrStderr()
+// watchServer reruns failures by whole suites, since a test may need what an earlier one did to the server.
+func watchServer(ctx context.Context, suites []string, format string, options servertest.Options) error {
+	again := make(chan struct{}, 1)
+	ctx, keys, stopListening := listenForKeys(ctx, func() {
+		select {
+		case again <- struct{}{}:
+		default:
+		}
+	})
+	defer stopListening()
+
+	var failed []string
+	var answer error
+	run := func(ctx context.Context, tests rerun) {
+		chosen := suites
+		if tests == rerunFailed && len(failed) > 0 {
+			chosen = failed
+		}
+		var report *servertest.Report
+		if report, answer = testServer(ctx, chosen, format, options); ctx.Err() == nil {
+			failed = failedSuites(report)
+		}
 	}
-	report, err := servertest.Run(cmd.Context(), suites, options)
+	return servertest.Watch(ctx, suites, again, func() { keys.pass(ctx, run) }, func() {
+		if ctx.Err() == nil {
+			keys.settle(func() error { return answer })
+		}
+	})
+}
+
+func failedSuites(report *servertest.Report) (files []string) {
+	if report == nil {
+		return nil
+	}
+	hasFailed := func(test servertest.TestResult) bool { return test.Failure != nil }
+	for _, suite := range report.Suites {
+		if suite.Error != nil || slices.ContainsFunc(suite.Tests, hasFailed) {
+			files = append(files, suite.File)
+		}
+	}
+	return files
+}
+
+// testServer prints the report, and returns the exit code as an error. The report is nil if no suite could run.
+func testServer(
+	ctx context.Context, suites []string, format string, options servertest.Options,
+) (*servertest.Report, error) {
+	options.Log = os.Stdout
+	if format != "summary" {
+		options.Log = os.Stderr
+	}
+	report, err := servertest.Run(ctx, suites, options)
 	if err == nil {
-		err = writeServerReport(out, report, format)
+		err = writeServerReport(os.Stdout, report, format)
 	}
 	switch {
 	case err != nil || report.Success:
-		return err
+		return report, err
 	case report.NotRun > 0:
-		return exitNoAnswer
+		return report, exitNoAnswer
 	default:
-		return exitTestsFailed
+		return report, exitTestsFailed
 	}
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 
@@ -12,7 +11,7 @@ import (
 
 const clearScreen = "\x1b[H\x1b[2J\x1b[3J"
 
-// answer answers a question once or, with watch, again after each save until ctx ends.
+// answer answers a question once or, with watch, again after each save and on a key, until ctx ends or q is pressed.
 func (s *session) answer(ctx context.Context, watch bool, q question) error {
 	if !watch {
 		return s.ask(ctx, q)()
@@ -22,31 +21,27 @@ func (s *session) answer(ctx context.Context, watch bool, q question) error {
 		return err
 	}
 	defer saves.Close()
+	ctx, keys, stopListening := listenForKeys(ctx, saves.Touch)
+	defer stopListening()
 
 	var printAnswer func() error
 	return saves.Repeat(ctx, live.Pass{
 		Run: func(ctx context.Context, _ uint64) analysis.Footprint {
-			s.footprint = analysis.Footprint{}
-			printAnswer = s.ask(ctx, q)
+			keys.pass(ctx, func(ctx context.Context, tests rerun) {
+				s.footprint, s.rerun = analysis.Footprint{}, tests
+				printAnswer = s.ask(ctx, q)
+			})
 			return s.footprint
 		},
 		Settled: func(uint64, string) {
-			if canDraw(os.Stdout) {
-				fmt.Print(clearScreen)
-			}
-			printUnlessAnswered(printAnswer())
-			printWatching()
+			keys.settle(func() error {
+				if canDraw(os.Stdout) {
+					fmt.Print(clearScreen)
+				}
+				return printAnswer()
+			})
 		},
 	})
 }
 
 func (s *session) noteFootprint(footprint analysis.Footprint) { s.footprint = footprint }
-
-// printUnlessAnswered prints an error that would have ended the command, were it not watching.
-func printUnlessAnswered(err error) {
-	if _, answered := errors.AsType[exitCode](err); err != nil && !answered {
-		printError(err)
-	}
-}
-
-func printWatching() { fmt.Fprint(os.Stderr, "Watching for changes. Press Ctrl-C to stop.\n\n") }

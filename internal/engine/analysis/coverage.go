@@ -38,6 +38,8 @@ type Question struct {
 	NoDefaultExcludes bool
 	// Fresh reuses nothing.
 	Fresh bool
+	// RunAlways runs every test that the question needs, but keeps Vitest warm and the records of other tests.
+	RunAlways bool
 	// VerifyPercent is the share of the reusable test files to run all the same, and to compare with their records.
 	VerifyPercent float64
 	// Thresholds replace those of the config's global thresholds that they name.
@@ -104,10 +106,10 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 	}
 	results := &suite.Results{}
 	if sub.diff == nil || len(sub.change.Files) > 0 {
-		results, err = suite.Complete(t, suite.Request{VerifyPercent: q.VerifyPercent, Choose: func() (suite.Choice, error) {
+		results, err = suite.Complete(t, q.resultsOf(func() (suite.Choice, error) {
 			sel, err = selectTests(t, q, sub, sel)
 			return sel.Choice, err
-		}})
+		}))
 		if err != nil {
 			return nil, err
 		}
@@ -135,6 +137,10 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 		}
 	}
 	return m, m.conclude(t, q, results)
+}
+
+func (q Question) resultsOf(choice func() (suite.Choice, error)) suite.Request {
+	return suite.Request{Choose: choice, RunAlways: q.RunAlways, VerifyPercent: q.VerifyPercent}
 }
 
 // conclude does what a question asks for beyond its coverage, and runs the teardowns.
@@ -194,13 +200,13 @@ func testOnly(t *turn.Turn, q Question, sub subject) (*Measured, error) {
 	if sub.diff != nil && len(sub.change.Files) == 0 {
 		return m, nil
 	}
-	results, err := suite.Complete(t, suite.Request{VerifyPercent: q.VerifyPercent, Choose: func() (suite.Choice, error) {
+	results, err := suite.Complete(t, q.resultsOf(func() (suite.Choice, error) {
 		if q.TestsAlone {
 			return suite.Choice{Candidates: choose.All(sub.listing.Specs), Suite: sub.listing.Specs}, nil
 		}
 		g, err := graph.OfRuns(t, sub.listing.Specs)
 		return sub.choice(t, scope.None(), g), err
-	}})
+	}))
 	if err != nil {
 		return nil, err
 	}

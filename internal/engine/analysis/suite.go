@@ -12,6 +12,8 @@ import (
 type SuiteRequest struct {
 	Project
 	Targets []string
+	// RunAlways reuses no result.
+	RunAlways bool
 	// OnPlan is called before any test runs, and again whenever the plan changes.
 	OnPlan      func(known []*testrun.FileResult, pending []testrun.Spec)
 	OnFile      func(*testrun.FileResult)
@@ -30,6 +32,7 @@ func Suite(t *turn.Turn, request SuiteRequest) (*Ran, error) {
 	}
 	results, err := suite.Complete(t, suite.Request{
 		Choose: func() (suite.Choice, error) { return wanted.tests(t) }, QuickFirst: true, OnFile: request.OnFile,
+		RunAlways: request.RunAlways,
 		OnPlan: func(known []*testrun.FileResult, pending []testrun.Spec) {
 			if request.OnPlan != nil {
 				request.OnPlan(known, slices.Concat(pending, typeTests))

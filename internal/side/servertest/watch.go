@@ -7,9 +7,9 @@ import (
 )
 
 // Watch calls run now, and again whenever a suite or its server's code has changed, until ctx ends.
-// It calls waiting after each run.
-func Watch(ctx context.Context, paths []string, run, waiting func()) error {
-	return rerun.OnChange(ctx, func() []rerun.Suite { return commandsOf(paths) }, run, waiting)
+// It also calls run whenever again receives, and calls waiting after each run.
+func Watch(ctx context.Context, paths []string, again <-chan struct{}, run, waiting func()) error {
+	return rerun.OnChange(ctx, func() []rerun.Suite { return commandsOf(paths) }, again, run, waiting)
 }
 
 func commandsOf(paths []string) []rerun.Suite {

@@ -48,7 +48,7 @@ func TestWatchRunsOnceForEachEdit(t *testing.T) {
 			made++
 		}
 	}
-	err := Watch(ctx, []string{filepath.Join(dir, "test/suite.json")}, run, edit)
+	err := Watch(ctx, []string{filepath.Join(dir, "test/suite.json")}, nil, run, edit)
 	if err != nil || runs != len(edits)+1 {
 		t.Errorf("got %d runs and %v, want %d", runs, err, len(edits)+1)
 	}

@@ -32,13 +32,13 @@ type Suite struct {
 }
 
 // OnChange calls run now, and again whenever one of the suites or its server's code has changed, until ctx ends.
-// It calls waiting after each run.
+// It also calls run whenever again receives, and calls waiting after each run.
 //
 // Servers write files too, which must not start run after run. So files are compared by content,
 // since a server may rebuild itself as it starts, and data files that change during a run are ignored.
-func OnChange(ctx context.Context, suites func() []Suite, run, waiting func()) error {
+func OnChange(ctx context.Context, suites func() []Suite, again <-chan struct{}, run, waiting func()) error {
 	for ctx.Err() == nil {
-		if err := findSources(suites()).runAndAwaitChange(ctx, run, waiting); err != nil {
+		if err := findSources(suites()).runAndAwaitChange(ctx, again, run, waiting); err != nil {
 			return err
 		}
 	}
@@ -97,7 +97,7 @@ func isData(path string) bool { return among(dataExtensions, filepath.Ext(path))
 
 func among(words, word string) bool { return slices.Contains(strings.Fields(words), word) }
 
-func (src sources) runAndAwaitChange(ctx context.Context, run, waiting func()) error {
+func (src sources) runAndAwaitChange(ctx context.Context, again <-chan struct{}, run, waiting func()) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	changes := make(chan struct{})
@@ -116,6 +116,8 @@ func (src sources) runAndAwaitChange(ctx context.Context, run, waiting func()) e
 	for {
 		select {
 		case <-ctx.Done():
+			return nil
+		case <-again:
 			return nil
 		case <-changes:
 			if src.digest(src.isCode) != code || src.digest(isData) != data {
