@@ -52,7 +52,7 @@ func (m *measurer) changedCondition(branch istanbul.Branch) int {
 	last := first
 	switch {
 	case branch.Type == istanbul.If:
-		if statement, found := m.syntax.IfAt(m.source.Offset(branch.Loc.Start)); found {
+		if statement, found := m.Syntax.IfAt(m.source.Offset(branch.Loc.Start)); found {
 			last = m.roles.At(statement.Condition.To - 1)
 		}
 	case branch.Type == istanbul.Ternary && len(branch.Arms) > 0:

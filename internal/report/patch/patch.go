@@ -56,25 +56,38 @@ type File struct {
 	changed *gitdiff.File
 }
 
+// Parsed is a source file whose syntax has been read, so that it can be judged by any number of coverages.
+type Parsed struct {
+	Syntax *syntax.File
+
+	source *gaps.Source
+	roles  syntax.Lines
+	hinted []syntax.Span // sorted by their start
+}
+
+// Parse reads a source in the language that its path tells.
+func Parse(path string, source *gaps.Source) *Parsed {
+	p := &Parsed{Syntax: syntax.Parse(path, source.Text()), source: source}
+	p.roles = p.Syntax.Lines()
+	p.hinted = p.Syntax.Hinted(p.roles)
+	slices.SortFunc(p.hinted, func(a, b syntax.Span) int { return a.From - b.From })
+	return p
+}
+
 // measurer holds what is known of one file.
 type measurer struct {
+	*Parsed
 	coverage *istanbul.File
-	source   *gaps.Source
 	changed  *gitdiff.File
-	syntax   *syntax.File
-	roles    syntax.Lines
 	// byLine is set for Vitest 3's v8 provider, which knows no syntax and makes a statement of each line.
 	byLine   bool
 	starting map[int]witness // for each line on which statements start, one that ran or else the first
 	regions  regions
-	hinted   []syntax.Span // sorted by their start
 	hidden   map[int]bool
 }
 
-func newMeasurer(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.File) *measurer {
-	m := &measurer{coverage: coverage, source: source, changed: changed}
-	m.syntax = syntax.Parse(cmp.Or(changed.Path, coverage.Path), source.Text())
-	m.roles = m.syntax.Lines()
+func (p *Parsed) newMeasurer(coverage *istanbul.File, changed *gitdiff.File) *measurer {
+	m := &measurer{Parsed: p, coverage: coverage, changed: changed}
 	m.byLine = coverage.CountsLines()
 	m.starting = map[int]witness{}
 	for i, statement := range coverage.Statements {
@@ -82,20 +95,27 @@ func newMeasurer(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.
 			m.starting[statement.Start.Line] = witness{gaps.StatementItem(i), statement.Covered()}
 		}
 	}
-	m.hinted = m.syntax.Hinted(m.roles)
-	slices.SortFunc(m.hinted, func(a, b syntax.Span) int { return a.From - b.From })
 	m.hidden = m.hiddenLines()
 	return m
 }
 
 // Measure judges the changed lines of a file by its coverage.
 func Measure(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.File) File {
-	if isMisnumbered(coverage, source) {
-		file := Unmeasured(source, changed)
+	return Parse(cmp.Or(changed.Path, coverage.Path), source).measure(coverage, changed)
+}
+
+// Whole judges every line by a coverage, as if all were changed.
+func (p *Parsed) Whole(coverage *istanbul.File) File {
+	return p.measure(coverage, &gitdiff.File{Whole: true})
+}
+
+func (p *Parsed) measure(coverage *istanbul.File, changed *gitdiff.File) File {
+	if isMisnumbered(coverage, p.source) {
+		file := p.unmeasured(changed)
 		file.Misnumbered = len(file.Lines) > 0
 		return file
 	}
-	m := newMeasurer(coverage, source, changed)
+	m := p.newMeasurer(coverage, changed)
 	if !m.byLine {
 		m.regions = m.findRegions()
 	}
@@ -115,7 +135,11 @@ func isMisnumbered(coverage *istanbul.File, source *gaps.Source) bool {
 
 // Unmeasured judges the changed lines of a file that has no coverage: all of its code is uncovered.
 func Unmeasured(source *gaps.Source, changed *gitdiff.File) File {
-	m := newMeasurer(&istanbul.File{}, source, changed)
+	return Parse(changed.Path, source).unmeasured(changed)
+}
+
+func (p *Parsed) unmeasured(changed *gitdiff.File) File {
+	m := p.newMeasurer(&istanbul.File{}, changed)
 	return m.lines(func(number int) (_ witness, counts bool) {
 		return witness{}, m.roles.Line(number).Role == syntax.Code && !m.hidden[number]
 	})

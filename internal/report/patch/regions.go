@@ -66,7 +66,7 @@ func (m *measurer) span(r istanbul.Range) syntax.Span {
 // armSpan mends the first arm of an if, which istanbul places on the whole statement, condition and else included.
 func (m *measurer) armSpan(branch istanbul.Branch, arm int) syntax.Span {
 	if branch.Type == istanbul.If && branch.Arms[arm].Start == branch.Loc.Start {
-		statement, _ := m.syntax.IfAt(m.source.Offset(branch.Loc.Start))
+		statement, _ := m.Syntax.IfAt(m.source.Offset(branch.Loc.Start))
 		return statement.Then
 	}
 	return m.span(branch.Arms[arm].Range)

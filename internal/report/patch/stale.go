@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ func StaleLine(coverage *istanbul.File, source *gaps.Source, changed *gitdiff.Fi
 	if isMisnumbered(coverage, source) {
 		return 0
 	}
-	m := newMeasurer(coverage, source, changed)
+	m := Parse(cmp.Or(changed.Path, coverage.Path), source).newMeasurer(coverage, changed)
 	isComponent := filekind.IsComponent(changed.Path) // its compiler maps generated code onto any place in it
 	for _, statement := range coverage.Statements {
 		if statement.Start.Line > source.LineCount()+1 || !isComponent && !m.standsOnCode(statement) {
