@@ -14,7 +14,7 @@ const { files } = JSON.parse(read('json'))
 const counts = (metric) => Object.fromEntries(files.map((file) => [file.path, [file[metric].covered, file[metric].total]]))
 
 const { chromium } = createRequire(path.join(tools, 'index.js'))('playwright-core')
-const browser = await chromium.launch({ executablePath })
+const browser = await chromium.launch({ executablePath, args: ['--disable-background-networking'] })
 after(() => browser.close())
 
 test('the run is the one expected', () => {
@@ -90,44 +90,29 @@ test('html shows text as text, and needs no script or other file', async () => {
   assert.deepEqual(await page.locator('.path').allTextContents(), ['src/sign.ts', odd])
   assert.equal(await page.locator('img').count(), 0)
   for (const [index, file] of ['src/sign.ts', odd].entries()) {
-    const shown = await page.locator('details').nth(index).locator('.line > code').allTextContents()
+    const shown = await page.locator('.file').nth(index).locator('.line > code').allTextContents()
     assert.equal(`${shown.join('\n')}\n`, readFileSync(file, 'utf8'))
   }
-  const sign = page.locator('details').first()
-  const numbers = (mark) => sign.locator(`.${mark} .number`).allTextContents()
+  const sign = page.locator('.file').first()
+  const numbers = (mark) => sign.locator(`.${mark} > b`).allTextContents()
   assert.deepEqual([await numbers('changed'), await numbers('partial'), await numbers('uncovered')], [[...'234567'], ['5'], ['6']])
   assert.deepEqual(await sign.locator('.c').allTextContents(), ['/* 😀 */'])
-  await page.keyboard.press('Tab')
-  await page.keyboard.press('Tab')
-  await page.keyboard.press('Enter')
   assert.ok(await sign.locator('.gap').isVisible())
   assert.deepEqual(trouble, [])
 })
 
-test('html by keyboard', async () => {
+// The rest of the page is tested without a run, in internal/report/htmlreport.
+test('html names the test files that ran a line', async () => {
   const { page, trouble } = await openPage()
   const press = async (...keys) => {
-    for (const key of keys) await page.keyboard.press(key) // oxlint-disable-line no-await-in-loop
-    return page.getByRole('status').textContent()
+    for (const key of keys) await page.keyboard.press(key)
+    return (await page.getByRole('status').textContent()).trim()
   }
-  assert.match(await press('n'), /^Line 5 \(changed\) is partly covered\. Gap: .*never true\. Executed by test\/plus\.test\.ts$/)
-  assert.match(await press('k', 'ArrowUp'), /^Line 3 .*Executed by test\/zero\.test\.ts$/)
-  assert.match(await press('k'), /Executed by test\/(plus|zero)\.test\.ts, test\/(plus|zero)\.test\.ts$/)
-  assert.match(await press('n', 'n'), /^Line [12] .*Gap: /)
-  assert.match(await press('p'), /^Line 5 /)
-  await press('Escape', 'Enter')
-  assert.equal(await page.locator('details').first().getAttribute('open'), null)
-  await press('/', ...'sign')
-  assert.deepEqual(await page.locator('.path:visible').allTextContents(), ['src/sign.ts'])
+  assert.match(await press('n'), /^src\/sign\.ts:5 \(changed\) is partly covered\. Gap: .*never true\. Run by test\/plus\.test\.ts\.$/)
+  assert.match(await press('k', 'ArrowUp'), /^src\/sign\.ts:3 .*Run by test\/zero\.test\.ts\.$/)
+  assert.match(await press('k'), /Run by test\/plus\.test\.ts, test\/zero\.test\.ts\.$/)
+  await press('n', 'n')
+  await page.reload()
+  assert.ok((await press()).startsWith(`${odd}:1 `))
   assert.deepEqual(trouble, [])
-})
-
-async function brightness(colorScheme) {
-  const { page } = await openPage({ colorScheme })
-  return Number(await page.evaluate(() => getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]))
-}
-
-test('html in light and dark', async () => {
-  assert.ok(await brightness('light') > 200)
-  assert.ok(await brightness('dark') < 50)
 })

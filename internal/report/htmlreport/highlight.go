@@ -52,12 +52,12 @@ func (h *highlighter) write(from, to int) {
 		next := h.marks[0]
 		if next.To > from {
 			start, end := max(next.From, from), min(next.To, to)
-			h.printf(`%s<i class="%s">%s</i>`, h.text[from:start], next.class, h.text[start:end])
+			h.WriteString(escaped(h.text[from:start]) + `<i class="` + next.class + `">` + escaped(h.text[start:end]) + "</i>")
 			from = end
 		}
 		if next.To > to {
 			break
 		}
 	}
-	h.printf("%s", h.text[from:to])
+	h.WriteString(escaped(h.text[from:to]))
 }

@@ -2,12 +2,15 @@ package htmlreport
 
 import (
 	"bufio"
+	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/vitest-mcp/vitest-mcp/gaps"
-	"github.com/vitest-mcp/vitest-mcp/internal/base/mutant"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
 	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/gate"
 	"github.com/vitest-mcp/vitest-mcp/internal/report/mutation"
@@ -16,34 +19,39 @@ import (
 
 // WriteMutants writes the page of a report on mutants.
 func WriteMutants(out *bufio.Writer, r *mutation.Report) {
-	p, title := page{Writer: out}, "Mutants of "+filepath.Base(r.Measurement.Root)
-	p.document(title, func() {
-		p.mutantsHeader(title, r)
-		p.tools(`<i class="checked">checked</i><i class="unchecked">not checked</i><i class="uncovered">not covered</i>`)
-		p.WriteString(`<div class="row titles" aria-hidden="true"><span>File, worst first</span><span>Unchecked</span>` +
-			"<span></span><span></span><span>Killed</span><span>Survived</span><span>Never ran</span></div>\n")
-		for i, file := range r.WorstFirst() {
-			p.mutatedFile(i, file, len(r.Files) == 1)
-		}
-		p.WriteString("</main>\n")
-	})
+	page{out}.document(mutantsHeader(r), mutatedFiles(r))
 }
 
-func (p page) mutantsHeader(title string, r *mutation.Report) {
-	verdict := map[gate.Verdict]string{
-		gate.Passed: "Passed", gate.TestsFailed: "Tests failed", gate.NoAnswer: "No answer",
-		gate.ThresholdMissed: "Over the limit",
-	}[r.Verdict()]
-	class := "poor"
-	if r.Success {
-		class = "good"
+func mutantsHeader(r *mutation.Report) header {
+	places := card{title: "Unchecked places", value: strconv.Itoa(r.Unchecked), grade: "none"}
+	switch {
+	case r.OverLimit():
+		places.grade = "poor"
+		places.targets = []tag{
+			{fmt.Sprintf("Limit %d: check %d more", *r.MaxUnchecked, r.Unchecked-*r.MaxUnchecked), "poor"},
+		}
+	case r.MaxUnchecked != nil && r.Success:
+		places.grade, places.targets = "good", []tag{{fmt.Sprintf("Limit %d: met", *r.MaxUnchecked), "good"}}
+	case r.MaxUnchecked != nil:
+		places.detail = fmt.Sprintf("so far, with a limit of %d", *r.MaxUnchecked)
 	}
-	p.printf(`<header><h1>%s <span class="verdict %s">%s</span></h1><p>%s</p><div class="cards">`,
-		title, class, verdict, r.Summary)
-	p.card("Mutants that tests reach", share(r.Mutants.Total-r.Mutants.NeverRan, r.Mutants.Total), "")
-	p.card("Killed, of those decided", killedShare(r.Mutants), "")
-	p.WriteString("</div><ul class=\"notes\">")
-	p.endHeader(r.Notes, r.Failures)
+	group := cardGroup{title: "The mutated code", cards: []card{
+		places,
+		shareCard("Mutants that tests reach", share(r.Mutants.Total-r.Mutants.NeverRan, r.Mutants.Total)),
+		shareCard("Killed, of those decided", killedShare(r.Mutants)),
+	}}
+	if r.Measurement.Change != nil {
+		group.title = "The change"
+	}
+	return header{
+		title: "Mutants of " + filepath.Base(r.Measurement.Root), summary: r.Summary,
+		verdict: map[gate.Verdict]string{
+			gate.Passed: "Passed", gate.TestsFailed: "Tests failed", gate.NoAnswer: "No answer",
+			gate.ThresholdMissed: "Over the limit",
+		}[r.Verdict()],
+		passed: r.Success, groups: []cardGroup{group}, placesTitle: "Not checked by any test",
+		failures: r.Failures, notes: r.Notes,
+	}
 }
 
 func share(part, whole int) report.Count {
@@ -52,58 +60,81 @@ func share(part, whole int) report.Count {
 
 func killedShare(c mutation.Counts) report.Count { return share(c.Noticed(), c.Noticed()+c.Survived) }
 
-func (p page) mutatedFile(index int, file *mutation.File, isOpen bool) {
-	killed, open := killedShare(file.Mutants), ""
-	if isOpen {
-		open = " open"
+func mutatedFiles(r *mutation.Report) *fileList {
+	files, tests := section{noun: "file", remark: ", worst first"}, map[string]bool{}
+	for _, f := range r.WorstFirst() {
+		for _, verdict := range f.Mutated.Verdicts {
+			sets.Add(tests, verdict.RunBy)
+			if verdict.KilledBy.File != "" {
+				tests[verdict.KilledBy.File] = true
+			}
+		}
+		changed, killed := changeTo(&r.Measurement.Measurement, f.Path), killedShare(f.Mutants)
+		files.files = append(files.files, &file{
+			path: f.Path, opens: len(r.Files) == 1 || changed != nil,
+			figures: []figure{
+				countOf(len(f.Unchecked), "unchecked", "poor"), ratio(killed, "killed"),
+				countOf(f.Mutants.NeverRan, "never ran", "fair"),
+			},
+			advice: onlyIf(f.TestFile != "", "Add checks to `"+f.TestFile+"`."),
+			list:   func() *listing { return mutatedListing(f, changed) },
+		})
 	}
-	p.printf(`<details%s><summary class="row %s"><span class="path">%s</span><span title="unchecked places">%d</span>`,
-		open, grade(killed), file.Path, len(file.Unchecked))
-	p.bar(killed)
-	p.printf("<b>%s</b><span>%d</span><span>%d</span><span>%d</span></summary>\n",
-		percentage(killed), file.Mutants.Noticed(), file.Mutants.Survived, file.Mutants.NeverRan)
-	if file.TestFile != "" {
-		p.printf(`<p class="advice">Add checks to <code>%s</code>.</p>`, file.TestFile)
+	list := &fileList{
+		legend: []legendItem{
+			{checked, "checked"}, {partlyChecked, "not fully checked"}, {unchecked, "unchecked"}, {uncovered, "not covered"},
+		},
+		sections: []section{files}, tests: newTestNames(tests), stateless: "has no mutant",
 	}
-	lines, tests := mutatedLines(file)
-	p.listing(index, file.Path, gaps.NewSource(file.Mutated.Source), lines, tests)
-	p.WriteString("</details>\n")
+	if r.Measurement.Change != nil {
+		list.legend = append(list.legend, changedLegend)
+	}
+	list.readSources()
+	return list
 }
 
-// mutatedLines describes each line on which a mutant starts, or a finding lies, and lists the tests that run those.
-func mutatedLines(file *mutation.File) (lines map[int]line, tests []string) {
-	lines, tests = map[int]line{}, []string{}
-	statuses := map[int][]mutant.Status{}
-	for i, m := range file.Mutated.Mutants {
-		statuses[m.Start.Line] = append(statuses[m.Start.Line], file.Mutated.Verdicts[i].Status)
+// countOf counts something that should not be there.
+func countOf(count int, label, grade string) figure {
+	if count == 0 {
+		grade = "none"
 	}
-	for number, all := range statuses {
-		killed := 0
-		for _, status := range all {
-			if status == mutant.Killed || status == mutant.TimedOut {
-				killed++
-			}
+	return figure{strconv.Itoa(count), label, grade}
+}
+
+// mutatedListing describes each line on which a mutant starts, or a finding lies.
+func mutatedListing(f *mutation.File, changed *gitdiff.File) *listing {
+	source := gaps.NewSource(f.Mutated.Source)
+	l := newListing(f.Path, source, syntax.Parse(f.Path, source.Text()), changed)
+	l.narrowed = changed != nil
+	counts := map[*line]mutation.Counts{}
+	for i, m := range f.Mutated.Mutants {
+		on, verdict := l.at(m.Start.Line), f.Mutated.Verdicts[i]
+		count := counts[on]
+		count.Add(verdict.Status)
+		counts[on] = count
+		if verdict.KilledBy.File != "" {
+			on.tests.add("Killed", verdict.KilledBy.File)
 		}
-		l := line{hits: strconv.Itoa(killed) + "/" + strconv.Itoa(len(all))}
-		if killed == len(all) {
-			l.classes = []string{"checked"}
-		} else if slices.Contains(all, mutant.NeverRan) {
-			l.classes = []string{"uncovered"}
-		}
-		lines[number] = l
 	}
-	for _, finding := range file.Unchecked {
-		l := lines[finding.Line]
-		l.classes, l.gaps = []string{"unchecked"}, append(l.gaps, finding.Text)
-		for _, test := range finding.RunBy {
-			if !slices.Contains(tests, test) {
-				tests = append(tests, test)
-			}
-			if index := strconv.Itoa(slices.Index(tests, test)); !slices.Contains(l.tests, index) {
-				l.tests = append(l.tests, index)
-			}
+	for on, count := range counts {
+		on.hits, on.detail = fmt.Sprint(count.Noticed(), "/", count.Total), count.Words()
+		switch count.Total {
+		case count.Noticed():
+			on.state = checked
+		case count.NeverRan:
+			on.state, on.detail = uncovered, "No test runs its "+english.Plural(count.Total, "mutant")
+		default:
+			on.state = partlyChecked
 		}
-		lines[finding.Line] = l
 	}
-	return lines, tests
+	for _, finding := range f.Unchecked {
+		found := l.gapAt(finding.Line, finding.Text)
+		on := l.at(found.line)
+		if on.state != unchecked { // the tests to name are those that lack a check
+			on.tests = lineTests{}
+		}
+		found.listed, on.state = true, unchecked
+		on.tests.add("Run", finding.RunBy...)
+	}
+	return l
 }

@@ -1,77 +1,331 @@
-const filter = document.getElementById('filter')
-const statusBar = document.getElementById('status')
-const files = [...document.querySelectorAll('details')]
-filter.hidden = document.getElementById('keys').hidden = false
+const main = document.querySelector('main')
+const filter = main.querySelector('input')
+const [matchCount, clearFilter] = main.querySelector('.matches').children
+const bar = document.querySelector('footer')
+const [barText, allTests, closeBar] = bar.children
+const files = [...main.querySelectorAll('.file')]
+const testNames = JSON.parse(main.dataset.tests)
 
-filter.addEventListener('input', () => {
-  const wanted = filter.value.toLowerCase()
-  for (const file of files) file.hidden = !file.querySelector('.path').textContent.toLowerCase().includes(wanted)
-})
+/** The file that the address names, and the line that the bar describes. */
+let current = {}
+/** Set while a key is held down. Browsers refuse a page that rewrites its address many times a second. */
+let isRepeating = false
+
+// Files and lines
+
+const headingOf = (file) => file.firstElementChild
+const pathOf = (file) => file.querySelector('.path').textContent
+const numberOf = (line) => line.firstChild.textContent
+
+/** Returns the lines of a file. Those of a large page are text in a noscript element until they are needed. */
+function linesOf(file) {
+  const unbuilt = file.querySelector('noscript')
+  if (unbuilt) unbuilt.outerHTML = unbuilt.textContent
+  return [...file.querySelectorAll('.line')]
+}
+
+function element(name, properties, ...children) {
+  const made = Object.assign(document.createElement(name), properties)
+  made.append(...children)
+  return made
+}
+
+// The bar
 
 const STATES = {
   covered: 'is covered',
   partial: 'is partly covered',
   uncovered: 'is not covered',
+  'starts-gap': 'starts a gap',
   checked: 'is checked',
-  unchecked: 'is not checked',
+  'partly-checked': 'is not fully checked',
+  unchecked: 'is unchecked',
+}
+const TESTS_NAMED = 3
+
+function testsOf({ file, line }) {
+  const set = line?.dataset.by ? JSON.parse(file.querySelector('data').value)[line.dataset.by] : {}
+  const named = (indexes = []) => indexes.map((index) => testNames[index])
+  return { verb: set.verb, known: named(set.known), perhaps: named(set.perhaps) }
 }
 
-function describe(line) {
+function testsInWords({ verb, known, perhaps }) {
+  const some = (tests) =>
+    tests.slice(0, TESTS_NAMED).join(', ') + (tests.length > TESTS_NAMED ? ` and ${tests.length - TESTS_NAMED} more` : '')
+  return [
+    known.length > 0 && `${verb} by ${some(known)}.`,
+    perhaps.length > 0 && `Perhaps run by ${some(perhaps)}, whose lines are not recorded.`,
+  ]
+}
+
+function describe({ file, line }, tests) {
   const state = Object.keys(STATES).find((name) => line.classList.contains(name))
+  const gaps = [...file.querySelectorAll('.gap')]
+  const reasons = (line.dataset.why?.split(' ') ?? []).map((index) => {
+    const gap = gaps[index]
+    const lead = gap.parentElement === line ? 'Gap: ' : `Gap at line ${numberOf(gap.parentElement)}: `
+    return element('p', {}, lead, ...gap.cloneNode(true).childNodes, '.')
+  })
+  const link = element('a', { href: hashOf(current) }, `${pathOf(file)}:${numberOf(line)}`)
   const changed = line.classList.contains('changed') ? ' (changed)' : ''
-  const sentences = [`Line ${line.firstChild.textContent}${changed} ${STATES[state] ?? 'does not count'}.`]
-  for (const gap of line.querySelectorAll('.gap')) sentences.push(`Gap: ${gap.textContent}.`)
-  if (line.dataset.tests) {
-    const names = JSON.parse(line.closest('.source').dataset.tests)
-    sentences.push(`Executed by ${line.dataset.tests.split(' ').map((index) => names[index]).join(', ')}`)
-  }
-  return sentences.join(' ')
+  const verdict = ` ${STATES[state] ?? main.dataset.stateless}.${line.title && ` ${line.title}.`}`
+  const byTests = testsInWords(tests).filter(Boolean).map((words) => element('p', { className: 'tests' }, words))
+  return [element('p', {}, link, changed, verdict), ...reasons, ...byTests]
 }
 
-function select(line, block = 'nearest') {
+/** Shows the current line, or else a message, or else nothing. */
+function fillBar(message) {
+  const tests = testsOf(current)
+  const paragraphs = current.line ? describe(current, tests) : message ? [element('p', {}, message)] : []
+  barText.replaceChildren(...paragraphs.flatMap((paragraph) => [paragraph, ' ']))
+  closeBar.hidden = paragraphs.length === 0
+
+  const names = [...tests.known, ...tests.perhaps.map((test) => `${test} (perhaps)`)]
+  const [heading, list] = allTests.children
+  allTests.hidden = Math.max(tests.known.length, tests.perhaps.length) <= TESTS_NAMED
+  heading.replaceChildren(`All ${names.length} test files `, element('kbd', {}, 't'))
+  list.replaceChildren(...names.map((name) => element('li', {}, name)))
+}
+
+// The current place, and the address
+
+const hashOf = ({ file, line }) => (file ? `#${file.id}${line ? `:${numberOf(line)}` : ''}` : '')
+const addressWith = (hash) => location.href.split('#')[0] + hash
+
+function remember() {
+  if (!isRepeating) history.replaceState({ filter: filter.value }, '', addressWith(hashOf(current)))
+}
+
+function setCurrent(place, message) {
+  current.line?.removeAttribute('aria-current')
+  current = place
+  current.line?.setAttribute('aria-current', 'true')
+  fillBar(message)
+  if (!message) remember()
+}
+
+/** Scrolls a line into the room between its file's heading and the bar: a third of the way down, or just inside. */
+function scrollToLine(line, isJump) {
+  const top = headingOf(line.closest('.file')).offsetHeight
+  const bottom = innerHeight - bar.offsetHeight
+  const box = line.getBoundingClientRect()
+  const spare = Math.max(bottom - top - box.height, 0)
+  const margin = Math.min(spare / 2, 24)
+  const wanted = isJump ? top + spare / 3 : Math.min(Math.max(box.top, top + margin), top + spare - margin)
+  scrollBy(0, box.top - wanted)
+}
+
+function select(line, isJump) {
   if (!line) return
-  line.closest('details').open = true
+  const file = line.closest('.file')
+  file.open = line.closest('details').open = true
+  setCurrent({ file, line })
   line.tabIndex = -1
   line.focus({ preventScroll: true })
-  line.firstChild.scrollIntoView({ block })
-  statusBar.textContent = describe(line)
-  history.replaceState(null, '', `#${line.id}`)
+  scrollToLine(line, isJump)
+}
+
+function decoded(text) {
+  try {
+    return decodeURIComponent(text)
+  } catch {
+    return text // An address that was typed may hold a bare "%".
+  }
+}
+
+/** Shows the first screen. The focus goes to the link that leads to the place that is left, if there is one. */
+function returnToTop(message) {
+  const link = [...document.querySelectorAll('header a')].find(({ hash }) => hash === hashOf(current))
+  const focus = current.file && (link?.checkVisibility() ? link : document.querySelector('h1'))
+  setCurrent({}, message)
+  scrollTo(0, 0)
+  focus?.focus()
+}
+
+/** Goes where the address says, with the filter that this entry of the history had. */
+function followAddress() {
+  const [, name, number] = location.hash.match(/^#?(.*?)(?::(\d+))?$/)
+  const path = decoded(name)
+  const file = files.find((candidate) => decoded(candidate.id) === path)
+  filter.value = history.state?.filter ?? filter.value
+  if (file && !matcher()(file)) filter.value = ''
+  applyFilter()
+  if (!file) {
+    returnToTop(path && `This report has no file ${path}.`)
+    return
+  }
+  const line = linesOf(file)[number - 1]
+  if (line) {
+    select(line, true)
+    return
+  }
+  file.open = true
+  headingOf(file).focus({ preventScroll: true })
+  setCurrent({ file }, number && `${path} has no line ${number} in this report.`)
+  scrollBy(0, file.getBoundingClientRect().top)
+}
+
+function followLink(link) {
+  if (link.hash !== location.hash) history.pushState(null, '', addressWith(link.hash))
+  followAddress()
+}
+
+/** Opens or closes a file or a fold, and keeps its heading where the reader sees it. */
+function toggle(details) {
+  const heading = headingOf(details)
+  const file = details.closest('.file')
+  const before = heading.getBoundingClientRect().top
+  linesOf(file)
+  details.open = !details.open
+  heading.focus({ preventScroll: true })
+  if (details === file || details.contains(current.line)) setCurrent(file.open ? { file } : {})
+  scrollBy(0, heading.getBoundingClientRect().top - before)
+}
+
+/** Leaves the current line for the heading of its file, which is stuck in view. */
+function deselect() {
+  const { file } = current
+  if (file) headingOf(file).focus({ preventScroll: true })
+  setCurrent({ file })
+}
+
+// The filter
+
+const comparable = (text) => text.normalize().toLowerCase().replaceAll('\\', '/')
+const comparablePaths = new Map(files.map((file) => [file, comparable(pathOf(file))]))
+
+/** Returns a test for whether a file's path holds every word of the filter. */
+function matcher() {
+  const words = comparable(filter.value).split(/\s+/)
+  return (file) => words.every((word) => comparablePaths.get(file).includes(word))
+}
+
+function applyFilter() {
+  const wanted = filter.value.trim()
+  const matches = matcher()
+  const shown = Map.groupBy(files.filter(matches), (file) => file.parentElement)
+  for (const file of files) file.toggleAttribute('hidden', !matches(file))
+  for (const section of main.querySelectorAll('section')) {
+    section.hidden = !shown.has(section)
+    section.querySelector('.shown').textContent = wanted && `${shown.get(section)?.length} of `
+  }
+  const count = [...shown.values()].flat().length
+  const words = count === 0 ? 'No file matches' : count === 1 ? '1 file matches' : `${count} files match`
+  matchCount.textContent = wanted && `${words} “${wanted}”.`
+  clearFilter.hidden = !wanted
+}
+
+function focusFilter() {
+  filter.focus()
+  filter.select()
+}
+
+function filterChanged() {
+  applyFilter()
+  setCurrent(current.file?.hidden ? {} : current)
+}
+
+// Keys
+
+const shownFiles = () => files.filter((file) => !file.hidden)
+const isFolded = (line) => line.parentElement.matches('.fold:not([open])')
+
+/** Returns where the reader is: the focus if that is among the files, or else the current line. */
+function position() {
+  const focused = document.activeElement
+  return focused.closest('.file') ? focused : (current.line ?? focused)
+}
+
+/** Returns the nearest of some elements that lies after the reader, or before. */
+function nearest(elements, forward) {
+  const from = position()
+  const side = forward ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING
+  const isAhead = (other) => from.compareDocumentPosition(other) & side
+  return forward ? elements.find(isAhead) : elements.findLast(isAhead)
 }
 
 function stepLine(forward) {
-  const from = document.activeElement
-  if (from.matches('.line')) select(forward ? from.nextElementSibling : from.previousElementSibling)
-  else select((from.closest('details') ?? files.find((file) => !file.hidden))?.querySelector('.line'))
+  const file = position().closest('.file') ?? shownFiles()[0]
+  if (file) select(nearest(linesOf(file).filter((line) => !isFolded(line)), forward))
+}
+
+/** Returns the lines that `n` visits. A gap outside the change is one only once the reader has unfolded it. */
+function stopsOf(file) {
+  const isStop = (line) => line.matches('.stop, .fold[open] > :has(.gap)')
+  return file.classList.contains('has-gaps') ? linesOf(file).filter(isStop) : []
 }
 
 function stepGap(forward) {
-  const lines = [...document.querySelectorAll('details:not([hidden]) code + .gap')].map((gap) => gap.parentElement)
-  if (!forward) lines.reverse()
-  const ahead = forward ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING
-  select(lines.find((line) => document.activeElement.compareDocumentPosition(line) & ahead) ?? lines[0], 'center')
+  const order = forward ? shownFiles() : shownFiles().toReversed()
+  const here = position().closest('.file')
+  const after = order.indexOf(here) + 1
+  let stop = here && nearest(stopsOf(here), forward)
+  for (const file of [...order.slice(after), ...order.slice(0, after)]) stop ??= stopsOf(file).at(forward ? 0 : -1)
+  select(stop, true)
 }
 
-function actionFor(key, target) {
-  if (target === filter) {
-    return key === 'Enter' ? () => document.querySelector('details:not([hidden]) summary')?.focus() : undefined
-  }
-  const inSource = target.closest('.source') !== null
-  if (key === 'j' || (inSource && key === 'ArrowDown')) return () => stepLine(true)
-  if (key === 'k' || (inSource && key === 'ArrowUp')) return () => stepLine(false)
+function actionFor({ key, target }) {
+  if (target === filter) return key === 'Enter' && (() => shownFiles()[0]?.firstElementChild.focus())
+  const onLine = target.matches('.line')
+  if (key === 'j' || (onLine && key === 'ArrowDown')) return () => stepLine(true)
+  if (key === 'k' || (onLine && key === 'ArrowUp')) return () => stepLine(false)
   if (key === 'n' || key === 'p') return () => stepGap(key === 'n')
-  if (key === 'Escape' && inSource) return () => target.closest('details').querySelector('summary').focus()
-  return key === '/' ? () => filter.focus() : undefined
+  if (key === 't' && !allTests.hidden) return () => (allTests.open = !allTests.open)
+  if (key === 'Escape' && !closeBar.hidden) return deselect
+  return key === '/' && focusFilter
 }
+
+// Events
 
 document.addEventListener('keydown', (event) => {
-  const action = !event.ctrlKey && !event.metaKey && !event.altKey && actionFor(event.key, event.target)
+  isRepeating = event.repeat
+  const action = !event.ctrlKey && !event.metaKey && !event.altKey && actionFor(event)
   if (!action) return
   event.preventDefault()
   action()
 })
 
-document.addEventListener('click', (event) => {
-  if (getSelection().isCollapsed) select(event.target.closest('.line'))
+document.addEventListener('keyup', () => {
+  if (!isRepeating) return
+  isRepeating = false
+  remember()
 })
 
-select(document.getElementById(location.hash.slice(1))?.closest('.line'), 'center')
+document.addEventListener('click', (event) => {
+  isRepeating = false // The key may have been let go in another window.
+  const link = event.target.closest('a')
+  const heading = event.target.closest('main summary')
+  if (link && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
+    event.preventDefault()
+    followLink(link)
+  } else if (heading) {
+    event.preventDefault()
+    toggle(heading.parentElement)
+  } else if (getSelection().isCollapsed) {
+    select(event.target.closest('.line'))
+  }
+})
+
+// The bar must not speak of one file while the reader is in another.
+main.addEventListener('focusin', ({ target }) => {
+  const file = target.closest('.file')
+  if (file && current.line && file !== current.file) setCurrent({})
+})
+
+filter.addEventListener('input', filterChanged)
+clearFilter.addEventListener('click', () => {
+  filter.value = ''
+  filter.focus()
+  filterChanged()
+})
+closeBar.addEventListener('click', deselect)
+allTests.addEventListener('toggle', () => current.line && scrollToLine(current.line))
+// Two entries of the history may differ in their filter alone, and a browser scrolls by itself between the events.
+addEventListener('popstate', followAddress)
+addEventListener('hashchange', followAddress)
+
+// An offset that the browser kept would be wrong, since the files and folds that were open are closed again.
+history.scrollRestoration = 'manual'
+document.body.classList.add('scripted')
+filter.hidden = main.querySelector('.keys').hidden = false
+if (location.hash || history.state) followAddress()

@@ -1,116 +1,116 @@
 package htmlreport
 
 import (
+	"bufio"
+	"bytes"
 	"strconv"
 	"strings"
 
-	"github.com/vitest-mcp/vitest-mcp/gaps"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
-	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
-	"github.com/vitest-mcp/vitest-mcp/internal/base/syntax"
-	"github.com/vitest-mcp/vitest-mcp/internal/report"
-	"github.com/vitest-mcp/vitest-mcp/internal/report/patch"
-	"github.com/vitest-mcp/vitest-mcp/internal/report/render"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
-// line is all that the page says of one line of source.
-type line struct {
-	classes []string
-	hits    string
-	gaps    []string
-	tests   []string // indexes into the file's list of tests
+// sourceView is a listing as markup, with what the rest of the page must know of it.
+type sourceView struct {
+	markup []byte
+	places []place
+	// lines counts all, and linesInView those that are not folded.
+	lines, linesInView int
+	hasGaps            bool
 }
 
-func (p page) source(index int, file *report.File) {
-	source, err := p.c.Source(file.Path)
-	if err != nil || file.Sourceless() {
-		p.WriteString(`<p class="advice">The source is missing, or is not the one that was measured.</p>`)
-		return
-	}
-	lines := p.describeLines(file, source)
-	p.listing(index, file.Path, source, lines, p.addTests(lines, file))
+// sourceWriter writes the lines of one listing, in order.
+type sourceWriter struct {
+	page
+	*listing
+	code *highlighter
+	// gapIndexes number the gaps in the order of the page, by which a line refers to them.
+	gapIndexes map[*gap]int
+	linked     map[int]bool
+	testSets   testSets
 }
 
-// listing writes the source of the file at an index, with what is said of each line.
-func (p page) listing(index int, path string, source *gaps.Source, lines map[int]line, tests []string) {
-	p.printf(`<div class="source" tabindex="0" role="group" aria-label="Source of %s" data-tests="%s"><div>`+"\n",
-		path, string(budget.JSON(tests)))
-	code := newHighlighter(p, syntax.Parse(path, source.Text()))
-	for number := 1; number <= source.LineCount(); number++ {
-		line := lines[number]
-		p.printf(`<div id="f%d-%d" class="%s"`, index, number, strings.Join(append(line.classes, "line"), " "))
-		if len(line.tests) > 0 {
-			p.printf(` data-tests="%s"`, strings.Join(line.tests, " "))
-		}
-		p.printf(`><span class="number">%d</span><span class="hits">%s</span><code>`, number, line.hits)
-		from := source.Offset(istanbul.Position{Line: number})
-		code.write(from, from+len(source.Line(number)))
-		p.WriteString("</code>")
-		for _, words := range line.gaps {
-			p.gap(words)
-		}
-		p.WriteString("</div>\n")
+func newSourceView(l *listing, names testNames) sourceView {
+	var markup bytes.Buffer
+	p, view := page{bufio.NewWriter(&markup)}, sourceView{places: l.places(), lines: l.source.LineCount()}
+	w := sourceWriter{
+		page: p, listing: l, code: newHighlighter(p, l.syntax), gapIndexes: map[*gap]int{}, linked: map[int]bool{},
+		testSets: testSets{names: names, indexes: map[[3]string]int{}},
 	}
-	p.WriteString("</div></div>")
+	for _, line := range l.lines {
+		for _, g := range line.gaps {
+			w.gapIndexes[g] = len(w.gapIndexes)
+		}
+	}
+	for _, at := range view.places {
+		w.linked[at.first] = true
+	}
+	p.printf(`<div class="source" role="group" aria-label="Source of %s">`+"\n", l.path)
+	for _, lines := range l.stretches() {
+		w.stretch(lines)
+		if !lines.folded {
+			view.linesInView += lines.size()
+		}
+	}
+	p.printf(`</div><data value="%s"></data>`, string(budget.JSON(w.testSets.all)))
+	_ = p.Flush() // a Buffer never fails
+	view.markup, view.hasGaps = markup.Bytes(), len(w.gapIndexes) > 0
+	return view
 }
 
-func (p page) gap(words string) {
-	p.WriteString(`<p class="gap">`)
-	for i, part := range render.SplitAtCode(words) {
-		p.printf([]string{"%s", "<samp>%s</samp>"}[i%2], part)
+func (w *sourceWriter) stretch(lines stretch) {
+	if lines.folded {
+		gapCount := 0
+		for _, line := range w.lines[lines.first : lines.last+1] {
+			gapCount += len(line.gaps)
+		}
+		w.printf(`<details class="fold"><summary>%s</summary>`+"\n", english.List(
+			"Lines "+lineRange(lines.first, lines.last), english.Counted(gapCount, "other gap")))
 	}
-	p.WriteString("</p>")
+	for number := lines.first; number <= lines.last; number++ {
+		w.line(number)
+	}
+	if lines.folded {
+		w.WriteString("</details>")
+	}
 }
 
-// describeLines is indexed by line number.
-func (p page) describeLines(file *report.File, source *gaps.Source) map[int]line {
-	lines := map[int]line{}
-	update := func(number int, change func(*line)) {
-		l := lines[number]
-		change(&l)
-		lines[number] = l
+// line writes its own values without printf, since it is most of a page.
+func (w *sourceWriter) line(number int) {
+	line := &w.lines[number]
+	// The keys for the next gap stop at what the first screen lists, and at every gap of a file that is read whole.
+	isStop := w.linked[number] || !w.narrowed && len(line.gaps) > 0
+	w.WriteString(`<div class="line` + onlyIf(line.state != "", " ") + string(line.state) +
+		onlyIf(line.changed, " changed") + onlyIf(isStop, " stop") + `"`)
+	if w.linked[number] { // for a reader without scripts
+		w.printf(` id="%s:%d"`, anchor(w.path), number)
 	}
-	addClass := func(number int, class string) {
-		update(number, func(l *line) { l.classes = append(l.classes, class) })
-	}
-	classes := [...]string{patch.Uncovered: "uncovered", patch.Partial: "partial", patch.Covered: "covered"}
-	for _, counted := range patch.Measure(file.Coverage, source, &gitdiff.File{Whole: true}).Lines {
-		addClass(counted.Number, classes[counted.State])
-	}
-	for _, hit := range file.Coverage.LineHits() {
-		update(hit.Line, func(l *line) { l.hits = strconv.FormatInt(max(hit.Hits, 0), 10) + "×" })
-	}
-	for _, gap := range file.Gaps {
-		update(min(max(gap.Line, 1), source.LineCount()), func(l *line) { l.gaps = append(l.gaps, gap.Text) })
-	}
-	for _, run := range p.lost[file.Path] {
-		update(run[0], func(l *line) { l.gaps = append(l.gaps, "covered in the baseline, and lost since") })
-	}
-	if change := p.c.Measurement.Changed().Change; change != nil && change.Find(file.Path) != nil {
-		for number, changed := 1, change.Find(file.Path); number <= source.LineCount(); number++ {
-			if changed.Touches(number) {
-				addClass(number, "changed")
-			}
+	if len(line.reasons) > 0 {
+		indexes := make([]string, len(line.reasons))
+		for i, reason := range line.reasons {
+			indexes[i] = strconv.Itoa(w.gapIndexes[reason])
 		}
+		w.WriteString(` data-why="` + strings.Join(indexes, " ") + `"`)
 	}
-	return lines
-}
-
-// addTests notes on each line the test files that execute it, and returns their names.
-func (p page) addTests(lines map[int]line, file *report.File) []string {
-	tests := []string{}
-	for _, reach := range p.c.Measurement.Reaching[file.Path] {
-		if reach.Coverage == nil {
-			continue
-		}
-		for _, hit := range reach.Coverage.LineHits() {
-			if l := lines[hit.Line]; hit.Covered() {
-				l.tests = append(l.tests, strconv.Itoa(len(tests)))
-				lines[hit.Line] = l
-			}
-		}
-		tests = append(tests, reach.Test)
+	if line.detail != "" {
+		w.printf(` title="%s"`, line.detail)
 	}
-	return tests
+	if !line.tests.isEmpty() {
+		w.WriteString(` data-by="` + strconv.Itoa(w.testSets.indexOf(line.tests)) + `"`)
+	}
+	w.WriteString("><b>" + strconv.Itoa(number) + "</b>")
+	if line.hits != "" {
+		w.WriteString("<small>" + line.hits + "</small>")
+	}
+	w.WriteString("<code>")
+	from := w.source.Offset(istanbul.Position{Line: number})
+	w.code.write(from, from+len(w.source.Line(number)))
+	w.WriteString("</code>")
+	for _, g := range line.gaps {
+		w.WriteString(`<p class="gap">`)
+		w.words(g.text)
+		w.WriteString("</p>")
+	}
+	w.WriteString("</div>\n")
 }

@@ -72,7 +72,7 @@ func newFile(m *Measurement, mutated Mutated, advisor *advice.Advisor) *File {
 	slices.SortStableFunc(file.Unchecked, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
 	file.TestFile = advice.Commonest(sets.Map(file.Unchecked, func(f Finding) string { return f.TestFile }), "")
 	for _, verdict := range mutated.Verdicts {
-		file.Mutants.add(verdict.Status)
+		file.Mutants.Add(verdict.Status)
 	}
 	file.Mutants.InGaps = len(restating)
 	return file

@@ -53,7 +53,8 @@ type Counts struct {
 	InGaps int `json:"inGaps,omitempty"`
 }
 
-func (c *Counts) add(status mutant.Status) {
+// Add counts one more mutant.
+func (c *Counts) Add(status mutant.Status) {
 	c.Total++
 	switch status {
 	case mutant.Killed:
@@ -82,7 +83,7 @@ func New(m Measurement) *Report {
 		}
 		file := newFile(&m, mutated, advisor)
 		for _, verdict := range file.Mutated.Verdicts {
-			r.Mutants.add(verdict.Status)
+			r.Mutants.Add(verdict.Status)
 		}
 		r.Mutants.InGaps += file.Mutants.InGaps
 		r.Files, r.Unchecked = append(r.Files, file), r.Unchecked+len(file.Unchecked)
