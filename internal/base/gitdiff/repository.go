@@ -10,6 +10,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/proc"
 )
 
 // repository is a working tree. Git runs at its top, so the paths that it prints start there.
@@ -64,7 +66,11 @@ func (r *repository) gitWithInput(ctx context.Context, input []byte, args ...str
 	settings := []string{
 		"-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull,
 	}
-	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
+	git, err := proc.LookPath("git")
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, git, append(settings, args...)...)
 	cmd.Dir = r.top
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), redirectsGit), "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")
 	if r.index != "" {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/proc"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 )
 
@@ -34,7 +35,7 @@ type Install struct {
 
 // Find locates Node and the project's Vitest, as Node would resolve it from root. It runs nothing.
 func Find(root string) (*Install, error) {
-	node, err := exec.LookPath("node")
+	node, err := proc.LookPath("node")
 	if err != nil {
 		return nil, errNoNode
 	}
@@ -132,7 +133,7 @@ func (in *Install) CheckProvider(provider string) error {
 
 // FindNode returns the path and the version of the Node on PATH.
 func FindNode() (path, version string, err error) {
-	if path, err = exec.LookPath("node"); err != nil {
+	if path, err = proc.LookPath("node"); err != nil {
 		return "", "", errNoNode
 	}
 	out, err := exec.Command(path, "--version").Output()
