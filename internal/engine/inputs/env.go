@@ -92,9 +92,9 @@ func (e *Environment) inCI() bool {
 	return ci.Detect(func(name string) string { return e.values[foldName(name)] })
 }
 
-// Ambient returns one digest of the variables that every test depends on.
+// Ambient returns one digest of the variables that every test depends on, and of Windows' settings in their place.
 func (e *Environment) Ambient() Digest {
-	digest := Sum(strconv.FormatBool(e.inCI()))
+	digest := Sum(strconv.FormatBool(e.inCI()) + region())
 	for _, in := range ambient {
 		digest = digest.And(e.digest(in.Split()))
 	}
