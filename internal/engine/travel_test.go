@@ -128,7 +128,8 @@ func TestWhatDependsOnItsPlaceRunsAgain(t *testing.T) {
 				"vitest.config.js": "export default { test: { globals: true } }",
 			})
 			for file, text := range files {
-				text = strings.NewReplacer("ROOT", filepath.ToSlash(root), "NAME", filepath.Base(root)).Replace(text)
+				inString := strings.ReplaceAll(root, `\`, `\\`)
+				text = strings.NewReplacer("ROOT", inString, "NAME", filepath.Base(root)).Replace(text)
 				testenv.WriteFiles(t, root, map[string]string{file: text})
 			}
 			other, cacheDir := copyOf(t, root), t.TempDir()
