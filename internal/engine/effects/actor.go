@@ -27,7 +27,24 @@ func within(dirs []string, file string) bool {
 
 // isPrivate reports whether nobody else knows of a path, so that it is neither an input nor an output.
 func (a *actor) isPrivate(file string) bool {
-	return file == "/dev/null" || within(a.DriverTemps, file) || within(a.ownPaths, file)
+	return isNullDevice(file) || within(a.DriverTemps, file) || within(a.ownPaths, file)
+}
+
+// isNullDevice takes Node's os.devNull, which on Windows gains a slash when it is made absolute.
+func isNullDevice(file string) bool {
+	return file == "/dev/null" || strings.TrimSuffix(file, "/") == "//./nul"
+}
+
+// own takes a path in the system's temp directory for the actor's, in each spelling of that directory. On macOS it lies
+// below a link, and on Windows it often holds a short name.
+func (a *actor) own(file string) {
+	for _, temp := range a.SystemTemps {
+		if fspath.Within(temp, file) {
+			for _, spelling := range a.SystemTemps {
+				a.ownPaths = append(a.ownPaths, spelling+file[len(temp):])
+			}
+		}
+	}
 }
 
 func (a *actor) inSystemTemp(file string) bool {
@@ -75,10 +92,10 @@ func (a *actor) judgeWrite(e Effect, v *Verdict) {
 		v.Shares = v.Shares || (e.Kind != MkdTemp && e.caller() != "vitest" && e.caller() != "@vitest/snapshot")
 		v.refuse("writes "+fspath.Relative(a.Root, e.Target)+e.through(), cureWrite)
 	case isUnique:
-		a.ownPaths = append(a.ownPaths, e.Target)
+		a.own(e.Target)
 	default:
 		// Under a fixed name, the next run starts as this one did only if nothing is left there.
-		a.ownPaths = append(a.ownPaths, e.Target)
+		a.own(e.Target)
 		v.Inputs, v.Shares = append(v.Inputs, inputs.Absent.Of(e.Target)), true
 	}
 }

@@ -16,7 +16,7 @@ import (
 )
 
 var place = effects.Place{
-	Root: "/tmp/app", SystemTemps: []string{"/tmp"}, DriverTemps: []string{"/tmp/driver"},
+	Root: "/tmp/app", SystemTemps: []string{"/tmp", "/private/tmp"}, DriverTemps: []string{"/tmp/driver"},
 	Addresses: []netip.Addr{netip.MustParseAddr("192.0.2.7")}, HasBrowser: true,
 	FindPackage: func(_, name string) string {
 		return map[string]string{"linked": "/tmp/app/node_modules/linked"}[name]
@@ -90,6 +90,8 @@ func TestWhatATestFileDoes(t *testing.T) {
 		{effects: "clock by jsdom; clock by @vitest/runner; clock by react-dom; clock by pino; clock"},
 
 		{effects: "mkdtemp /tmp/own-a; create /tmp/own-a/f; read /tmp/own-a/f; write /tmp/own-a"},
+		{effects: "create " + uuid + "; read /private" + uuid + "; write /private" + uuid},
+		{effects: "mkdtemp /private/tmp/own-a; read /tmp/own-a/f; create //./nul/"},
 		{effects: "check " + uuid + "; create " + uuid + "; write " + uuid},
 		{effects: "create /tmp/fixed; read /tmp/fixed/a; write /tmp/fixed", inputs: "absent:/tmp/fixed", shares: true},
 		{
