@@ -18,6 +18,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
+        node: [22, 24]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     defaults:
@@ -32,12 +33,12 @@ jobs:
           go-version-file: go.mod
       - uses: actions/setup-node@v5
         with:
-          node-version: 24
+          node-version: ${{ matrix.node }}
       # The tests install their other programs with it. Chrome comes with the runner.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
       # Starting a process takes many times longer on Windows.
       - run: scripts/test -timeout 80m ./...
-      - if: ${{ !cancelled() && runner.os == 'Linux' }}
+      - if: ${{ !cancelled() && runner.os == 'Linux' && matrix.node == 24 }}
         run: scripts/lint
