@@ -172,7 +172,7 @@ func (r reasons) Handle(_ context.Context, record slog.Record) error {
 func TestWhatCannotBeKnownAlwaysRuns(t *testing.T) {
 	t.Parallel()
 	bodies := map[string][2]string{
-		"process": {"require('node:child_process').execFileSync('git', ['--version'])", "it starts the program git"},
+		"process": {"require('node:child_process').spawnSync('git', ['--version'])", "it starts the program git"},
 		"flag": {
 			"require('node:child_process').execFileSync(process.execPath, ['--no-experimental-require-module', '-e', ''])",
 			"it starts the program node",

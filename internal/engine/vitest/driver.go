@@ -27,6 +27,9 @@ import (
 //go:embed driver/*.mjs
 var source embed.FS
 
+//go:embed driver/preload.cjs
+var preload []byte
+
 const (
 	// cancelGrace is how long a cancelled request may take to end, before the driver is killed.
 	cancelGrace = 1500 * time.Millisecond
@@ -153,6 +156,11 @@ func (d *Driver) unpack() (host string, err error) {
 	modules, _ := fs.Sub(source, "driver")
 	if err := os.CopyFS(dir, modules); err != nil {
 		return "", err
+	}
+	for _, name := range []string{"early", "follower", "pack-loader"} {
+		if err := os.WriteFile(filepath.Join(dir, name+".cjs"), preload, 0o644); err != nil {
+			return "", err
+		}
 	}
 	setupFiles, _ := fs.Glob(modules, "setup-*.mjs") // The pattern is sound.
 	for _, name := range append(setupFiles, "guard.mjs") {

@@ -147,7 +147,7 @@ function loadScripts(pack) {
 }
 
 const temp = fileURLToPath(new URL('../..', import.meta.url))
-const at = process.execArgv.findIndex((flag) => flag.endsWith('/vitest-mcp/pack-loader.mjs'))
+const at = process.execArgv.findIndex((flag) => flag.endsWith('/vitest-mcp/pack-loader.cjs'))
 if (at >= 0) process.execArgv.splice(at, 1)
 
 const pack = attempt(() => {

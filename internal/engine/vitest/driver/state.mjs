@@ -53,8 +53,8 @@ export const ownModule = (name) => `${state.temp}/node_modules/vitest-mcp/${name
 export const canPreload =
   Boolean(process.features.require_module) && !/^(22\.12|23\.[0-4])\./.test(process.versions.node)
 
-/** The flag that has Node run one of the driver's modules first. @param {string} name */
-export const preloadFlag = (name) => `--require=${ownModule(name)}`
+/** The flag that has Node run one of the driver's modules first. See preload.cjs. @param {string} name */
+export const preloadFlag = (name) => `--require=${ownModule(name).replace(/mjs$/, 'cjs')}`
 
 /**
  * @template K, V
