@@ -7,6 +7,7 @@ package choose
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
@@ -114,10 +115,18 @@ func whyImportsOpen(node Node) string {
 		return "loads the files of workers"
 	case node.Computed:
 		return "imports a computed name"
-	case len(node.Unresolved) > 0:
-		return "imports " + node.Unresolved[0] + ", which does not resolve"
+	}
+	if at := slices.IndexFunc(node.Unresolved, couldLoad); at >= 0 {
+		return "imports " + node.Unresolved[at] + ", which does not resolve"
 	}
 	return ""
+}
+
+// couldLoad reports whether Node might find something under a name that no plugin answers. It refuses the modules of
+// other runtimes by their scheme.
+func couldLoad(name string) bool {
+	scheme, _, found := strings.Cut(name, ":")
+	return !found || !slices.Contains([]string{"bun", "cloudflare", "fastly", "jsr", "npm"}, scheme)
 }
 
 // whyReachesOutside names a module's way to a file, a process, a thread, a socket or native code.

@@ -101,6 +101,11 @@ func TestWhichGraphsAreClosed(t *testing.T) {
 		"an unresolved import": {
 			func(w *world) { w.deep().Unresolved = []string{"./gone"} }, "deep.ts imports ./gone, which does not resolve", same,
 		},
+		"another runtime's module": {func(w *world) { w.deep().Unresolved = []string{"cloudflare:workers"} }, "skipped", same},
+		"a file's address": {
+			func(w *world) { w.deep().Unresolved = []string{"bun:test", "file:///a.js"} },
+			"deep.ts imports file:///a.js, which does not resolve", same,
+		},
 		"a typo":   {func(w *world) { w.deep().Fault = "no" }, "blocked: deep.ts does not transform", same},
 		"no graph": {func(w *world) { clear(w.graph) }, "its imports cannot be followed", same},
 		"a custom pool": {

@@ -61,6 +61,16 @@ var (
 // WebWorkers is the one package of Vitest's that loads a project's files by a name which a test gives it.
 const WebWorkers = "@vitest/web-worker"
 
+// loadNoProjectFile are common packages whose computed imports are known not to name a project's source.
+var loadNoProjectFile = []string{
+	"express",      // the package of a view engine
+	"react-router", // the address of a route's bundle, from a build's manifest
+	"svelte",       // node:crypto, hidden from bundlers
+	"oxc-parser",   // its own files and its add-on
+	// These have the words only in a message, or in code that they write.
+	"@babel/parser", "@vue/compiler-core", "@colors/colors",
+}
+
 // isRunner reports whether a file is of Vitest's API for tests or of a DOM environment, which do not count.
 func isRunner(file, name string) bool {
 	return name == "jsdom" || name == "happy-dom" || strings.HasPrefix(name, "@vitest/") ||
@@ -122,8 +132,10 @@ func (s *scan) readScript(file, name string) {
 		return
 	}
 	specifiers, computed := importsOf(code)
-	if computed {
-		s.Loads = name + " imports a computed name"
+	if cause := name + " imports a computed name"; computed && slices.Contains(loadNoProjectFile, name) {
+		s.Outside = cmp.Or(s.Outside, cause)
+	} else if computed {
+		s.Loads = cause
 	}
 	if s.Outside == "" {
 		if call := findOutsideCall(code); call != "" {

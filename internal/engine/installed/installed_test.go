@@ -23,6 +23,9 @@ func TestWhatAPackageCouldReach(t *testing.T) {
 		"dep/lib/net.js":     "export * from 'node:net'",
 		"old/package.json":   `{"main": "lib"}`,
 		"old/lib/index.js":   "require('http')",
+		"express/index.js":   "require(engine)",
+		"svelte/index.js":    "import(name); import 'loader'",
+		"loader/index.js":    "import(path)",
 		"jsdom/package.json": `{"main": "api.js"}`,
 		"jsdom/api.js":       "require('fs')",
 	}
@@ -42,6 +45,9 @@ func TestWhatAPackageCouldReach(t *testing.T) {
 		"process.getBuiltinModule?.('node:fs')":       {"p imports node:fs"},
 		"const r = await globalThis.fetch(url)":       {"p uses fetch"},
 		"new WebSocket(url)":                          {"p uses WebSocket"},
+
+		"require('express')": {"express imports a computed name"},
+		"require('svelte')":  {"svelte imports a computed name", "loader imports a computed name"},
 
 		"if (import(path)) {}":                        {computed, computed},
 		"import(path)":                                {computed, computed},
