@@ -58,10 +58,12 @@ type Project struct {
 	Root string `json:"root"`
 	// GlobalSetups are the owners of the global set-ups that its tests need: its own name, and "" for the root.
 	GlobalSetups []string `json:"globalSetups"`
-	Browser      bool     `json:"browser"`
-	Pool         string   `json:"pool"`
-	Isolated     bool     `json:"isolated"`
-	NodeFlags    string   `json:"nodeFlags"`
+	// Environment names the test environment of files that name none. It is empty if globs choose it.
+	Environment string `json:"environment"`
+	Browser     bool   `json:"browser"`
+	Pool        string `json:"pool"`
+	Isolated    bool   `json:"isolated"`
+	NodeFlags   string `json:"nodeFlags"`
 	// NativeImports is set if Node, not Vite, loads its modules.
 	NativeImports bool `json:"nativeImports"`
 }

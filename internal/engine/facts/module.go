@@ -34,6 +34,9 @@ func (k Key) parts() (parts [3]string) {
 	return parts
 }
 
+// IsRun reports whether the key is a [RunKey].
+func (k Key) IsRun() bool { return k.parts()[1] == "" }
+
 // File returns the module's file. That of a virtual module is no path.
 func (k Key) File() string {
 	file, _, _ := strings.Cut(k.parts()[2], "?")

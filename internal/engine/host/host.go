@@ -6,10 +6,12 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/effects"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
@@ -24,6 +26,7 @@ const mostRestarts = 2
 // Host has at most one driver at a time. It is not safe for concurrent use.
 type Host struct {
 	options vitest.Options
+	env     []string
 	log     *slog.Logger
 	process *process
 
@@ -73,9 +76,9 @@ func New(config string, projects, flags []string, log *slog.Logger) *Host {
 
 // UseVariables gives the driver these NAME=value pairs from now on, and stops one that was started with others.
 func (h *Host) UseVariables(pairs []string) {
-	if !slices.Equal(pairs, h.options.Env) {
+	if !slices.Equal(pairs, h.env) {
 		h.Stop()
-		h.options.Env = pairs
+		h.env = pairs
 	}
 }
 
@@ -154,12 +157,7 @@ func (h *Host) usePack(ctx context.Context, need Need) error {
 	if p.pack == pack {
 		return nil
 	}
-	var projects []string
-	for _, project := range p.Config.Projects {
-		if effects.WhyNotRecorded(p.Config, project) == "" {
-			projects = append(projects, project.Name)
-		}
-	}
+	projects := sets.Map(recordedProjects(p.Config), func(project facts.Project) string { return project.Name })
 	_, err := p.UsePack(ctx, pack, projects)
 	if h.absorb(need); err == nil {
 		p.pack = pack
@@ -237,10 +235,13 @@ func (h *Host) start(ctx context.Context, need Need) error {
 	for _, in := range effects.DiscoveryInputs(need.Install.Root) {
 		need.View.Digest(in)
 	}
-	options := h.options
-	options.ListScripts = need.Setup.Config == nil
-	options.StandIns, options.CheckoutNames = need.View.Checkout().StandIns(), need.View.Checkout().Names()
-	driver, err := vitest.Start(ctx, need.Install, options)
+	driver, err := vitest.Start(ctx, need.Install, h.env, func() vitest.Options {
+		options := h.options
+		options.ListScripts = need.Setup.Config == nil
+		options.StandIns, options.CheckoutNames = need.View.Checkout().StandIns(), need.View.Checkout().Names()
+		options.Pack, options.FirstWorker = need.Pack(), firstWorker(need.Setup.Config)
+		return options
+	})
 	if err != nil {
 		return err
 	}
@@ -251,6 +252,21 @@ func (h *Host) start(ctx context.Context, need Need) error {
 	p.memory.addSetup(need.Setup, reply.Settle(effects.ConfigInputs(driver.Config)))
 	p.tell(need)
 	return nil
+}
+
+// firstWorker guesses the test environment of the first fork worker from the last config, if there is one.
+func firstWorker(last *facts.Config) string {
+	if last == nil {
+		return "node"
+	}
+	if projects := recordedProjects(last); len(projects) > 0 && projects[0].Pool == "forks" {
+		return cmp.Or(projects[0].Environment, "node")
+	}
+	return ""
+}
+
+func recordedProjects(config *facts.Config) []facts.Project {
+	return sets.Filter(config.Projects, func(p facts.Project) bool { return effects.WhyNotRecorded(config, p) == "" })
 }
 
 // tell gives the question's set-up what the process knows. The set-up may be new, or be another process's.
@@ -322,10 +338,11 @@ func (h *Host) EndQuestion(warm bool) {
 	case p.needsRestart || p.memory.beyondCommands || !p.Alive():
 		h.Stop()
 		return
-	case warm && p.ranTests:
-		p.PrepareSpares()
+	case warm:
+		// What a worker loads is watched only once one has run.
+		p.PrepareSpares(p.ranTests)
 	}
-	p.checked, p.ranTests, p.setups.untold = nil, false, p.setups.up
+	p.checked, p.setups.untold = nil, p.setups.up
 }
 
 // Running reports whether there is a driver.

@@ -33,7 +33,7 @@ type Setup struct {
 	Modules map[facts.Key]*Module
 	// Packages are by the installed file that is imported.
 	Packages map[string]*Package
-	// Preloads holds, by test environment, the groups of the files that a worker loads before its test file.
+	// Preloads holds, by the kind of worker, the groups of the files that a worker loads before its test file.
 	Preloads map[string][]inputs.Digest
 	// Conversions hold the coverage of each source file, the most recently made first.
 	Conversions map[string][]*Conversion

@@ -50,7 +50,7 @@ func newBatch(t *turn.Turn, run vitest.Run, ran *vitest.Ran, reply host.Reply, b
 	for _, raw := range ran.Records.Tests {
 		rec := b.judge(t, raw, ids)
 		if run.Hits {
-			groups.fill(rec, raw.Environment)
+			groups.fill(rec, raw.WorkerKind)
 		}
 		trace.Add(rec.Verdict)
 		b.recorded[raw.Spec] = rec

@@ -62,7 +62,7 @@ func (r *Results) describeRun(t *turn.Turn, request Request, specs []testrun.Spe
 		}
 	}
 	if run.Hits {
-		run.ListedEnvironments = listedEnvironments(t)
+		run.ListedKinds = listedKinds(t)
 		for _, spec := range specs {
 			t.LookAt(spec.File)
 		}

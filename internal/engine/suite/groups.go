@@ -25,9 +25,8 @@ type grouper struct {
 	loadedByNode map[string]bool
 }
 
-// listedEnvironments returns the test environments whose preloaded files are as the ledger has them, and drops the
-// rest.
-func listedEnvironments(t *turn.Turn) []string {
+// listedKinds returns the kinds of worker whose preloaded files are as the ledger has them, and drops the rest.
+func listedKinds(t *turn.Turn) []string {
 	preloads := t.Ledger.Setup.Preloads
 	maps.DeleteFunc(preloads, func(_ string, groups []inputs.Digest) bool {
 		return slices.ContainsFunc(
@@ -47,12 +46,12 @@ func newGrouper(t *turn.Turn, reply host.Reply, records *vitest.Records) grouper
 			}
 		}
 	}
-	for environment, files := range records.Preloaded {
+	for kind, files := range records.Preloaded {
 		files = sets.Filter(files, func(file string) bool {
 			return !slices.ContainsFunc(reply.Place().DriverTemps, func(dir string) bool { return fspath.Within(dir, file) })
 		})
 		slices.Sort(files)
-		t.Ledger.Setup.Preloads[environment] = g.add(sets.Map(slices.Compact(files), inputs.File.Of))
+		t.Ledger.Setup.Preloads[kind] = g.add(sets.Map(slices.Compact(files), inputs.File.Of))
 	}
 	for _, groups := range t.Ledger.Setup.Preloads {
 		for _, id := range groups {
@@ -63,7 +62,7 @@ func newGrouper(t *turn.Turn, reply host.Reply, records *vitest.Records) grouper
 }
 
 // fill gives a recording its groups.
-func (g grouper) fill(rec *recording, environment string) {
+func (g grouper) fill(rec *recording, workerKind string) {
 	list := rec.Inputs
 	if rec.Unrepeatable != "" {
 		// Its record tells only what it loads, which its own output and the date are taken not to decide.
@@ -73,9 +72,9 @@ func (g grouper) fill(rec *recording, environment string) {
 			return kind != inputs.Clock && kind != inputs.Absent && !isOutput
 		})
 	}
-	preloads, listed := g.turn.Ledger.Setup.Preloads[environment]
+	preloads, listed := g.turn.Ledger.Setup.Preloads[workerKind]
 	if !listed {
-		rec.unsettled = inputs.Unknown.Of("what Vitest loads for " + environment)
+		rec.unsettled = inputs.Unknown.Of("what Vitest loads for " + workerKind)
 	}
 	rec.groups = slices.Concat(g.add(list), preloads)
 	for _, id := range rec.groups {

@@ -28,6 +28,8 @@ func (t *Turn) RefreshModules(keys []facts.Key) error {
 		return nil
 	}
 	_, _, err := Ask(t, func(ctx context.Context, d *vitest.Driver) (*vitest.Done, error) {
+		// A test file that is new or edited may well run, and the transforms keep only one core busy.
+		d.WantSpares(len(sets.Filter(stale, facts.Key.IsRun)))
 		return d.Describe(ctx, stale)
 	})
 	return err

@@ -69,10 +69,11 @@ type message struct {
 	} `json:"reply"`
 }
 
-// Start starts a driver and loads the config.
-func Start(ctx context.Context, install *Install, options Options) (*Driver, error) {
+// Start starts a driver with NAME=value pairs ahead of this process's variables, and loads the config. It asks for the
+// options while Node starts.
+func Start(ctx context.Context, install *Install, env []string, options func() Options) (*Driver, error) {
 	d := &Driver{output: proc.NewTail(outputKept), messages: make(chan message)}
-	if err := d.launch(install, options.Env); err != nil {
+	if err := d.launch(install, env); err != nil {
 		os.RemoveAll(d.temp)
 		d.claim.release()
 		return nil, fmt.Errorf("could not start Node: %w", err)
@@ -82,8 +83,9 @@ func Start(ctx context.Context, install *Install, options Options) (*Driver, err
 		Options
 		Install     string `json:"install"`
 		Major       int    `json:"major"`
+		Version     string `json:"version"`
 		OutsideCall string `json:"outsideCall"`
-	}{options, filepath.ToSlash(install.Dir), install.Major, installed.OutsideCall})
+	}{options(), filepath.ToSlash(install.Dir), install.Major, install.Version, installed.OutsideCall})
 	if err == nil {
 		d.Started = *started
 		d.claim.add(d.Config.Temps)

@@ -21,10 +21,11 @@ type Options struct {
 	Projects []string `json:"projects,omitempty"`
 	// Flags are Vitest's own: see [CheckFlags].
 	Flags []string `json:"flags"`
-	// Env holds NAME=value pairs, which go ahead of this process's variables.
-	Env []string `json:"-"`
 	// ListScripts asks for every script that the start loaded, as an effect. It costs time, and is needed once.
 	ListScripts bool `json:"listScripts"`
+	Pack        Pack `json:"pack"`
+	// FirstWorker is the test environment of a spare worker that starts beside Vitest. Without it, none does.
+	FirstWorker string `json:"firstWorker"`
 	// StandIns and CheckoutNames are those of the [checkout.Checkout].
 	StandIns      [][2]string `json:"standIns"`
 	CheckoutNames []string    `json:"checkoutNames"`
@@ -218,5 +219,8 @@ func (d *Driver) UsePack(ctx context.Context, pack Pack, projects []string) (*Do
 	return call[Done](ctx, d, "usePack", map[string]any{"dir": pack.Dir, "group": pack.Group, "projects": projects})
 }
 
-// PrepareSpares starts workers for the next run. It does not wait for them.
-func (d *Driver) PrepareSpares() { d.send("prepareSpares", nil) }
+// WantSpares has workers started on idle cores, for up to count test files that may run in this question.
+func (d *Driver) WantSpares(count int) { d.send("wantSpares", map[string]int{"count": count}) }
+
+// PrepareSpares has a few workers wait for the next question, or else stops those that are left.
+func (d *Driver) PrepareSpares(wait bool) { d.send("prepareSpares", map[string]bool{"wait": wait}) }

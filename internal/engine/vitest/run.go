@@ -20,8 +20,8 @@ type Run struct {
 	Hits     bool     `json:"hits"`
 	// Coverage has the provider measure the specs of the other projects.
 	Coverage bool `json:"coverage"`
-	// ListedEnvironments are the test environments whose preloaded files are known.
-	ListedEnvironments []string `json:"listedEnvironments"`
+	// ListedKinds are the kinds of worker whose preloaded files are known: see [Record].
+	ListedKinds []string `json:"listedKinds"`
 	// RerunFor are the owners of the global set-ups that are still up from an earlier question, and must be told.
 	RerunFor []string `json:"rerunFor"`
 	// AsVitest is set if the coverage is the project's, for its reporters to see.
@@ -89,7 +89,7 @@ type Ran struct {
 type Records struct {
 	Loads []facts.Load `json:"loads"`
 	Tests []Record     `json:"tests"`
-	// Preloaded holds the files that a worker loads before its test file, by test environment.
+	// Preloaded holds the files that a worker loads before its test file, by its kind.
 	Preloaded map[string][]string `json:"preloaded"`
 	// LateLookups is as in [effects.TestRun].
 	LateLookups map[string][]effects.Effect `json:"lateLookups"`
@@ -98,6 +98,9 @@ type Records struct {
 // Record is what one spec loaded and did.
 type Record struct {
 	testrun.Spec
+	// WorkerKind is the same for all workers that load the same files before the probes are set. It is the name of the
+	// test environment, with a remark if that was loaded earlier than Vitest would have.
+	WorkerKind string `json:"workerKind"`
 	// Environment and SawEnvironment are as in [effects.TestRun].
 	Environment    string           `json:"environment"`
 	SawEnvironment bool             `json:"sawEnvironment"`

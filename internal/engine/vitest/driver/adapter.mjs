@@ -80,13 +80,13 @@ export function preload({ config }, name) {
  * differ.
  * @param {boolean} allCores whether to use the core that Vitest leaves idle
  * @param {object} changedVariables
- * @param {boolean} sharesWorkers Vitest 3 would keep such a worker, with all that it has loaded, for the next run
+ * @param {boolean} anew whether to leave no worker of the last run, which Vitest 3 keeps with all that it has loaded
  */
-export async function preparePool(allCores, changedVariables, sharesWorkers) {
+export async function preparePool(allCores, changedVariables, anew) {
   const { vitest } = state
   const recipe = JSON.stringify([
     [allCores, changedVariables, vitest.config.poolOptions, state.pack],
-    sharesWorkers && Math.random(),
+    anew && Math.random(),
   ])
   pool ??= { recipe, unlimited: unlimitedConfigs() }
   if (pool.recipe !== recipe) {
@@ -142,6 +142,7 @@ export function describeWorkers({ config }) {
   )
   return {
     browser: Boolean(config.browser?.enabled),
+    environment: config.environmentMatchGlobs?.length ? '' : config.environment,
     pool: config.poolMatchGlobs?.length ? 'poolMatchGlobs' : config.pool,
     isolated: !options.some((each) => each.isolate === false || each.singleFork || each.singleThread),
     nodeFlags: [variables.NODE_OPTIONS, config.env?.NODE_OPTIONS, ...options.flatMap((each) => each.execArgv)].join(
@@ -225,20 +226,6 @@ export const closeCallbacks = () =>
 export function snapshotProvided() {
   const before = allProjects().map((project) => [project, { ...project._provided }])
   return () => before.forEach(([project, provided]) => (project._provided = { ...provided }))
-}
-
-/**
- * Lets `supply` give a fork worker a process that has been started ahead of need. Vitest 3 has no way to.
- * @param {(worker: Internal) => import('node:child_process').ChildProcess | undefined} supply
- */
-export function onForkStart(supply) {
-  const prototype = state.api.ForksPoolWorker?.prototype
-  if (!prototype || !Object.getOwnPropertyDescriptor(prototype, 'fork')) return
-  const { start } = prototype
-  prototype.start = function () {
-    if (this.name === 'forks') this._fork ??= supply(this)
-    return start.call(this)
-  }
 }
 
 /**

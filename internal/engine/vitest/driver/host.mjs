@@ -15,7 +15,7 @@ import { usePack } from './pack-place.mjs'
 import { describeError } from './results.mjs'
 import { cancel, listSpecs, run } from './runs.mjs'
 import { setUp, tearDown } from './setups.mjs'
-import { prepareSpares } from './spares.mjs'
+import { prepareSpares, wantSpares } from './spares.mjs'
 import { messageOf, state } from './state.mjs'
 import { parseScripts } from './tree.mjs'
 import { endTrials, hostTrials, killWorker, orderWorkers } from './trials.mjs'
@@ -42,7 +42,14 @@ const methods = {
   hostTrials,
 }
 /** Notices get no reply, and may arrive during a request. @type {Record<string, (params: any) => unknown>} */
-const notices = { cancel: () => [cancel(), endTrials()], prepareSpares, orderWorkers, killWorker, endTrials }
+const notices = {
+  cancel: () => [cancel(), endTrials()],
+  wantSpares,
+  prepareSpares,
+  orderWorkers,
+  killWorker,
+  endTrials,
+}
 
 const [port] = process.argv.slice(2)
 const channel = port ? connect(Number(port), '127.0.0.1').setNoDelay() : new Socket({ fd: 3 })

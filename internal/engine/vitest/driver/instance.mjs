@@ -5,12 +5,13 @@ import { reportsUntested } from './adapter-coverage.mjs'
 import { globalSetupKeys } from './modules.mjs'
 import { observeEnvironment, reportLoadedScripts } from './observer.mjs'
 import { allowOverlays } from './overlay.mjs'
+import { placePack } from './pack-place.mjs'
 import { namesPackages, setCheckout, takesDirectoryName } from './portable.mjs'
 import { variables } from './probe-environment.mjs'
 import { attachReporters, reporterFacts, reporterPlugin } from './reporters.mjs'
 import { isAsVitest, outputSink, reporter, workerConfig } from './runs.mjs'
 import { ownerOf } from './setups.mjs'
-import { adoptSpares } from './spares.mjs'
+import { expectWorkers, offerSpares, wantSpares } from './spares.mjs'
 import { resolveFromVitest, slash, state } from './state.mjs'
 import { trialConfig } from './trials.mjs'
 import { configYields, currentYields } from './yields.mjs'
@@ -24,6 +25,9 @@ const HOOKS = ['onConsoleLog', 'onUnhandledError', 'resolveSnapshotPath']
  * @param {object} params see Options in protocol.go
  * @param {string} params.install
  * @param {number} params.major
+ * @param {string} params.version
+ * @param {{ dir: string, group: string }} params.pack
+ * @param {string} [params.firstWorker]
  * @param {string} [params.config]
  * @param {string[]} [params.projects]
  * @param {string[]} params.flags
@@ -35,10 +39,13 @@ const HOOKS = ['onConsoleLog', 'onUnhandledError', 'resolveSnapshotPath']
 export async function start(params) {
   const { install, major, config, projects, flags, listScripts, outsideCall, standIns, checkoutNames } = params
   setCheckout(standIns, checkoutNames)
-  Object.assign(state, { install, major, outsideCall: new RegExp(outsideCall, 'dg') })
+  Object.assign(state, { install, major, version: params.version, outsideCall: new RegExp(outsideCall, 'dg') })
   Object.assign(variables, { TEST: 'true', VITEST: 'true', NODE_ENV: variables.NODE_ENV ?? 'test' })
   const chosen = [...(config ? [`--config=${config}`] : []), ...(projects ?? []).map((name) => `--project=${name}`)]
   process.argv.splice(1, Infinity, `${install}/vitest.mjs`, 'run', '--coverage', ...chosen, ...flags)
+  placePack(params.pack)
+  offerSpares()
+  if (params.firstWorker && expectWorkers(undefined, params.firstWorker, true)) wantSpares({ count: 1 })
 
   state.api = await import(resolveFromVitest('vitest/node'))
   const given = await adapter.parseFlags(flags).catch((error) => {
@@ -78,7 +85,6 @@ function takeOver(vitest) {
   if (!reporterFacts().attached) vitest.state.updateUserLog = () => {}
   vitest.config.coverage.changed = undefined
   adapter.disableModuleCache()
-  adoptSpares()
   allowOverlays()
   for (const project of vitest.projects) {
     adapter.overrideWorkerConfig(project, (config) => trialConfig(project, workerConfig(project, config)))

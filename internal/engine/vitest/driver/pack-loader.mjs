@@ -155,7 +155,7 @@ const pack = attempt(() => {
   // Flags such as --conditions decide where an import leads.
   const flags = [...process.execArgv.filter((flag) => !flag.includes(path.basename(temp))), process.env.NODE_OPTIONS]
   const writer = [...flags.join()].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 2 ** 47, 0)
-  return new Pack(dir, `${group}-${writer.toString(16)}-`, `${temp}/running/.learning`)
+  return new Pack(dir, `${group}-${writer.toString(16)}-`, `${temp}/learning`)
 })
 if (pack) {
   resolveRequires(pack)

@@ -1,6 +1,6 @@
 // Runs in a worker in the place of the coverage provider's module. It takes the test file's coverage as the provider
 // would, and writes it to disk with the file's effects.
-import { existsSync, renameSync, writeFileSync } from 'node:fs'
+import { renameSync, writeFileSync } from 'node:fs'
 import { Session } from 'node:inspector'
 import { isAbsolute } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -29,6 +29,8 @@ class Recording {
    * @type {{ temp: string, hits: '' | 'functions' | 'blocks', listed: string[], traced: string[] }}
    */
   settings = this.worker.config.vitestMcp
+  /** See Record in run.go. */
+  kind = this.worker.ctx.environment.name + (Symbol.for('vitest-mcp.loadedAhead') in process ? ', loaded ahead' : '')
   session = new Session()
   /** The text of the functions that the test looked at. @type {Set<string>} */
   texts = new Set()
@@ -50,11 +52,15 @@ class Recording {
     ask(this.session, 'Profiler.startPreciseCoverage', { callCount: blocks, detailed: blocks })
   }
 
-  /** What Vitest loads before the probes are set is the same for all workers of an environment, so one lists it. */
+  /** What is loaded before the probes are set is the same for all workers of a kind, so the first lists it. */
   listPreloaded() {
-    const { name } = this.worker.ctx.environment
-    const path = `${this.settings.temp}/preloaded/${encodeURIComponent(name)}.json`
-    if (this.settings.listed.includes(name) || existsSync(path)) return
+    if (this.settings.listed.includes(this.kind)) return
+    const path = `${this.settings.temp}/preloaded/${encodeURIComponent(this.kind)}.json`
+    try {
+      write(path, 'null', { flag: 'wx' })
+    } catch {
+      return
+    }
     this.publish(path, loadedFiles().map(pathOf))
   }
 
@@ -151,6 +157,7 @@ class Recording {
       project: config.name ?? '',
       file: filepath,
       environment: ctx.environment.name,
+      workerKind: this.kind,
       environmentObject: { name, viteEnvironment, transformMode },
       sawEnvironment: watcher.sawEnvironment,
       hits,

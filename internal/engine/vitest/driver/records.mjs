@@ -53,9 +53,11 @@ export async function takeRecords() {
     decodeURIComponent(name.replace(/\.json$/, '')),
     readJson(`${dir}/${name}`),
   ])
+  // A worker may have been stopped before it wrote its list.
+  const listed = preloaded.filter(([, files]) => files)
   const { loads, tests } = batch
   batch = newBatch()
-  return { loads, tests, preloaded: Object.fromEntries(preloaded), lateLookups: allLateLookups() }
+  return { loads, tests, preloaded: Object.fromEntries(listed), lateLookups: allLateLookups() }
 }
 
 /**

@@ -14,7 +14,7 @@ import { prepareRecords, readRecords, takeRecords } from './records.mjs'
 import { consultConfig } from './reporters.mjs'
 import { describeError, describeFile } from './results.mjs'
 import { announceRerun } from './setups.mjs'
-import { noteEnvironment } from './spares.mjs'
+import { expectWorkers, limitSpares } from './spares.mjs'
 import { ownModule, state } from './state.mjs'
 import { changedVariables, currentYields } from './yields.mjs'
 
@@ -26,7 +26,7 @@ import { changedVariables, currentYields } from './yields.mjs'
  * @property {boolean} [types]
  * @property {string[]} recorded
  * @property {boolean} [hits]
- * @property {string[]} listedEnvironments
+ * @property {string[]} listedKinds
  * @property {string[]} rerunFor
  * @property {boolean} [allCores]
  * @property {boolean} [coverage]
@@ -89,7 +89,7 @@ export function workerConfig(project, config) {
       temp: state.temp,
       writeSnapshots: current.writeSnapshots,
       hits: current.hits ? hits : '',
-      listed: current.listedEnvironments,
+      listed: current.listedKinds,
       only: current.only,
       traced: current.traced,
     },
@@ -166,6 +166,17 @@ function namePattern({ nameFilter, names }) {
 const needsEarlyProbes = ({ project, moduleId }) =>
   adapter.usesVm(project) || !isBuiltInEnvironment(environmentOf(project, moduleId))
 
+/** Keeps the spares that a run can use, and tells whether it can use any. @param {Internal[]} specs @param {string[]} recorded */
+function fitSpares(specs, recorded) {
+  const [{ project }] = specs
+  const environments = new Set(
+    specs.map((spec) => adapter.describeWorkers(spec.project).environment && environmentOf(spec.project, spec.moduleId)),
+  )
+  const canTake = expectWorkers(project, environments.size === 1 ? [...environments][0] : '', recorded.includes(project.name))
+  limitSpares(specs.filter((spec) => spec.project.config.pool === project.config.pool).length)
+  return canTake
+}
+
 /**
  * Runs specs, and returns what failed the run outside any of them.
  * @param {Internal[]} specs
@@ -187,7 +198,9 @@ async function runSpecs(specs, { rerunFor, allCores, recorded }) {
     const sharesWorkers = specs.some(
       ({ project }) => adapter.usesVm(project) || !adapter.describeWorkers(project).isolated,
     )
-    await adapter.preparePool(Boolean(allCores), changedVariables(), sharesWorkers)
+    const takesSpares = fitSpares(specs, recorded)
+    const anew = sharesWorkers || (takesSpares && adapter.usesViteNode())
+    await adapter.preparePool(Boolean(allCores), changedVariables(), anew)
     await vitest.runTestSpecifications(specs, isAsVitest())
   })
   return [...thrown, ...errors, ...takeExitCode()]
@@ -216,7 +229,6 @@ export async function run(params) {
   captureLogs(Boolean(params.logs))
   forgetOutput()
   prepareRecords()
-  noteEnvironment(specs[0], params.recorded.includes(params.specs[0].project))
   const progress = {
     pattern: namePattern(params),
     ended: new Set(),
@@ -247,6 +259,7 @@ export async function run(params) {
     }
   } finally {
     current = undefined
+    limitSpares(0)
     vitest.reporters = reporters
     process.exitCode = undefined
   }

@@ -1,15 +1,29 @@
-// A fork worker that starts ahead of need: Vitest's own, with the test environment's package already loaded.
-import { createRequire } from 'node:module'
-import { pathToFileURL } from 'node:url'
+// A fork worker that starts ahead of need. It loads Vitest and the test environment's package, and waits.
+const { createRequire } = process.getBuiltinModule('node:module')
+const { pathToFileURL } = process.getBuiltinModule('node:url')
 
-const [entrypoint, environment] = process.argv.slice(2)
-process.argv.splice(1, Infinity, entrypoint)
-await import(pathToFileURL(entrypoint).href)
+const [entry, workerModule, environment, entryMustWait] = process.argv.slice(2)
+process.argv.splice(1, Infinity, entry)
 
-if (environment === 'jsdom' || environment === 'happy-dom') {
+// The first message holds the variables that were not known yet. Node keeps later ones until Vitest listens.
+const adopted = new Promise((resolve) => {
+  process.once('message', (/** @type {Record<string, string | null>} */ variables) => {
+    for (const [name, value] of Object.entries(variables)) {
+      if (value === null) delete process.env[name]
+      else process.env[name] = value
+    }
+    resolve(undefined)
+  })
+})
+
+await import(pathToFileURL(workerModule).href)
+if (environment) {
+  if (entryMustWait) Object.defineProperty(process, Symbol.for('vitest-mcp.loadedAhead'), { value: true })
   try {
-    await import(pathToFileURL(createRequire(entrypoint).resolve(environment)).href)
+    await import(pathToFileURL(createRequire(workerModule).resolve(environment)).href)
   } catch {
     // Vitest reports a missing environment when it needs it.
   }
 }
+process.send?.('vitest-mcp.ready')
+if (entryMustWait) await adopted.then(() => import(pathToFileURL(entry).href))

@@ -1,57 +1,153 @@
-// Starts fork workers ahead of need, so that a warm run does not wait for Node, Vitest and jsdom to load.
-import { fork } from 'node:child_process'
+// Starts fork workers ahead of need, on cores that are idle, so that a test file does not wait for Node, Vitest and
+// jsdom to load. Vitest is given one only in the place of a process that it would have started in the same way.
+import childProcess from 'node:child_process'
+import { syncBuiltinESMExports } from 'node:module'
 import { availableParallelism } from 'node:os'
-import { onForkStart } from './adapter.mjs'
-import { environmentOf } from './modules.mjs'
-import { ownModule, state, TRIAL_VARIABLE } from './state.mjs'
+import { normalize } from 'node:path'
+import { describeWorkers } from './adapter.mjs'
+import { entryMustWait, expectedLaunch, workerModule } from './adapter-forks.mjs'
+import { spy, wrap } from './spy.mjs'
+import { canPreload, ownModule, slash, state, TRIAL_VARIABLE } from './state.mjs'
 
 /** @import { ChildProcess } from 'node:child_process' */
+/** @import { Launch } from './adapter-forks.mjs' */
 /** @import { Internal } from './state.mjs' */
+/** @typedef {{ recipe: string, env: NodeJS.ProcessEnv, dom: string, child: ChildProcess, ready: boolean }} Spare */
 
-const MOST_SPARES = Math.min(availableParallelism(), 4)
+const CORES = availableParallelism()
+/** The most that wait during a question, and between two. One with jsdom takes about 150 MB. */
+const [MOST, MOST_BETWEEN_QUESTIONS] = [12, Math.min(CORES, 4)]
+const LEAST_FREE_BYTES = 1 << 30
+/** The variables that nothing reads while a worker loads, so that a spare can be given them later. */
+const READ_LATE = /^(VITE_.*|BASE_URL|DEV|PROD|SSR|TINYPOOL_WORKER_ID)$/
+const DOM_ENVIRONMENTS = ['jsdom', 'happy-dom']
 
-/** @type {{ recipe: string, child: ChildProcess }[]} */
+const { fork } = childProcess
+
+/** @type {Spare[]} */
 let spares = []
-/**
- * How Vitest started its last worker.
- * @type {{ entrypoint: string, env: NodeJS.ProcessEnv, execArgv: string[] } | undefined}
- */
-let last
-let environment = 'node'
-/** A waiting worker may hold only what recording keeps track of. */
-let wanted = false
+/** What the next workers are taken to be. @type {{ launch: Launch, dom: string, most: number } | undefined} */
+let expected
+/** How many more of them are wanted. */
+let wanted = 0
+/** Vitest's workers that are running. */
+let working = 0
+let isBetweenQuestions = false
+/** A process inherits this, and it cannot be read without being set. @type {unknown} */
+let umask
 
-const recipe = () => JSON.stringify([last, environment, state.pack])
-
-/**
- * @param {Internal} spec the first of a run, whose environment the others are taken to share
- * @param {boolean} recorded
- */
-export function noteEnvironment(spec, recorded) {
-  wanted = recorded
-  environment = environmentOf(spec.project, spec.moduleId)
+/** All that a worker's start depends on. @param {Launch} launch */
+function recipeOf({ entry, execArgv, env, serialization }) {
+  // Windows takes a name in any case, and Vitest gives it each one twice.
+  const canonical = (/** @type {string} */ name) => (process.platform === 'win32' ? name.toUpperCase() : name)
+  const early = Object.keys(env).filter((name) => env[name] !== undefined && !READ_LATE.test(name))
+  const pairs = new Set(early.map((name) => `${canonical(name)}=${env[name]}`).toSorted())
+  const command = [normalize(entry), ...execArgv].map(slash)
+  return JSON.stringify([command, [...pairs], serialization, process.cwd(), umask, state.pack])
 }
 
-export function adoptSpares() {
-  onForkStart(({ entrypoint, env, execArgv }) => {
-    if (TRIAL_VARIABLE in env) return undefined
-    last = { entrypoint, env, execArgv }
-    const at = spares.findIndex((spare) => spare.recipe === recipe() && spare.child.connected)
-    return at < 0 ? undefined : spares.splice(at, 1)[0].child
+/** @param {(spare: Spare, at: number) => boolean} stays */
+function keepOnly(stays) {
+  const kept = spares.filter(stays)
+  for (const spare of spares) if (!kept.includes(spare)) spare.child.kill('SIGKILL')
+  spares = kept
+}
+
+/** @param {Launch} launch @param {string} dom */
+function startSpare(launch, dom) {
+  const { entry, ...options } = launch
+  const args = [entry, workerModule(), dom, entryMustWait() ? 'yes' : '']
+  const child = fork(ownModule('spare.mjs'), args, { ...options, stdio: 'pipe' })
+  const spare = { recipe: recipeOf(launch), env: launch.env, dom, child, ready: false }
+  spares.push(spare)
+  // Vitest must not get this message, if it has taken the process over by then.
+  wrap(child, 'emit', (call, event) => {
+    if (event[0] !== 'message' || event[1] !== 'vitest-mcp.ready') return call(event)
+    spare.ready = true
+    replenish()
   })
+  // One that ends by itself would do so again.
+  const giveUp = () => {
+    if (spares.includes(spare)) [spares, wanted] = [spares.filter((each) => each !== spare), 0]
+  }
+  child.on('message', () => {})
+  child.on('error', giveUp).on('disconnect', giveUp)
 }
 
-export function prepareSpares() {
-  if (!last || !wanted) return
-  for (const spare of spares) if (spare.recipe !== recipe()) spare.child.kill('SIGKILL')
-  spares = spares.filter((spare) => spare.recipe === recipe() && spare.child.connected)
-  while (spares.length < MOST_SPARES) {
-    const child = fork(ownModule('spare.mjs'), [last.entrypoint, environment], {
-      env: last.env,
-      execArgv: last.execArgv,
-      stdio: 'pipe',
-      serialization: 'advanced',
-    })
-    spares.push({ recipe: recipe(), child: child.on('error', () => {}) })
-  }
+function replenish() {
+  const busy = () => spares.filter(({ ready }) => !ready).length + Math.max(working, isBetweenQuestions ? 0 : 1)
+  const hasRoom = () => spares.length < MOST_BETWEEN_QUESTIONS || process.availableMemory() > LEAST_FREE_BYTES
+  if (!expected) return
+  const { launch, dom, most } = expected
+  while (spares.length < Math.min(wanted, most) && busy() < CORES && hasRoom()) startSpare(launch, dom)
+}
+
+/** A spare for a launch of Vitest's, if there is one. @param {Launch} launch */
+function adopt(launch) {
+  const recipe = recipeOf(launch)
+  const at = spares.findIndex((spare) => spare.recipe === recipe && spare.child.connected)
+  if (at < 0) return undefined
+  const [{ child, env }] = spares.splice(at, 1)
+  const late = Object.keys({ ...env, ...launch.env }).filter((name) => READ_LATE.test(name))
+  child.send(Object.fromEntries(late.map((name) => [name, launch.env[name]?.toString() ?? null])))
+  return child
+}
+
+/** Has Vitest's calls of `fork` take spares. It must be called before Vitest is loaded. */
+export function offerSpares() {
+  spy(process, 'umask', ([mask]) => (umask = mask ?? umask))
+  wrap(childProcess, 'fork', (call, args) => {
+    const [entry, , options] = args
+    const isExpected = expected && normalize(String(entry)) === expected.launch.entry && options?.env
+    if (!isExpected || TRIAL_VARIABLE in options.env) return call(args)
+    const { execArgv, env, serialization } = options
+    const child = adopt({ entry, execArgv, env, serialization }) ?? call(args)
+    working++
+    wanted = Math.max(wanted - 1, 0)
+    child.once('exit', () => (working--, replenish()))
+    // Vitest may be about to start another.
+    setImmediate(replenish)
+    return child
+  })
+  syncBuiltinESMExports()
+}
+
+/**
+ * Says which workers come next. None is started for a project that is not recorded, since a change to what a waiting
+ * worker has loaded would go unnoticed.
+ * @param {Internal | undefined} project none before the config is loaded
+ * @param {string} environment the test environment of all that come next, if they share one
+ * @param {boolean} recorded
+ * @returns {boolean} whether they can be spares
+ */
+export function expectWorkers(project, environment, recorded) {
+  const isFork = !project || (project.config.pool === 'forks' && !project.config.browser?.enabled)
+  const launch = recorded && isFork && canPreload ? expectedLaunch(project) : undefined
+  const most = !project || describeWorkers(project).isolated ? MOST : 1
+  expected = launch && { launch, dom: DOM_ENVIRONMENTS.includes(environment) ? environment : '', most }
+  const recipe = launch && recipeOf(launch)
+  keepOnly((spare) => spare.recipe === recipe && (!spare.dom || spare.dom === environment))
+  return Boolean(launch)
+}
+
+/** Starts spares for test files that may run soon. @param {{ count: number }} params */
+export function wantSpares({ count }) {
+  isBetweenQuestions = false
+  wanted = Math.max(wanted, count)
+  replenish()
+}
+
+/** Stops the spares that would go on loading though no test file needs them. @param {number} count test files */
+export function limitSpares(count) {
+  isBetweenQuestions = false
+  wanted = count
+  keepOnly(({ ready }, at) => ready || at < count)
+}
+
+/** @param {{ wait: boolean }} params whether any are to wait for the next question */
+export function prepareSpares({ wait }) {
+  isBetweenQuestions = true
+  wanted = wait ? MOST_BETWEEN_QUESTIONS : 0
+  keepOnly((_, at) => at < wanted)
+  replenish()
 }

@@ -25,6 +25,7 @@ export const state = {
   /** The directory of the vitest package. */
   install: '',
   major: 0,
+  version: '',
   /** Set once a global set-up or a browser has started, which a kill would leave half done. */
   needsTeardown: false,
   /** Where the workers find the pack, as JSON. */
