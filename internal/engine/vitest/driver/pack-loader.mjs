@@ -74,15 +74,17 @@ function resolveRequires(pack) {
 }
 
 /**
- * A hook changes the way of every `require` and `import`, so this one is gone before any test code runs.
+ * A hook changes the way of every `import`, and slows every `require`. So this one serves Vitest's own modules, and is
+ * gone before a DOM or any test code loads.
  * @param {Pack} pack
  */
 function resolveImports(pack) {
   const hooks = Module.registerHooks?.({
     resolve(/** @type {string} */ specifier, /** @type {Internal} */ context, /** @type {Function} */ next) {
       const { parentURL = '', conditions } = context
-      if ('__vitest_worker__' in globalThis) hooks.deregister()
-      if (![...conditions].includes('import') || !packageOf(parentURL)) return next(specifier, context)
+      const isImport = [...conditions].includes('import')
+      if ('__vitest_worker__' in globalThis || (!isImport && packageOf(parentURL))) hooks.deregister()
+      if (!isImport || !packageOf(parentURL)) return next(specifier, context)
       const key = `import ${specifier}\0${parentURL.slice(0, parentURL.lastIndexOf('/'))}`
       const known = attempt(() => pack.resultOf(key))
       if (known) return { ...known, shortCircuit: true }
@@ -106,44 +108,47 @@ const scriptOf = (text, filename, cachedData) =>
     importModuleDynamically: vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
   })
 
-/** Runs a module as Node's own loader would. @param {Internal} module @param {import('node:vm').Script} script */
-function run(module, script) {
-  const { filename, exports } = module
-  /** @param {string} id */
-  function require(id) {
-    return module.require(id)
-  }
-  /** @param {string} request @param {object} [options] */
-  function resolve(request, options) {
-    return Module.createRequire(filename).resolve(request, options)
-  }
-  resolve.paths = (/** @type {string} */ request) => Module._resolveLookupPaths(request, module)
-  Object.assign(require, { resolve, main: process.mainModule, extensions: Module._extensions, cache: Module._cache })
-  return script.runInThisContext().call(exports, exports, require, module, filename, dirname(filename))
+/** A module's script, from the pack or to be added to it. @param {Pack} pack @param {string} text @param {string} file */
+function packedScript(pack, text, file) {
+  const cachedData = pack.codeOf(file, text)
+  if (cachedData) return scriptOf(text, file, cachedData)
+  if (!pack.isLearning() || mayImport(text)) return undefined
+  const script = scriptOf(text, file)
+  pack.newScripts.set(file, { text, script })
+  return script
+}
+
+/**
+ * The call that runs a module's text.
+ * @param {Pack} pack @param {Internal} module @param {[string, string, string?]} args those of Node's `_compile`
+ */
+function callFor(pack, module, args) {
+  const [text, file, format = 'commonjs'] = args
+  // Text that does not compile may be an ES module, or start with `#!`.
+  const script = format === 'commonjs' && attempt(() => packedScript(pack, text, file))
+  if (!script) return [compile, module, args]
+  const require = compile.call(module, 'return require', file, format)
+  return [script.runInThisContext(), module.exports, [module.exports, require, module, file, dirname(file)]]
 }
 
 /** @param {Pack} pack */
 function loadScripts(pack) {
-  const { '.js': load } = Module._extensions
-  Module._extensions['.js'] = function (/** @type {Internal} */ module, /** @type {string} */ file) {
-    // Tools that compile or rewire modules replace one of these.
-    const isPlain =
-      module._compile === compile && Module.wrap === wrap && Module.wrapper[0] === HEAD && !process.sourceMapsEnabled
-    if (!isPlain || module.filename !== file || !packageOf(file)) return load.call(this, module, file)
-    const known = attempt(() => pack.takeScript(file))
-    if (known) return void run(module, scriptOf(known.text, file, known.cachedData))
-    module._compile = (/** @type {Internal[]} */ ...args) => {
-      delete module._compile
-      const [text, , format = 'commonjs'] = args
-      const canLearn = format === 'commonjs' && attempt(() => pack.isLearning()) && !mayImport(text)
-      // Text that does not compile may be an ES module, or start with `#!`.
-      const script = canLearn && attempt(() => scriptOf(text, file))
-      if (!script) return compile.apply(module, args)
-      pack.newScripts.set(file, { text, script })
-      return run(module, script)
-    }
-    return load.call(this, module, file)
-  }
+  // Packages find out who requires them from the stack, so this must look like the function that it stands in for.
+  const source = 'return function _compile(...args) { return apply(...callFor(this, args)) }'
+  const make = vm.compileFunction(source, ['apply', 'callFor'], { filename: 'node:internal/modules/cjs/loader' })
+  const compileFromPack = make(Reflect.apply, callFor.bind(undefined, pack))
+  // A getter chooses between the two, since it leaves no frame on the stack.
+  Object.defineProperty(Module.prototype, '_compile', {
+    get() {
+      // Tools that rewire modules replace the wrapper.
+      const isPlain = Module.wrap === wrap && Module.wrapper[0] === HEAD && !process.sourceMapsEnabled
+      const fits = isPlain && packageOf(this.filename ?? '') && (pack.hasCode(this.filename) || pack.learns !== false)
+      return fits ? compileFromPack : compile
+    },
+    set(value) {
+      Object.defineProperty(this, '_compile', { value, writable: true, enumerable: true, configurable: true })
+    },
+  })
 }
 
 const temp = fileURLToPath(new URL('../..', import.meta.url))

@@ -1,9 +1,11 @@
 // A pack holds what a worker found out while it loaded installed modules, so that the next need not find it out
-// again: where each import led, and the text and compiled code of CommonJS files. It is a few files, written once.
+// again: where each import led, and the compiled code of CommonJS files. It is a few files, written once.
 //
-// An entry counts only while its files, their package.json and the folders that an import searched are untouched. The
-// pack's name, which Go chooses, stands for this Node and this install, so that an outdated pack is not even read.
-const fs = process.getBuiltinModule('node:fs')
+// Code counts only for the text that it was made from, and an import only while its files, their package.json and the
+// folders that it searched are untouched. The pack's name, which Go chooses, stands for this Node and this install, so
+// that an outdated pack is not even read.
+const { getBuiltinModule } = process
+const fs = getBuiltinModule('node:fs')
 
 // Taken before the probes are set: what is read here is no input of a test.
 const { closeSync, openSync, readdirSync, readSync, renameSync, statSync, unlinkSync, writeSync } = fs
@@ -19,19 +21,22 @@ const HEAD_BYTES = 8
 const PACKAGE = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^.\\/][^\\/]*(?=[\\/]|$)/
 
 /**
- * `files` has the path and the stamp of each file, and an entry names files by their places there.
+ * `files` has the path and the stamp of each file, and an import names files by their places there.
  * @typedef {object} Index
  * @property {[string, string][]} files
  * @property {Record<string, { result: any, files: number[] }>} imports
- * @property {Record<string, { files: number[], at: number, text: number, code: number, sum: number }>} scripts
+ * @property {Record<string, { at: number, length: number, sum: number }>} scripts
  */
 /** @typedef {Index & { descriptor: number, start: number, holds: boolean[] }} Part */
 
 /** The folder of the installed package that a path lies in. @param {string} path */
 export const packageOf = (path) => PACKAGE.exec(path)?.[0]
 
-/** @param {Uint8Array} bytes */
-const checksum = (bytes) => process.getBuiltinModule('node:zlib').crc32(bytes)
+/** @type {typeof import('node:zlib') | undefined} */
+let zlib
+
+/** Tells both other text and damaged code. @param {string} text @param {Uint8Array} code */
+const checksum = (text, code) => (zlib ??= getBuiltinModule('node:zlib')).crc32(code, zlib.crc32(text))
 
 /** @param {string} path */
 function stampOf(path) {
@@ -101,15 +106,17 @@ export class Pack {
     return this.parts.find((part) => this.holds(part, part.imports[key]))?.imports[key].result
   }
 
-  /** Each is given out once: a test that loads a file again may have changed it. @param {string} file */
-  takeScript(file) {
-    const part = this.parts.find((each) => this.holds(each, each.scripts[file]))
-    if (!part) return undefined
-    const { at, text, code, sum } = part.scripts[file]
-    for (const each of this.parts) delete each.scripts[file]
-    const bytes = bytesAt(part.descriptor, part.start + at, code + text)
-    if (checksum(bytes) !== sum) return undefined
-    return { cachedData: bytes.subarray(0, code), text: bytes.toString('utf8', code) }
+  /** @param {string} file */
+  hasCode = (file) => this.parts.some(({ scripts }) => scripts[file])
+
+  /** @param {string} file @param {string} text */
+  codeOf(file, text) {
+    for (const { scripts, descriptor, start } of this.parts.filter((part) => part.scripts[file])) {
+      const { at, length, sum } = scripts[file]
+      const code = bytesAt(descriptor, start + at, length)
+      if (checksum(text, code) === sum) return code
+    }
+    return undefined
   }
 
   /** One worker learns at a time, or all that start together would write the same part. */
@@ -155,13 +162,10 @@ export class Pack {
     const chunks = []
     let at = 0
     for (const [file, { text, script }] of this.newScripts) {
-      const files = placesOf([file])
-      if (!files) continue
       const code = script.createCachedData()
-      const bytes = Buffer.concat([code, Buffer.from(text)])
-      index.scripts[file] = { files, at, code: code.length, text: bytes.length - code.length, sum: checksum(bytes) }
-      at += bytes.length
-      chunks.push(bytes)
+      index.scripts[file] = { at, length: code.length, sum: checksum(text, code) }
+      at += code.length
+      chunks.push(code)
     }
     if (Object.keys({ ...index.imports, ...index.scripts }).length < LEAST_NEW) return
     const head = Buffer.from(stringify(index))

@@ -15,8 +15,8 @@ import { canPreload, ownModule, slash, state, TRIAL_VARIABLE } from './state.mjs
 /** @typedef {{ recipe: string, env: NodeJS.ProcessEnv, dom: string, child: ChildProcess, ready: boolean }} Spare */
 
 const CORES = availableParallelism()
-/** The most that wait during a question, and between two. One with jsdom takes about 150 MB. */
-const [MOST, MOST_BETWEEN_QUESTIONS] = [12, Math.min(CORES, 4)]
+/** The most that wait. Each takes about 50 MB, or 150 MB with jsdom. */
+const [MOST, MOST_WITH_DOM, MOST_BETWEEN_QUESTIONS] = [24, 8, Math.min(CORES, 4)]
 const LEAST_FREE_BYTES = 1 << 30
 /** The variables that nothing reads while a worker loads, so that a spare can be given them later. */
 const READ_LATE = /^(VITE_.*|BASE_URL|DEV|PROD|SSR|TINYPOOL_WORKER_ID)$/
@@ -123,8 +123,9 @@ export function offerSpares() {
 export function expectWorkers(project, environment, recorded) {
   const isFork = !project || (project.config.pool === 'forks' && !project.config.browser?.enabled)
   const launch = recorded && isFork && canPreload ? expectedLaunch(project) : undefined
-  const most = !project || describeWorkers(project).isolated ? MOST : 1
-  expected = launch && { launch, dom: DOM_ENVIRONMENTS.includes(environment) ? environment : '', most }
+  const dom = DOM_ENVIRONMENTS.includes(environment) ? environment : ''
+  const sharesWorkers = project && !describeWorkers(project).isolated
+  expected = launch && { launch, dom, most: sharesWorkers ? 1 : dom ? MOST_WITH_DOM : MOST }
   const recipe = launch && recipeOf(launch)
   keepOnly((spare) => spare.recipe === recipe && (!spare.dom || spare.dom === environment))
   return Boolean(launch)
