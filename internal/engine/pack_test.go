@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -20,13 +21,16 @@ test('sees', () => {
   const asPlain = [children.length, loaded, parent.filename === import.meta.filename, where, String(many.stack).length]
   const flags = process.execArgv.some((flag) => flag.includes('pack-loader'))
   const values = [many.word, many.other, many.third, many.first]
-  console.log([...values, ...asPlain, flags, require('./own.cjs').isPacked, many.isPacked].join(' '))
+  const own = require('./own.cjs')
+  expect(many.frames).toBe(own.frames)
+  console.log([...values, ...asPlain, flags, own.isPacked, many.isPacked].join(' '))
 })`
 
-func TestAPackChangesNothingButTheLoader(t *testing.T) {
+func TestAPackChangesNothingThatATestSees(t *testing.T) {
 	t.Parallel()
-	// Node compiles a module in a function named _compile, and so does a worker that is filling the pack.
-	const isPacked = "exports.isPacked = !new Error().stack.split('\\n').slice(0, 4).join().includes('_compile')\n"
+	// The pack's stand-in for Node's _compile differs only in its line number.
+	const isPacked = "const frames = new Error().stack.split('\\n').slice(2, 9)\n" +
+		"exports.isPacked = /loader:1:/.test(frames[0])\nexports.frames = frames.join().replace(/:\\d+/g, '')\n"
 	files := map[string]string{
 		"vitest.config.js": "export default { test: { globals: true } }", "sees.test.js": seesPackage, "own.cjs": isPacked,
 		"node_modules/many/package.json":  `{"name": "many"}`,
@@ -41,13 +45,13 @@ func TestAPackChangesNothingButTheLoader(t *testing.T) {
 		files[fmt.Sprintf("node_modules/many/word%d.js", i)] = "module.exports = 'é'"
 	}
 	root := testenv.Project(t, testenv.DefaultMajor, files)
-	time.Sleep(2100 * time.Millisecond) // A younger file is not packed.
+	time.Sleep(2100 * time.Millisecond) // The imports of a younger file are not packed.
 	warm := newEngine(t, engine.Options{Warm: true})
-	for _, step := range []struct {
+	for i, step := range []struct {
 		edits map[string]string
 		want  string
 	}{
-		{nil, "é a outer é SAME false"},
+		{nil, "é a outer é SAME true"},
 		{nil, "é a outer é SAME true"},
 		{map[string]string{
 			"node_modules/many/word19.js":     "module.exports = 'ü'",
@@ -66,6 +70,10 @@ func TestAPackChangesNothingButTheLoader(t *testing.T) {
 		want := strings.Replace(step.want, "SAME", "22 true true /many/index.js:1:23) 23 false false", 1)
 		if got := outcome.Files[0].Logs[0].Text; got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
+		}
+		// A worker that found nothing in the first part would add a second.
+		if parts, _ := filepath.Glob(filepath.Join(warm.CacheDir(), "entries", "pack*")); i < 2 && len(parts) != 1 {
+			t.Errorf("after run %d the pack has the parts %v", i+1, parts)
 		}
 	}
 }

@@ -52,7 +52,8 @@ export function expectedLaunch(project) {
   const { conditions, flags, env } = project ? settingsOf(project) : usualSettings()
   const resolving = conditions.flatMap((name) => ['--conditions', name])
   const own = { VITEST_MODE: 'RUN', FORCE_TTY: '' }
-  if (usesViteNode()) return { entry: entry(), execArgv: [...flags, ...resolving], env: { ...own, ...variables, ...env } }
+  if (usesViteNode())
+    return { entry: entry(), execArgv: [...flags, ...resolving], env: { ...own, ...variables, ...env } }
   const always = ['--experimental-import-meta-resolve', '--require', join(state.install, 'suppress-warnings.cjs')]
   const uncached = state.major >= 5 && state.vitest?.config.coverage.provider !== 'istanbul'
   return {

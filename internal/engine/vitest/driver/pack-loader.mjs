@@ -108,7 +108,10 @@ const scriptOf = (text, filename, cachedData) =>
     importModuleDynamically: vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
   })
 
-/** A module's script, from the pack or to be added to it. @param {Pack} pack @param {string} text @param {string} file */
+/**
+ * A module's script, from the pack or to be added to it.
+ * @param {Pack} pack @param {string} text @param {string} file
+ */
 function packedScript(pack, text, file) {
   const cachedData = pack.codeOf(file, text)
   if (cachedData) return scriptOf(text, file, cachedData)

@@ -77,7 +77,7 @@ export class Pack {
   /**
    * @param {string} dir where the parts lie, among the cache's entries
    * @param {string} name what their names start with
-   * @param {string} claim a path that only the worker which learns has made
+   * @param {string} claim a file that only the worker which learns has made, and that holds its process id
    */
   constructor(dir, name, claim) {
     this.dir = dir
@@ -123,7 +123,7 @@ export class Pack {
   isLearning() {
     if (this.learns === undefined) {
       this.learns = false
-      write(this.claim, [])
+      write(this.claim, [Buffer.from(String(process.pid))])
       this.learns = true
     }
     return this.learns

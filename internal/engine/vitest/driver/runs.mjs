@@ -166,13 +166,18 @@ function namePattern({ nameFilter, names }) {
 const needsEarlyProbes = ({ project, moduleId }) =>
   adapter.usesVm(project) || !isBuiltInEnvironment(environmentOf(project, moduleId))
 
-/** Keeps the spares that a run can use, and tells whether it can use any. @param {Internal[]} specs @param {string[]} recorded */
+/** It is empty where globs choose it. @param {Internal} spec */
+const knownEnvironment = ({ project, moduleId }) =>
+  adapter.describeWorkers(project).environment && environmentOf(project, moduleId)
+
+/**
+ * Keeps the spares that a run can use, and tells whether it can use any.
+ * @param {Internal[]} specs @param {string[]} recorded
+ */
 function fitSpares(specs, recorded) {
   const [{ project }] = specs
-  const environments = new Set(
-    specs.map((spec) => adapter.describeWorkers(spec.project).environment && environmentOf(spec.project, spec.moduleId)),
-  )
-  const canTake = expectWorkers(project, environments.size === 1 ? [...environments][0] : '', recorded.includes(project.name))
+  const [environment, ...others] = new Set(specs.map(knownEnvironment))
+  const canTake = expectWorkers(project, others.length ? '' : environment, recorded.includes(project.name))
   limitSpares(specs.filter((spec) => spec.project.config.pool === project.config.pool).length)
   return canTake
 }

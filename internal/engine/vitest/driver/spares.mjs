@@ -1,6 +1,7 @@
 // Starts fork workers ahead of need, on cores that are idle, so that a test file does not wait for Node, Vitest and
 // jsdom to load. Vitest is given one only in the place of a process that it would have started in the same way.
 import childProcess from 'node:child_process'
+import { readFileSync, rmSync } from 'node:fs'
 import { syncBuiltinESMExports } from 'node:module'
 import { availableParallelism } from 'node:os'
 import { normalize } from 'node:path'
@@ -51,6 +52,18 @@ function keepOnly(stays) {
   const kept = spares.filter(stays)
   for (const spare of spares) if (!kept.includes(spare)) spare.child.kill('SIGKILL')
   spares = kept
+  freeLearnersPlace()
+}
+
+/** No worker but a spare is left between runs, so any other's claim is void: see isLearning in pack.mjs. */
+function freeLearnersPlace() {
+  const claim = `${state.temp}/learning`
+  try {
+    const pid = Number(readFileSync(claim, 'utf8'))
+    if (!spares.some(({ child }) => child.pid === pid)) rmSync(claim)
+  } catch {
+    // There is none.
+  }
 }
 
 /** @param {Launch} launch @param {string} dom */
