@@ -175,7 +175,10 @@ const knownEnvironment = ({ project, moduleId }) =>
  * @param {Internal[]} specs @param {string[]} recorded
  */
 function fitSpares(specs, recorded) {
-  const [{ project }] = specs
+  const countOf = (/** @type {Internal} */ each) => specs.filter((spec) => spec.project === each).length
+  const [project] = state.vitest.projects.toSorted(
+    (/** @type {Internal} */ a, /** @type {Internal} */ b) => countOf(b) - countOf(a),
+  )
   const [environment, ...others] = new Set(specs.map(knownEnvironment))
   const canTake = expectWorkers(project, others.length ? '' : environment, recorded.includes(project.name))
   limitSpares(specs.filter((spec) => spec.project.config.pool === project.config.pool).length)
