@@ -8,7 +8,7 @@ import { normalize } from 'node:path'
 import { describeWorkers } from './adapter.mjs'
 import { entryMustWait, expectedLaunch, workerModule } from './adapter-forks.mjs'
 import { spy, wrap } from './spy.mjs'
-import { canPreload, ownModule, slash, state, TRIAL_VARIABLE } from './state.mjs'
+import { ownModule, slash, state, TRIAL_VARIABLE } from './state.mjs'
 
 /** @import { ChildProcess } from 'node:child_process' */
 /** @import { Launch } from './adapter-forks.mjs' */
@@ -135,7 +135,7 @@ export function offerSpares() {
  */
 export function expectWorkers(project, environment, recorded) {
   const isFork = !project || (project.config.pool === 'forks' && !project.config.browser?.enabled)
-  const launch = recorded && isFork && canPreload ? expectedLaunch(project) : undefined
+  const launch = recorded && isFork ? expectedLaunch(project) : undefined
   const dom = DOM_ENVIRONMENTS.includes(environment) ? environment : ''
   const sharesWorkers = project && !describeWorkers(project).isolated
   expected = launch && { launch, dom, most: sharesWorkers ? 1 : dom ? MOST_WITH_DOM : MOST }
