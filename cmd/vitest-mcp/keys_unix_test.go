@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"time"
 
 	"github.com/creack/pty"
-	"golang.org/x/term"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
@@ -31,7 +29,7 @@ const (
 type screen struct {
 	*testing.T
 	ours, theirs *os.File
-	found        *term.State
+	found        string
 	output       chan string
 	unread       string
 }
@@ -76,13 +74,15 @@ func (s *screen) relay() {
 	}
 }
 
-func (s *screen) state() *term.State {
+func (s *screen) state() string {
 	s.Helper()
-	state, err := term.GetState(int(s.theirs.Fd()))
+	stty := exec.Command("stty", "-a")
+	stty.Stdin = s.theirs
+	state, err := stty.Output()
 	if err != nil {
 		s.Fatal(err)
 	}
-	return state
+	return strings.ReplaceAll(string(state), "-pendin", "pendin") // macOS sets and clears this flag by itself.
 }
 
 func (s *screen) press(keys string) *screen {
@@ -126,7 +126,7 @@ func (s *screen) shows(pattern string) string {
 
 func (s *screen) checkIsAsFound(want bool) {
 	s.Helper()
-	if got := reflect.DeepEqual(s.state(), s.found); got != want {
+	if got := s.state() == s.found; got != want {
 		s.Errorf("the terminal is as it was found: %v, want %v", got, want)
 	}
 }

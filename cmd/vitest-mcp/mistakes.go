@@ -49,7 +49,8 @@ func explainMistakes(root *cobra.Command) {
 
 // refuseCommand checks the root's arguments. There are any only if the first names no command.
 func refuseCommand(root *cobra.Command, args []string) error {
-	if len(args) == 0 {
+	// A client's config may well hold an empty argument.
+	if args = sets.Filter(args, func(arg string) bool { return arg != "" }); len(args) == 0 {
 		return nil
 	}
 	advice := suggest.Or(sets.Map(commandsLike(root, args[0]), commandLine), "")
