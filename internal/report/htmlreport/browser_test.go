@@ -30,8 +30,8 @@ func TestInABrowser(t *testing.T) {
 	testenv.WriteFiles(t, dir, map[string]string{
 		"change.html":  written(reportOf(t, changedShop(t)), Write),
 		"broken.html":  written(reportOf(t, brokenShop(t)), Write),
-		"some.html":    written(reportOf(t, manyFiles(t, mostBuiltLines/120+1)), Write),
-		"many.html":    written(reportOf(t, manyFiles(t, 2000)), Write),
+		"some.html":    written(reportOf(t, manyFiles(t, mostBuiltLines/120+1, usualFile)), Write),
+		"many.html":    written(reportOf(t, manyFiles(t, 2000, shortFile)), Write),
 		"mutants.html": written(mutatedShop(t), WriteMutants),
 	})
 	cmd := exec.CommandContext(t.Context(), node, "testdata/browser.mjs",
@@ -46,7 +46,7 @@ func TestInABrowser(t *testing.T) {
 func BenchmarkWrite(b *testing.B) {
 	for _, count := range []int{200, 2000} {
 		b.Run(fmt.Sprint(count, " files"), func(b *testing.B) {
-			c := reportOf(b, manyFiles(b, count))
+			c := reportOf(b, manyFiles(b, count, usualFile))
 			for b.Loop() {
 				Write(bufio.NewWriter(io.Discard), c)
 			}

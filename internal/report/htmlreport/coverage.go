@@ -24,12 +24,15 @@ func Write(out *bufio.Writer, c *report.Coverage) {
 func coverageHeader(c *report.Coverage) header {
 	h := header{
 		title:   "Coverage of " + filepath.Base(c.Measurement.Root),
-		summary: strings.Replace(c.Summary, "changes since", "Changes since", 1),
+		summary: c.Summary,
 		verdict: map[gate.Verdict]string{
 			gate.Passed: "Passed", gate.TestsFailed: "Tests failed", gate.ThresholdMissed: "Below threshold",
 		}[c.Verdict()],
 		passed: c.Success, placesTitle: placesTitle(c), failures: c.Failures, notes: c.Notes,
 		missed: slices.Clone(c.ThresholdViolations),
+	}
+	if c.Patch != nil || c.Unreached() { // any other may start with a path
+		h.summary = english.Capitalize(h.summary)
 	}
 	if c.Patch != nil {
 		h.addChangeCards(c)

@@ -70,7 +70,7 @@ func changeTo(m *report.Measurement, path string) *gitdiff.File {
 }
 
 func coverageFiles(c *report.Coverage) *fileList {
-	changed, others := section{noun: "changed file"}, section{noun: "file", remark: ", worst first"}
+	changed, others := section{noun: "changed file"}, section{noun: "file"}
 	codeless := section{noun: "file", remark: " with nothing to cover"}
 	files, tests := coveredFiles(c), map[string]bool{}
 	for _, f := range files {
@@ -87,6 +87,7 @@ func coverageFiles(c *report.Coverage) *fileList {
 	if outside := len(files) - len(c.Files); outside > 0 {
 		changed.remark = fmt.Sprintf(", %d of them outside the totals", outside)
 	}
+	others.remark = worstFirst(len(others.files))
 	if len(codeless.files) > 0 {
 		others.remark += fmt.Sprintf(", and then %d with nothing to cover", len(codeless.files))
 	}
@@ -115,7 +116,10 @@ func (f *coveredFile) row(c *report.Coverage, isAlone bool) *file {
 	case f.changed != nil:
 		row.figures = []figure{
 			changeRatio(f.patch.Lines, "changed lines"), changeRatio(f.patch.Branches, "changed branches"),
-			{percentage(f.Lines), "of all its lines", "none"},
+			{}, // keeps the others in their columns
+		}
+		if f.Lines.Total > 0 {
+			row.figures[2] = figure{percentage(f.Lines), "of all its lines", "none"}
 		}
 	case f.HasCode():
 		row.share = f.Lines
@@ -157,7 +161,7 @@ func (f *coveredFile) tags() (tags []tag) {
 	return tags
 }
 
-func (f *coveredFile) advice() string {
+func (f *coveredFile) advice() advice {
 	test, isNew := f.TestFile, f.NewTestFile
 	if f.changed != nil && len(f.earlier.LostLines) == 0 {
 		test, isNew = f.patch.TestFile, f.patch.NewTestFile
@@ -165,11 +169,11 @@ func (f *coveredFile) advice() string {
 	unreached := onlyIf(f.Unreached, "No test reaches this file. ")
 	switch {
 	case f.Coverage != nil && !f.HasCode():
-		return "This file has no statement, function or branch to cover."
+		return advice{words: "This file has no statement, function or branch to cover."}
 	case test == "":
-		return unreached
+		return advice{words: unreached}
 	case isNew:
-		return unreached + "Add tests in a new file, `" + test + "`."
+		return advice{unreached + "Add tests in a new file,", test}
 	}
-	return unreached + "Add tests to `" + test + "`."
+	return advice{unreached + "Add tests to", test}
 }

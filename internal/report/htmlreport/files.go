@@ -41,19 +41,24 @@ type section struct {
 	files        []*file
 }
 
+func worstFirst(files int) string { return onlyIf(files > 1, ", worst first") }
+
 type file struct {
 	path string
 	tags []tag
 	// share is drawn as a bar, unless it is empty.
 	share   report.Count
 	figures []figure
-	advice  string // may hold `quoted code`
+	advice  advice
 	// opens is set if the reader has come for this file.
 	opens bool
 	// list reads the source. It is nil if there is nothing to show, and returns nil if the source is not to be had.
 	list func() *listing
 	view sourceView
 }
+
+// advice is a sentence above a source. If it names a test file, that is how it ends.
+type advice struct{ words, testFile string }
 
 // tag is a few words in the colour of a grade.
 type tag struct{ words, grade string }
@@ -87,7 +92,7 @@ func (f *file) readSource(tests testNames) {
 	if listed := f.list(); listed != nil {
 		f.view = newSourceView(listed, tests)
 	} else {
-		f.advice = "The source is missing, or is not the one that was measured."
+		f.advice = advice{words: "The source is missing, or is not the one that was measured."}
 	}
 }
 
@@ -147,10 +152,10 @@ func (p page) file(f *file, isOpen, isBuilt bool) {
 		p.printf(` <span class="figure %s"><b>%s</b> %s</span>`, shown.grade, shown.value, shown.label)
 	}
 	p.WriteString("</summary>\n")
-	if f.advice != "" {
-		p.WriteString(`<p class="advice">`)
-		p.words(f.advice)
-		p.WriteString("</p>")
+	if f.advice.testFile != "" {
+		p.printf(`<p class="advice">%s <samp>%s</samp>.</p>`, f.advice.words, f.advice.testFile)
+	} else if f.advice.words != "" {
+		p.printf(`<p class="advice">%s</p>`, f.advice.words)
 	}
 	if isBuilt || f.view.markup == nil {
 		p.Write(f.view.markup)

@@ -107,9 +107,7 @@ func (p page) header(h header, places []place) {
 	if len(h.notes) > 0 {
 		p.WriteString(`<ul class="notes">`)
 		for _, note := range h.notes {
-			p.WriteString("<li>")
-			p.words(note)
-			p.WriteString("</li>")
+			p.printf("<li>%s</li>", note)
 		}
 		p.WriteString("</ul>")
 	}

@@ -116,7 +116,7 @@ func TestHitsInShort(t *testing.T) {
 }
 
 func TestAHugeChangeOpensAndListsABoundedPart(t *testing.T) {
-	m := manyFiles(t, 300)
+	m := manyFiles(t, 300, usualFile)
 	m.Change = changeOf()
 	for _, file := range m.Files {
 		m.Change.Files = append(m.Change.Files, gitdiff.File{Path: file.Path, Whole: true})

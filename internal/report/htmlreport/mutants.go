@@ -61,7 +61,7 @@ func share(part, whole int) report.Count {
 func killedShare(c mutation.Counts) report.Count { return share(c.Noticed(), c.Noticed()+c.Survived) }
 
 func mutatedFiles(r *mutation.Report) *fileList {
-	files, tests := section{noun: "file", remark: ", worst first"}, map[string]bool{}
+	files, tests := section{noun: "file", remark: worstFirst(len(r.Files))}, map[string]bool{}
 	for _, f := range r.WorstFirst() {
 		for _, verdict := range f.Mutated.Verdicts {
 			sets.Add(tests, verdict.RunBy)
@@ -76,7 +76,7 @@ func mutatedFiles(r *mutation.Report) *fileList {
 				countOf(len(f.Unchecked), "unchecked", "poor"), ratio(killed, "killed"),
 				countOf(f.Mutants.NeverRan, "never ran", "fair"),
 			},
-			advice: onlyIf(f.TestFile != "", "Add checks to `"+f.TestFile+"`."),
+			advice: advice{onlyIf(f.TestFile != "", "Add checks to"), f.TestFile},
 			list:   func() *listing { return mutatedListing(f, changed) },
 		})
 	}

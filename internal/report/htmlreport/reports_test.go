@@ -153,19 +153,28 @@ func brokenShop(t *testing.T) report.Measurement {
 	return m
 }
 
-// manyFiles has files of 120 lines, each loaded by ten test files.
-func manyFiles(tb testing.TB, count int) report.Measurement {
+// The ways of a file of 30 lines, and of one of 120.
+const (
+	shortFile = "fh-"
+	usualFile = "ffhfffff-fff"
+)
+
+// manyFiles has files that are alike. Each is loaded by a further test file for each step that is called.
+func manyFiles(tb testing.TB, count int, waysOfEach string) report.Measurement {
 	tb.Helper()
 	ways := map[string]string{}
 	for i := range count {
-		ways[fmt.Sprintf("src/area%02d/module%04d.ts", i%50, i)] = "ffhfffff-fff"
+		ways[fmt.Sprintf("src/area%02d/module%04d.ts", i%50, i)] = waysOfEach
 	}
 	m := project(tb, ways)
 	for i, file := range m.Files {
-		for j := range 9 {
+		for j, way := range waysOfEach {
+			if way == never {
+				continue
+			}
 			m.Reaching[file.Path] = append(m.Reaching[file.Path], report.Reach{
 				Test:     fmt.Sprintf("test/flow%03d.test.ts", (i+j)%300),
-				Coverage: stepsCoverage(file.Path, strings.Repeat("-", j)+"h"+strings.Repeat("-", 11-j)),
+				Coverage: stepsCoverage(file.Path, strings.Repeat("-", j)+"h"),
 			})
 		}
 	}

@@ -82,6 +82,7 @@ test('the first screen of a change has its verdict, its untested lines and label
   assert.deepEqual((await texts(links)).toSorted(), PLACES.toSorted())
   for (const link of await links.all()) assert.ok(await isSeen(link))
 
+  assert.match(await page.locator('header > p').textContent(), /^Changes since main /)
   const card = page.locator('.card').first()
   assert.equal(plain(await card.textContent()), 'Changed lines 40% 8 of 20 Target 45%: cover 1 more')
   const red = await page.locator('.verdict').evaluate((badge) => getComputedStyle(badge).backgroundColor)
@@ -207,7 +208,7 @@ test('the filter trims, counts, says when nothing matches, and survives Back', a
 
   await press('/', ...' SRC/O ')
   assert.deepEqual(await shownPaths(), ['src/orders.ts', 'src/old.ts'])
-  assert.match(await page.locator('main h2:visible').textContent(), /^2 of 5 files/)
+  assert.equal(await page.locator('main h2:visible').innerText(), '2 of 5 files')
   await filter.fill(' old.ts ')
   await page.goto('about:blank')
   await page.goBack()
@@ -302,13 +303,13 @@ test('a screen reader is told what the colours say', async () => {
 
 test('2,000 files start as few elements, and each can be reached', async () => {
   const last = 'src/area49/module1999.ts'
-  await open('many', `#${last}:83`, PHONE)
+  await open('many', `#${last}:23`, PHONE)
   assert.ok((await page.evaluate(() => document.querySelectorAll('*').length)) < 100_000)
   await drawn()
   const line = page.locator('[aria-current]')
   assert.deepEqual([await isSeen(line), await hasFocus(line)], [true, true])
-  assert.equal(await barText(), `${last}:83 is not covered. Gap at line 81: step8(amount) was never called.`)
-  assert.equal(await press('p', 'p', 'p'), 'src/area49/module1949.ts:81')
+  assert.equal(await barText(), `${last}:23 is not covered. Gap at line 21: step2(amount) was never called.`)
+  assert.equal(await press('p', 'p', 'p'), 'src/area49/module1949.ts:21')
   await drawn()
   assert.ok(await isSeen(line))
   await press('/', ...'e1234', 'Enter', 'Enter', 'j', 'j', 'j')
