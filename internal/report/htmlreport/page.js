@@ -50,8 +50,10 @@ function testsOf({ file, line }) {
 }
 
 function testsInWords({ verb, known, perhaps }) {
-  const some = (tests) =>
-    tests.slice(0, TESTS_NAMED).join(', ') + (tests.length > TESTS_NAMED ? ` and ${tests.length - TESTS_NAMED} more` : '')
+  const some = (tests) => {
+    const more = tests.length - TESTS_NAMED
+    return tests.slice(0, TESTS_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '')
+  }
   return [
     known.length > 0 && `${verb} by ${some(known)}.`,
     perhaps.length > 0 && `Perhaps run by ${some(perhaps)}, whose lines are not recorded.`,
