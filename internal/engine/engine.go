@@ -132,6 +132,8 @@ func (e *Engine) takeTurn(
 	}()
 	if err = work(t, project); err == nil {
 		w.keepTold(t.Told, e.options.Warm)
+	} else { // Work that is cut short has not told all that it read.
+		t.NoteUnseenReads()
 	}
 	if how.onFootprint != nil {
 		_, _ = t.Finish() // Work that succeeded has called it, and has its result.

@@ -113,8 +113,10 @@ func (all *footprints) collector(tell func(analysis.Footprint)) func(analysis.Fo
 	}
 }
 
+// joined is never complete, since no package's footprint shows what makes another folder a package.
 func (all footprints) joined() (joined analysis.Footprint) {
 	for _, f := range all {
+		joined.Read = append(joined.Read, f.Read...)
 		joined.Written = append(joined.Written, f.Written...)
 		joined.WritesUnseen, joined.Perishable = joined.WritesUnseen || f.WritesUnseen, joined.Perishable || f.Perishable
 	}

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"context"
 	"os"
 	"time"
 )
@@ -20,25 +19,39 @@ func identify(path string) os.FileInfo {
 	return info
 }
 
-// followRoot moves the watches to the directory that has the root's name now, and says whether that is another.
-func (w *Watcher) followRoot() (replaced bool) {
+// followRoot opens the tree anew if another directory has the root's name now, or if events were lost. That counts as
+// a change. It returns the tree, or nil while there is none.
+func (w *Watcher) followRoot() *tree {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	now := identify(w.root)
-	if now == nil && w.rootDir == nil || os.SameFile(now, w.rootDir) {
-		return false
+	isSame := now == nil && w.rootDir == nil || os.SameFile(now, w.rootDir)
+	if w.closed || isSame && !w.lost.Load() {
+		return w.tree
 	}
-	w.rewatch()
-	return true
+	// It counts before, for a Sync that the closing ends, and after, for what is saved while nothing is watched.
+	w.lose()
+	defer w.count()
+	defer w.unnamed.Add(1)
+	w.closeTree()
+	w.lost.Store(false)
+	if w.rootDir = now; now == nil {
+		return nil
+	}
+	var err error
+	switch w.tree, err = openTree(w, w.interest); {
+	case err == nil:
+	case os.SameFile(identify(w.root), now):
+		w.fail(err)
+	default: // It has gone again.
+		w.rootDir = nil
+	}
+	return w.tree
 }
 
-// awaitRootCheck returns once a root that was replaced before the call counts as a change.
-func (w *Watcher) awaitRootCheck(ctx context.Context) error {
-	checked := make(chan struct{})
-	select {
-	case w.rootChecks <- checked:
-		return w.await(ctx, checked)
-	case <-w.stopped:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+func (w *Watcher) closeTree() {
+	if w.tree != nil {
+		w.tree.close()
+		w.tree = nil
 	}
 }

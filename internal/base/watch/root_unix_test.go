@@ -17,19 +17,12 @@ var waysToGo = map[string]func(root string) error{
 	},
 }
 
-func (tr tree) must(err error) {
-	tr.t.Helper()
-	if err != nil {
-		tr.t.Fatal(err)
-	}
-}
-
 func TestFollowsAReplacedRoot(t *testing.T) {
 	for way, takeAway := range waysToGo {
 		for when, pause := range map[string]bool{"at once": false, "after a pause": true} {
 			t.Run(way+"/"+when, func(t *testing.T) {
 				t.Parallel()
-				tr := watchTree(t, "src/a.js")
+				tr := watchProject(t, "src/a.js")
 				// Linux does not report the removal of a directory that is in use, as a project's is by Vitest.
 				inUse, err := os.Open(tr.root)
 				tr.must(err)
@@ -41,8 +34,8 @@ func TestFollowsAReplacedRoot(t *testing.T) {
 					tr.awaitChange()
 				}
 				tr.write("src/new.js")
-				tr.awaitFile("src/new.js")
 				tr.awaitChange()
+				tr.must(tr.Sync(t.Context()))
 				tr.write("src/later.js")
 				tr.awaitFile("src/later.js")
 			})
@@ -52,7 +45,7 @@ func TestFollowsAReplacedRoot(t *testing.T) {
 
 func TestSyncCountsAReplacedRoot(t *testing.T) {
 	for way, takeAway := range waysToGo {
-		tr := watchTree(t, "src/a.js")
+		tr := watchProject(t, "src/a.js")
 		for step, act := range []func(){func() { tr.must(takeAway(tr.root)) }, func() { tr.write("src/a.js") }} {
 			before := tr.Generation()
 			act()
@@ -65,7 +58,7 @@ func TestSyncCountsAReplacedRoot(t *testing.T) {
 }
 
 func TestFollowsALinkPutInPlaceOfTheRoot(t *testing.T) {
-	tr := watchTree(t, "src/a.js")
+	tr := watchProject(t, "src/a.js")
 	other := t.TempDir()
 	tr.must(errors.Join(os.RemoveAll(tr.root), os.Symlink(other, tr.root), tr.Sync(t.Context())))
 	tr.write("src/new.js")

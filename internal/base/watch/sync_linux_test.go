@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-func (tr tree) sync() {
+func (tr project) sync() {
 	tr.t.Helper()
 	ctx, cancel := context.WithTimeout(tr.t.Context(), 20*time.Second)
 	defer cancel()
@@ -18,7 +18,7 @@ func (tr tree) sync() {
 }
 
 func TestSyncCountsEveryEarlierChange(t *testing.T) {
-	tr := watchTree(t, "src/a.js")
+	tr := watchProject(t, "src/a.js")
 	for save := range 200 {
 		before := tr.Generation()
 		tr.write("src/a.js")
@@ -39,7 +39,7 @@ func TestSyncIsNoChangeAndLeavesNothing(t *testing.T) {
 	defer w.Close()
 	var calls sync.WaitGroup
 	for range 20 {
-		calls.Go(tree{Watcher: w, t: t}.sync)
+		calls.Go(project{Watcher: w, t: t}.sync)
 	}
 	calls.Wait()
 	if left, err := os.ReadDir(root); err != nil || len(left) > 0 || w.Generation() != 0 {

@@ -1,20 +1,21 @@
 // Package watch reports that something in a directory tree has changed.
+//
+// Windows gives one watch on a whole tree. Elsewhere each folder needs its own, and on macOS so does each file in it,
+// so there the folders are chosen by an [Interest], and large trees in which nothing is read are polled.
 package watch
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 )
 
 const (
@@ -22,55 +23,66 @@ const (
 	quietTime = 20 * time.Millisecond
 	// longestDelay keeps a file that is written without pause from holding back every change.
 	longestDelay = 500 * time.Millisecond
+	// eventTime is allowed for an event to arrive where nothing can prove that it has.
+	eventTime = 20 * time.Millisecond
 )
+
+// An Interest says where changes matter. Its paths are absolute. The zero Interest is in everything.
+type Interest struct {
+	// Read are the folders of the files whose content is known to matter.
+	Read []string
+	// Listed are the folders in which a file's coming or going is known to matter.
+	Listed []string
+	// Complete is set if nothing else matters.
+	Complete bool
+}
 
 // A Watcher watches a tree, except for node_modules, .git and what symbolic links lead to.
 // If another folder takes the place of the root, it watches that one.
 type Watcher struct {
-	root       string
-	rootDir    os.FileInfo        // the directory that is watched under that name; nil while there is none
-	rootChecks chan chan struct{} // each is closed once the root has been looked at
-	relevant   func(path string) bool
-	source     *fsnotify.Watcher
-	dirs       map[string]bool
-	blind      atomic.Bool
-	generation atomic.Uint64
-	cookies    sync.Map // from a cookie's name to the channel that its event closes
-	changes    chan struct{}
-	stopped    chan struct{}
+	root     string
+	relevant func(path string) bool
+
+	generation, unnamed atomic.Uint64
+	failure             atomic.Pointer[error]
+	// lost is set while the tree is to be opened anew.
+	lost             atomic.Bool
+	counted, changes chan struct{}
+	stop             context.CancelFunc
+	stopped          chan struct{}
+
+	mu       sync.Mutex
+	interest Interest
+	rootDir  os.FileInfo // the directory that is watched under the root's name; nil while there is none
+	tree     *tree       // the system's watches on it
+	closed   bool
 }
 
 // New watches root and every directory that is, or comes to be, below it. It counts only the files that
-// relevant accepts, which is given absolute paths below the real path of root.
+// relevant accepts, which is given absolute paths below the real path of root, from any goroutine.
 func New(root string, relevant func(path string) bool) (*Watcher, error) {
-	root, err := filepath.Abs(root)
-	if err == nil {
-		root, err = filepath.EvalSymlinks(root)
-	}
+	root, err := fspath.Real(root)
 	if err != nil {
 		return nil, fmt.Errorf("cannot watch for changes: %w", err)
 	}
-	source, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, cannotWatch(root, err)
-	}
 	w := &Watcher{
-		root: root, relevant: relevant, source: source, dirs: map[string]bool{},
-		changes: make(chan struct{}, 1), stopped: make(chan struct{}),
-		rootDir: identify(root), rootChecks: make(chan chan struct{}),
+		root: root, relevant: relevant, rootDir: identify(root),
+		counted: make(chan struct{}, 1), changes: make(chan struct{}, 1), stopped: make(chan struct{}),
 	}
-	if _, err := w.add(root); err != nil {
-		_ = source.Close()
+	if w.tree, err = openTree(w, w.interest); err != nil {
 		return nil, cannotWatch(root, err)
 	}
-	go w.run()
+	ctx, stop := context.WithCancel(context.Background())
+	w.stop = stop
+	go w.run(ctx)
 	return w, nil
 }
 
 func cannotWatch(root string, err error) error {
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) {
-		return fmt.Errorf("cannot watch %s: the system's limit on watches is reached; "+
-			"raise it (fs.inotify.max_user_watches and max_user_instances on Linux, ulimit -n on macOS)", root)
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
+		return fmt.Errorf("cannot watch %s: the system's limit on watches is reached, so saves would be missed; raise "+
+			"it (fs.inotify.max_user_watches and max_user_instances on Linux; ulimit -n, kern.maxfilesperproc and "+
+			"kern.maxfiles on macOS)", root)
 	}
 	return fmt.Errorf("cannot watch %s: %w", root, err)
 }
@@ -79,25 +91,65 @@ func cannotWatch(root string, err error) error {
 // It is never closed.
 func (w *Watcher) Changes() <-chan struct{} { return w.changes }
 
-// Generation rises with every event, without waiting for the burst to end. Once a directory could
-// not be watched it rises with every call, so that nothing passes for unchanged.
+// Generation rises with every event, without waiting for the burst to end. Once there is a [Watcher.Err] it rises
+// with every call, so that nothing passes for unchanged.
 func (w *Watcher) Generation() uint64 {
-	if w.Blind() {
+	if w.Err() != nil {
 		return w.generation.Add(1)
 	}
 	return w.generation.Load()
 }
 
-// Blind reports whether a directory could not be watched, so that changes may be missed.
-func (w *Watcher) Blind() bool { return w.blind.Load() }
+// Unnamed rises with each change after which any file may differ: events were lost, the root was replaced, or
+// [Watcher.Touch] was called.
+func (w *Watcher) Unnamed() uint64 { return w.unnamed.Load() }
+
+// Err says why changes may be missed, once a directory could not be watched.
+func (w *Watcher) Err() error {
+	if err := w.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Follow sets where changes matter from now on; changes elsewhere may count too. Where it has to begin watching, what
+// has changed since the given time counts before it returns.
+func (w *Watcher) Follow(interest Interest, since time.Time) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.interest = interest; w.tree != nil {
+		w.tree.follow(interest, since)
+	}
+}
+
+// Sync returns once every change made before the call counts in [Watcher.Generation], or fails when ctx ends.
+// Only Linux can prove that its events have arrived. Elsewhere they are allowed a fixed time.
+func (w *Watcher) Sync(ctx context.Context) error {
+	if tree := w.followRoot(); tree != nil {
+		tree.sync(ctx)
+	}
+	return ctx.Err()
+}
+
+// Touch counts as a change, for one that was learnt of in another way.
+func (w *Watcher) Touch() {
+	w.unnamed.Add(1)
+	w.generation.Add(1)
+	signal(w.changes)
+}
 
 // Close stops watching. It may be called more than once.
 func (w *Watcher) Close() {
-	_ = w.source.Close() // Nothing is lost if releasing the watches fails.
+	w.stop()
 	<-w.stopped
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closed = true
+	w.closeTree()
 }
 
-func (w *Watcher) run() {
+// run announces each burst of changes once it has ended, and keeps an eye on the root.
+func (w *Watcher) run(ctx context.Context) {
 	defer close(w.stopped)
 	var settled <-chan time.Time
 	var deadline time.Time
@@ -105,129 +157,60 @@ func (w *Watcher) run() {
 	defer ticker.Stop()
 	for {
 		select {
-		case event, open := <-w.source.Events:
-			if !open {
-				return
+		case <-w.counted:
+			if w.lost.Load() {
+				w.followRoot()
 			}
-			if w.receiveCookie(event.Name) || !w.handle(event) {
-				continue
+			if settled == nil {
+				deadline = time.Now().Add(longestDelay)
 			}
-		case _, open := <-w.source.Errors:
-			if !open {
-				return
-			}
-			w.rescan()
-		case <-ticker.C:
-			if !w.followRoot() {
-				continue
-			}
-		case checked := <-w.rootChecks:
-			replaced := w.followRoot()
-			close(checked)
-			if !replaced {
-				continue
-			}
+			settled = time.After(min(quietTime, time.Until(deadline)))
 		case <-settled:
 			settled = nil
-			w.announce()
-			continue
+			signal(w.changes)
+		case <-ticker.C:
+			w.followRoot()
+		case <-ctx.Done():
+			return
 		}
-		w.generation.Add(1)
-		if settled == nil {
-			deadline = time.Now().Add(longestDelay)
-		}
-		settled = time.After(min(quietTime, time.Until(deadline)))
 	}
 }
 
-// Touch counts as a change, for one that was learnt of in another way.
-func (w *Watcher) Touch() {
+// count takes in a change. A tree calls it, and the three methods below, from any goroutine.
+func (w *Watcher) count() {
 	w.generation.Add(1)
-	w.announce()
+	signal(w.counted)
 }
 
-func (w *Watcher) announce() {
+// report takes in a change to one file or folder.
+func (w *Watcher) report(path string) {
+	if w.relevant(path) {
+		w.count()
+	}
+}
+
+// lose takes in that events were lost, some of which may have announced directories.
+func (w *Watcher) lose() {
+	w.unnamed.Add(1)
+	w.lost.Store(true)
+	w.count()
+}
+
+// fail takes in that a directory could not be watched.
+func (w *Watcher) fail(err error) {
+	w.failure.CompareAndSwap(nil, new(cannotWatch(w.root, err)))
+	w.count()
+}
+
+// signal sends on a channel with room for one, unless a signal is waiting there already.
+func signal(to chan<- struct{}) {
 	select {
-	case w.changes <- struct{}{}:
+	case to <- struct{}{}:
 	default:
-	}
-}
-
-// handle keeps the watches in step with the tree, and says whether the event is a change.
-func (w *Watcher) handle(event fsnotify.Event) bool {
-	switch {
-	case event.Name == w.root && event.Has(fsnotify.Rename|fsnotify.Remove):
-		w.rewatch()
-		return true
-	case skipped(event.Name):
-		return false
-	case event.Has(fsnotify.Create):
-		return w.follow(event.Name) || w.relevant(event.Name)
-	case !w.dirs[event.Name]:
-		return w.relevant(event.Name)
-	case event.Has(fsnotify.Rename | fsnotify.Remove):
-		w.forget(event.Name)
-		w.follow(event.Name) // Another directory may have taken its place already.
-		return true
-	default:
-		// Windows reports a write to a directory when a file in it, skipped or not, changes.
-		return false
-	}
-}
-
-// rescan recovers from lost events, some of which may have announced directories.
-func (w *Watcher) rescan() {
-	w.rewatch()
-	w.releaseCookies()
-}
-
-// rewatch drops every watch, and watches what is there now. That counts as a change.
-func (w *Watcher) rewatch() {
-	w.forget(w.root)
-	w.rootDir = identify(w.root)
-	w.follow(w.root + string(filepath.Separator)) // The separator leads through a link that has replaced the root.
-	w.generation.Add(1)
-}
-
-func (w *Watcher) follow(path string) (holdsRelevant bool) {
-	holdsRelevant, err := w.add(path)
-	if err != nil {
-		w.blind.Store(true)
-	}
-	return holdsRelevant || err != nil
-}
-
-// add watches each directory before listing it, so that a new file is either listed or reported.
-func (w *Watcher) add(top string) (holdsRelevant bool, err error) {
-	err = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		switch path = filepath.Clean(path); {
-		case err != nil:
-		case !entry.IsDir():
-			holdsRelevant = holdsRelevant || w.relevant(path)
-		case path != w.root && skipped(path):
-			return filepath.SkipDir
-		default:
-			w.dirs[path] = true
-			err = w.source.Add(path)
-		}
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, fs.ErrPermission) {
-			return nil
-		}
-		return err
-	})
-	return holdsRelevant, err
-}
-
-// forget drops the watches below a directory, which would go on reporting its old name.
-func (w *Watcher) forget(top string) {
-	for dir := range w.dirs {
-		if dir == top || strings.HasPrefix(dir, top+string(filepath.Separator)) {
-			_ = w.source.Remove(dir) // The system has dropped it already if the directory is gone.
-			delete(w.dirs, dir)
-		}
 	}
 }
 
 func skipped(path string) bool {
-	return slices.Contains([]string{"node_modules", ".git"}, filepath.Base(path))
+	name := filepath.Base(path)
+	return name == "node_modules" || name == ".git"
 }

@@ -7,19 +7,20 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
+	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 )
 
-// tree is a watched directory in which only .js files count. seen receives each that is reported.
-type tree struct {
+// project is a watched directory in which only .js files count. seen receives each that is reported.
+type project struct {
 	*Watcher
 	t    *testing.T
 	seen chan string
 }
 
-func watchTree(t *testing.T, files ...string) tree {
+func watchProject(t *testing.T, files ...string) project {
 	t.Helper()
-	root, err := filepath.EvalSymlinks(t.TempDir())
+	root, err := fspath.Real(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +28,7 @@ func watchTree(t *testing.T, files ...string) tree {
 	if err := os.MkdirAll(root, 0o750); err != nil {
 		t.Fatal(err)
 	}
-	tr := tree{&Watcher{root: root}, t, make(chan string, 1000)}
+	tr := project{&Watcher{root: root}, t, make(chan string, 10_000)}
 	for _, file := range files {
 		tr.write(file)
 	}
@@ -45,9 +46,39 @@ func watchTree(t *testing.T, files ...string) tree {
 	return tr
 }
 
-func (tr tree) write(name string) {
+func (tr project) must(err error) {
 	tr.t.Helper()
-	path := filepath.Join(tr.root, name)
+	if err != nil {
+		tr.t.Fatal(err)
+	}
+}
+
+func (tr project) path(name string) string { return filepath.Join(tr.root, name) }
+
+func (tr project) saveByRename(name string) {
+	tr.t.Helper()
+	tr.write(name + ".tmp")
+	tr.must(os.Rename(tr.path(name+".tmp"), tr.path(name)))
+}
+
+// counts waits for an act to raise the generation.
+func (tr project) counts(what string, act func()) {
+	tr.t.Helper()
+	tr.must(tr.Sync(tr.t.Context()))
+	before := tr.Generation()
+	act()
+	for timeout := time.After(20 * time.Second); tr.Generation() == before; {
+		select {
+		case <-tr.Changes():
+		case <-timeout:
+			tr.t.Fatalf("%s never counted", what)
+		}
+	}
+}
+
+func (tr project) write(name string) {
+	tr.t.Helper()
+	path := tr.path(name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
 		tr.t.Fatal(err)
 	}
@@ -56,7 +87,7 @@ func (tr tree) write(name string) {
 	}
 }
 
-func (tr tree) awaitFile(name string) {
+func (tr project) awaitFile(name string) {
 	tr.t.Helper()
 	for timeout := time.After(20 * time.Second); ; {
 		select {
@@ -70,7 +101,7 @@ func (tr tree) awaitFile(name string) {
 	}
 }
 
-func (tr tree) awaitChange() {
+func (tr project) awaitChange() {
 	tr.t.Helper()
 	select {
 	case <-tr.Changes():
@@ -83,13 +114,13 @@ func (tr tree) awaitChange() {
 }
 
 func TestReportsAnEdit(t *testing.T) {
-	tr := watchTree(t, "src/deep/a.js")
+	tr := watchProject(t, "src/deep/a.js")
 	tr.write("src/deep/a.js")
 	tr.awaitChange()
 }
 
 func TestFollowsNewDirectories(t *testing.T) {
-	tr := watchTree(t)
+	tr := watchProject(t)
 	tr.write("a/b/c/first.js")
 	tr.awaitChange()
 	tr.write("a/b/c/second.js")
@@ -97,17 +128,18 @@ func TestFollowsNewDirectories(t *testing.T) {
 }
 
 func TestFollowsARenamedDirectory(t *testing.T) {
-	tr := watchTree(t, "old/sub/a.js")
+	tr := watchProject(t, "old/sub/a.js")
 	if err := os.Rename(filepath.Join(tr.root, "old"), filepath.Join(tr.root, "new")); err != nil {
 		t.Fatal(err)
 	}
 	tr.awaitFile("new/sub/a.js")
+	testenv.SkipUnderWine(t, "the new names of what changes in a renamed folder")
 	tr.write("new/sub/b.js")
 	tr.awaitFile("new/sub/b.js")
 }
 
 func TestIgnoresSkippedAndIrrelevantFiles(t *testing.T) {
-	tr := watchTree(t, "node_modules/p/index.js", ".git/hook.js")
+	tr := watchProject(t, "node_modules/p/index.js", ".git/hook.js")
 	for _, name := range []string{
 		"node_modules/p/index.js", ".git/hook.js", "pkg/node_modules/q.js", "server.log", "last.txt",
 	} {
@@ -119,12 +151,23 @@ func TestIgnoresSkippedAndIrrelevantFiles(t *testing.T) {
 	}
 }
 
-func TestOverflowIsAChange(t *testing.T) {
-	tr := watchTree(t, "src/a.js")
-	tr.source.Errors <- fsnotify.ErrEventOverflow
-	tr.awaitChange()
-	tr.write("src/b.js")
-	tr.awaitFile("src/b.js")
+// Windows refuses these while a folder below is open.
+func TestWatchedFoldersCanBeMovedAndRemoved(t *testing.T) {
+	tr := watchProject(t, "src/deep/a.js", "lib/deep/b.js", "old/deep/c.js")
+	outside := filepath.Join(filepath.Dir(tr.root), "outside")
+	tr.counts("a rename", func() { tr.must(os.Rename(tr.path("src"), tr.path("source"))) })
+	tr.counts("a move out", func() { tr.must(os.Rename(tr.path("lib"), outside)) })
+	tr.counts("a move in", func() { tr.must(os.Rename(outside, tr.path("library"))) })
+	tr.counts("a removal", func() { tr.must(os.RemoveAll(tr.path("old"))) })
+	tr.counts("a new folder of the old name", func() { tr.write("old/deep/d.js") })
+}
+
+func TestReportsEachSaveByRename(t *testing.T) {
+	tr := watchProject(t, "src/größe 1.js")
+	for range 3 {
+		tr.counts("a save", func() { tr.saveByRename("src/größe 1.js") })
+		tr.awaitFile("src/größe 1.js")
+	}
 }
 
 func TestMissingRootIsAnError(t *testing.T) {

@@ -168,6 +168,7 @@ func findSubject(t *turn.Turn, q Question) (sub subject, err error) {
 		return sub, err
 	}
 	if q.Changed {
+		t.NoteUnseenReads() // Git reads every file.
 		if q.Part != nil {
 			sub.diff = q.Part.Diff
 		} else if sub.diff, err = gitdiff.Load(t.Context(), t.Root, q.Base); err != nil {

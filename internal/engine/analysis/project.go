@@ -45,7 +45,7 @@ func Variables(values map[string]string) ([]string, error) { return vitest.Varia
 // Progress tells how far a question has come.
 type Progress = turn.Progress
 
-// Footprint lets whoever watches the project tell a question's own writes from saves.
+// Footprint tells whoever watches the project where a save would matter, and which changes were a question's own.
 type Footprint = turn.Footprint
 
 // FindRoot returns the real path of the nearest directory at or above dir that holds a package.json or a config.

@@ -60,9 +60,19 @@ func newBatch(t *turn.Turn, run vitest.Run, ran *vitest.Ran, reply host.Reply, b
 	}
 	for _, spec := range run.Specs {
 		trace.WritesUnseen = trace.WritesUnseen || (b.recorded[spec] == nil && !run.Types)
+		if !b.knowsReadsOf(spec) {
+			t.NoteUnseenReads()
+		}
 	}
 	t.Note(trace)
 	return b
+}
+
+// knowsReadsOf reports whether the view has looked at all that a test file's result rests on. One that failed to load
+// may have failed on a file that nothing names.
+func (b *batch) knowsReadsOf(spec testrun.Spec) bool {
+	rec, file := b.recorded[spec], b.Files[spec]
+	return b.run.Hits && rec != nil && rec.Unrepeatable == "" && file != nil && len(file.Tests) > 0
 }
 
 func (b *batch) judge(t *turn.Turn, raw vitest.Record, ids []inputs.Digest) *recording {

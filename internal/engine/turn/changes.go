@@ -1,12 +1,9 @@
 package turn
 
 import (
-	"maps"
 	"slices"
-	"sync"
 	"time"
 
-	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/facts"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/host"
@@ -18,8 +15,10 @@ type changes struct {
 	host.Trace
 	// disturbed is set if something may have been written since the view was made.
 	disturbed bool
-	// observed are the inputs that earlier views looked at.
-	observed []inputs.Input
+	// earlier are the views that have been replaced.
+	earlier []*inputs.View
+	// readsUnseen is set if the answer may rest on files that no view has looked at.
+	readsUnseen bool
 }
 
 // Note takes in what a test file, or the main process, has done to files.
@@ -33,6 +32,9 @@ func (t *Turn) Note(trace host.Trace) {
 	}
 }
 
+// NoteUnseenReads takes in that the answer may rest on files that no view has looked at.
+func (t *Turn) NoteUnseenReads() { t.changes.readsUnseen = true }
+
 // Disturbed reports whether the set-up or a test may have written something that the view does not show.
 func (t *Turn) Disturbed() bool {
 	t.Note(t.host.TakeTrace())
@@ -44,7 +46,7 @@ func (t *Turn) LookAgain() error {
 	for t.Disturbed() {
 		t.awaitRest()
 		up := t.host.Up()
-		t.changes.disturbed, t.changes.observed = false, slices.AppendSeq(t.changes.observed, t.view.Observed())
+		t.changes.disturbed, t.changes.earlier = false, append(t.changes.earlier, t.view)
 		t.view, t.current = t.view.Later(), map[facts.Key]bool{}
 		if err := t.host.Refresh(t.ctx, t.need()); err != nil || len(t.host.Up()) == len(up) || t.runs.setupFailed {
 			return err
@@ -83,48 +85,4 @@ func (t *Turn) Written() []string {
 func (t *Turn) Saved() []string {
 	t.Note(t.host.TakeTrace())
 	return sets.Filter(t.changes.Saved, func(file string) bool { return !t.Wrote(file) })
-}
-
-// Footprint lets whoever watches the project tell the turn's own writes from saves.
-type Footprint struct {
-	// Written are the paths that the set-up and the tests were seen to write. A directory stands for all in it.
-	Written []string
-	// WritesUnseen is set if one of them did something that no probe follows, and so may have written others.
-	WritesUnseen bool
-	// Perishable is set if a result rests on what Holds cannot check: the date, or where no probe follows.
-	Perishable bool
-	// Holds reports whether all that the answer rests on is as it was, but for the date, and no test has been seen to
-	// fail since. It needs no turn.
-	Holds func() bool
-}
-
-// Wrote reports whether a file is among what was seen to be written.
-func (f Footprint) Wrote(file string) bool {
-	return slices.ContainsFunc(f.Written, func(written string) bool { return fspath.Within(written, file) })
-}
-
-// Footprint must be called after [Turn.Finish].
-func (t *Turn) Footprint() Footprint {
-	bySomeoneElse := func(file string) bool { return !t.Wrote(file) }
-	overtaken := len(t.Saved()) > 0 || slices.ContainsFunc(t.changes.Invalidated, bySomeoneElse)
-	view := t.view
-	if t.Disturbed() {
-		view = view.Later()
-	}
-	seen, perishable := map[inputs.Input]inputs.Digest{}, t.changes.WritesUnseen
-	for _, in := range slices.AppendSeq(t.changes.observed, t.view.Observed()) {
-		if in == inputs.Clock.Of("") {
-			perishable = true
-		} else {
-			seen[in] = view.Digest(in)
-		}
-	}
-	stamps, failures, logged := maps.Clone(t.Ledger.Stamps), t.Failures, t.Failures.Version()
-	blank := view.Apart(nil)
-	var usingStamps sync.Mutex
-	return Footprint{t.changes.Written, t.changes.WritesUnseen, perishable, func() bool {
-		usingStamps.Lock()
-		defer usingStamps.Unlock()
-		return !overtaken && slices.Equal(logged, failures.Version()) && blank.Apart(stamps).FirstChangeIn(seen) == ""
-	}}
 }

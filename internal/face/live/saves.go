@@ -4,7 +4,6 @@ package live
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"io"
 	"maps"
 	"os"
@@ -35,6 +34,7 @@ type Saves struct {
 	watcher *watch.Watcher
 	ignored []string
 	digests map[string][sha256.Size]byte
+	reach   *reach
 
 	mu      sync.Mutex
 	changed map[string]bool
@@ -59,7 +59,7 @@ func WatchSaves(root string, ignored ...string) (*Saves, error) {
 		}
 	}
 	watcher, err := watch.New(monorepo.WorkspaceOf(root), s.note)
-	s.watcher = watcher
+	s.watcher, s.reach = watcher, &reach{watcher: watcher, longPass: longPass}
 	return s, err
 }
 
@@ -74,7 +74,7 @@ func (s *Saves) Touch() { s.watcher.Touch() }
 
 func (s *Saves) note(path string) bool {
 	// A folder above an ignored path may have been made for it. Any other file in that folder is noted by itself.
-	excuses := func(ignored string) bool { return isWithin(ignored, path) || isWithin(path, ignored) }
+	excuses := func(ignored string) bool { return overlap(ignored, path) }
 	if isEditorScratch(filepath.Base(path)) || slices.ContainsFunc(s.ignored, excuses) {
 		return false
 	}
@@ -88,13 +88,12 @@ func isWithin(dir, path string) bool {
 	return fspath.Within(filepath.ToSlash(dir), filepath.ToSlash(path))
 }
 
+func overlap(a, b string) bool { return isWithin(a, b) || isWithin(b, a) }
+
 func isEditorScratch(name string) bool {
 	return strings.HasSuffix(name, "~") || strings.HasPrefix(name, ".#") || name == ".DS_Store" ||
 		slices.Contains([]string{".swp", ".swo", ".swx"}, filepath.Ext(name))
 }
-
-var errBlind = errors.New("a new directory cannot be watched, so saves would be missed; raise the system's limit on " +
-	"watches (fs.inotify.max_user_watches on Linux, ulimit -n on macOS)")
 
 // Repeat runs a pass now and after each save, until ctx ends or saves can no longer be seen.
 func (s *Saves) Repeat(ctx context.Context, pass Pass) error {
@@ -103,8 +102,8 @@ func (s *Saves) Repeat(ctx context.Context, pass Pass) error {
 		if ctx.Err() != nil {
 			return nil //nolint:nilerr // this is how watching ends
 		}
-		if s.watcher.Blind() {
-			return errBlind
+		if err := s.watcher.Err(); err != nil {
+			return err
 		}
 		pass.Settled(generation, written)
 		if !s.awaitChange(ctx, generation) {
@@ -119,12 +118,15 @@ func (s *Saves) untilSettled(ctx context.Context, pass Pass) (generation uint64,
 	generation = s.Generation()
 	s.takeChanges()
 	for grace, repeats := firstGrace, 0; ctx.Err() == nil; grace = min(4*grace, time.Hour) {
+		unnamed := s.watcher.Unnamed()
+		s.reach.beginPass()
 		footprint, ended := s.runOnce(ctx, pass, generation, grace)
+		s.reach.endPass(footprint)
 		if len(footprint.Written) > 0 || footprint.WritesUnseen {
 			_ = s.watcher.Sync(ctx) // It fails only once ctx has ended.
 		}
 		before := generation
-		if generation = s.Generation(); generation == before || s.watcher.Blind() {
+		if generation = s.Generation(); generation == before || s.watcher.Err() != nil {
 			break
 		}
 		paths, edited := s.takeChanges()
@@ -133,6 +135,8 @@ func (s *Saves) untilSettled(ctx context.Context, pass Pass) (generation uint64,
 		case !ended:
 		case len(paths) == 0 || len(editedOthers) > 0 || !holds(footprint):
 			repeats = 0
+		case s.watcher.Unnamed() != unnamed && repeats < mostRepeats: // The tests' own output may have caused an overflow.
+			repeats++
 		case len(others) == 0:
 			return generation, ""
 		case footprint.WritesUnseen && repeats == mostRepeats:
@@ -144,8 +148,11 @@ func (s *Saves) untilSettled(ctx context.Context, pass Pass) (generation uint64,
 	return generation, ""
 }
 
+// notWritten also leaves out the folders above what was written, which change with it.
 func notWritten(paths []string, footprint analysis.Footprint) []string {
-	return sets.Filter(paths, func(path string) bool { return !footprint.Wrote(filepath.ToSlash(path)) })
+	return sets.Filter(paths, func(path string) bool {
+		return !slices.ContainsFunc(footprint.Written, func(written string) bool { return overlap(written, path) })
+	})
 }
 
 func holds(footprint analysis.Footprint) bool { return footprint.Holds == nil || footprint.Holds() }

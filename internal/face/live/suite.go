@@ -174,12 +174,17 @@ func (s *Suite) Current(ctx context.Context) report.Suite {
 	}
 	for {
 		state, updated := s.snapshot()
-		if updated == nil || ctx.Err() != nil {
+		if updated == nil {
 			return state
 		}
 		select {
 		case <-updated:
 		case <-ctx.Done():
+			if saves != nil { // The results so far may rest on files that are not watched yet.
+				saves.reach.widen()
+			}
+			state, _ = s.snapshot()
+			return state
 		}
 	}
 }
@@ -188,11 +193,12 @@ func (s *Suite) Current(ctx context.Context) report.Suite {
 func (s *Suite) Await(ctx context.Context) report.Suite {
 	for {
 		s.mu.Lock()
-		updated := s.updated
+		updated, done := s.updated, s.state.Done
 		s.mu.Unlock()
-		state := s.Current(context.WithoutCancel(ctx))
-		if state.Done || ctx.Err() != nil {
-			return state
+		if done || ctx.Err() != nil { // Checking for saves takes too long to do it after each test file.
+			if state := s.Current(context.WithoutCancel(ctx)); state.Done || ctx.Err() != nil {
+				return state
+			}
 		}
 		select {
 		case <-updated:
