@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,7 +145,10 @@ var typesWay = way{
 // waysFor returns the ways in the order in which one major and provider takes them. Each begins at another place, so
 // that a short run of them all meets most ways. The type checker is slow, and the same under both providers.
 func waysFor(seed uint64, major int, provider string) []way {
-	order := slices.Clone(ways)
+	// Windows has no executable bit, and needs a folder before its link, which neither lay nor a copy ensures.
+	order := slices.DeleteFunc(slices.Clone(ways), func(w way) bool {
+		return runtime.GOOS == "windows" && slices.Contains([]string{"mode", "folderlink", "exports"}, w.name)
+	})
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	start := major * 5
 	if provider == "istanbul" {

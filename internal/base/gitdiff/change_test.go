@@ -270,7 +270,7 @@ func TestNamesAndUserSettings(t *testing.T) {
 func TestLineEndsAndTextThatGitCallsBinary(t *testing.T) {
 	c := newClone(t, "resaved.ts", "edited [1].ts", "generated.ts", "moved.ts")
 	c.write(".gitattributes", "generated.ts -diff\n")
-	c.write("nul.ts", "'\x00'\nold\n")
+	c.write("zero.ts", "'\x00'\nold\n")
 	c.commit()
 	crlf := strings.NewReplacer("\n", "\r\n")
 	c.write("resaved.ts", crlf.Replace(text("resaved.ts")))
@@ -278,9 +278,9 @@ func TestLineEndsAndTextThatGitCallsBinary(t *testing.T) {
 	c.git("mv", "moved.ts", "there.ts")
 	c.write("there.ts", crlf.Replace(text("moved.ts", 1)))
 	c.edit("generated.ts", 2)
-	c.write("nul.ts", "'\x00'\nnew\n")
-	c.expect("main", "edited [1].ts [[7 7]]", "generated.ts [[2 2]]", "nul.ts [[2 2]]", "resaved.ts",
-		"there.ts from moved.ts [[1 1]]")
+	c.write("zero.ts", "'\x00'\nnew\n")
+	c.expect("main", "edited [1].ts [[7 7]]", "generated.ts [[2 2]]", "resaved.ts",
+		"there.ts from moved.ts [[1 1]]", "zero.ts [[2 2]]")
 }
 
 func TestProjectInASubfolderOfAWorktreeInsideAHook(t *testing.T) {

@@ -3,6 +3,7 @@ package effects
 import (
 	"cmp"
 	"path"
+	"strings"
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/inputs"
@@ -24,7 +25,7 @@ func (a *actor) unseenBy(e Effect) string {
 	_, addon := inputs.PackageOf(e.Target)
 	switch {
 	case e.Kind == Process || e.Kind == Command:
-		return "starts the program " + path.Base(e.Target)
+		return "starts the program " + strings.TrimSuffix(path.Base(e.Target), ".exe")
 	case e.Kind == Thread:
 		return "starts a thread that cannot be followed"
 	case e.Kind == Addon && !calculators.has(addon):

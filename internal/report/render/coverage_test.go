@@ -5,6 +5,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -90,7 +91,9 @@ func TestUsersTextNeverActsOnATerminal(t *testing.T) {
 	m := recordedRun(t, "src/cart.ts", "src/unloaded.ts")
 	source := strings.ReplaceAll(recorded.Project()["src/cart.ts"], "coupon", "c"+hostile)
 	testenv.WriteFiles(t, m.Root, map[string]string{"src/cart.ts": source})
-	m.Files[1].Path += hostile + "\nFAIL"
+	if runtime.GOOS != "windows" { // No file can have such a name there.
+		m.Files[1].Path += hostile + "\nFAIL"
+	}
 	m.Config, m.DefaultExcluded, m.Reaching["src/cart.ts"][0].Test = hostile, []string{hostile}, hostile
 	m.Rules[0].PerFile = true
 	for _, files := range [][]*istanbul.File{m.Files, m.Files[:1], m.Files[1:]} {

@@ -2,6 +2,8 @@ package render_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,9 +14,12 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/report/testreport"
 )
 
+// app is the project's root. On Windows a path is absolute only with a drive.
+var app = filepath.VolumeName(os.TempDir()) + "/app"
+
 // failingEach returns the reply about so many tests, the nth of which fails on line n with an error of its own.
 func failingEach(count int, folding testrun.Folding, change func(n int, err *testrun.Error)) (text string, bytes int) {
-	file := &testrun.FileResult{Spec: testrun.Spec{File: "/app/a.test.ts"}}
+	file := &testrun.FileResult{Spec: testrun.Spec{File: app + "/a.test.ts"}}
 	for n := 1; n <= count; n++ {
 		err := testrun.Error{
 			Name: "AssertionError", Message: fmt.Sprint("wrong ", n, "\n", strings.Repeat("<div />\n", 300)),
@@ -25,7 +30,7 @@ func failingEach(count int, folding testrun.Folding, change func(n int, err *tes
 		file.Tests = append(file.Tests, test)
 	}
 	outcome := &testrun.Outcome{Files: []*testrun.FileResult{file}, Folding: folding}
-	run := fit.Run(testreport.NewRun("/app", outcome, testreport.FailuresInFull, 0), budget.Reply, 100)
+	run := fit.Run(testreport.NewRun(app, outcome, testreport.FailuresInFull, 0), budget.Reply, 100)
 	return render.Run(run, render.Style{}), budget.JSONSize(run)
 }
 
@@ -48,7 +53,7 @@ func TestOldFailuresComeLastAndTakeOneLine(t *testing.T) {
 
 func TestFailuresThatPointAtOneEditShareItsRoom(t *testing.T) {
 	text, _ := failingEach(40, testrun.FoldAlways, func(_ int, err *testrun.Error) {
-		err.Edits = []testrun.Edit{{File: "/app/a.ts", Line: 7, Code: "a >= b", Was: "a > b"}}
+		err.Edits = []testrun.Edit{{File: app + "/a.ts", Line: 7, Code: "a >= b", Was: "a > b"}}
 	})
 	if !strings.Contains(text, "a.ts:7  a >= b\n      was: a > b\n") || !strings.Contains(text, ",38,39,40\n") ||
 		len(text) > 3000 {
