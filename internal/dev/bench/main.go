@@ -42,6 +42,7 @@ func newRootCommand() *cobra.Command {
 		newGrowthCommand(),
 		newHookCommand(),
 		newMutantsCommand(),
+		newOptionsCommand(),
 		newReplayCommand(),
 		newRepliesCommand(),
 		newRunTestsCommand(),
