@@ -9,12 +9,11 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/dev/testenv"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine"
-	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 )
 
-const seesPackage = `import { createRequire } from 'node:module'
+const seesPackage = `import Module, { createRequire } from 'node:module'
 const require = createRequire(import.meta.url)
-test('sees', () => {
+test('sees', async () => {
   const many = require('many')
   const { children, loaded, parent } = require.cache[require.resolve('many')]
   const where = many.stack().split('\n')[1].split('node_modules')[1]
@@ -23,6 +22,17 @@ test('sees', () => {
   const values = [many.word, many.other, many.third, many.first]
   const own = require('./own.cjs')
   expect(many.frames).toBe(own.frames)
+  expect(require('many/cycle')).toBe('ERR_REQUIRE_CYCLE_MODULE')
+  expect(await require('many/evaluates')('return import("node:path")')).toHaveProperty('join')
+  // What one run finds by its own search paths, the next must not.
+  const finds = require('many/finds')
+  const detour = require('node:fs').readFileSync('detour', 'utf8')
+  if (detour) finds.module.paths.unshift(require('node:path').resolve('node_modules/detour/node_modules'))
+  expect(finds.fourth()).toBe(detour || 'usual')
+  vi.spyOn(Module.prototype, '_compile').mockRestore()
+  vi.stubGlobal('process', undefined)
+  require('many/late')
+  vi.unstubAllGlobals()
   console.log([...values, ...asPlain, flags, own.isPacked, many.isPacked].join(' '))
 })`
 
@@ -37,6 +47,15 @@ func TestAPackChangesNothingThatATestSees(t *testing.T) {
 		"node_modules/other/package.json": `{"name": "other", "main": "a.js"}`,
 		"node_modules/third/index.js":     "module.exports = 'outer'",
 		"node_modules/other/a.js":         "module.exports = 'a'", "node_modules/other/b.js": "module.exports = 'b'",
+		"node_modules/fourth/index.js":   "module.exports = 'usual'",
+		"node_modules/many/finds.js":     "module.exports = { module, fourth: () => require('fourth') }",
+		"node_modules/many/evaluates.js": "module.exports = (code) => new Function(code)()",
+		"node_modules/many/cycle.js":     "try { require('./back.mjs') } catch ({ code }) { module.exports = code }",
+		"node_modules/many/back.mjs":     "import './cycle.js'", "node_modules/many/late.js": "",
+
+		"node_modules/detour/node_modules/fourth/index.js": "module.exports = 'detour'",
+		"detour": "detour",
+
 		"node_modules/many/index.js": "exports.stack = () => new Error().stack\n" + isPacked + "exports.other = " +
 			"require('other')\nexports.third = require('third')\nexports.first = require('./word0')\n" +
 			"for (let i = 0; i < 20; i++) exports.word = require('./word' + i)",
@@ -52,7 +71,7 @@ func TestAPackChangesNothingThatATestSees(t *testing.T) {
 		want  string
 	}{
 		{nil, "é a outer é SAME true"},
-		{nil, "é a outer é SAME true"},
+		{map[string]string{"detour": ""}, "é a outer é SAME true"},
 		{map[string]string{
 			"node_modules/many/word19.js":     "module.exports = 'ü'",
 			"node_modules/other/package.json": `{"name": "other", "main": "b.js"}`,
@@ -63,12 +82,8 @@ func TestAPackChangesNothingThatATestSees(t *testing.T) {
 		}, "ü b inner bare SAME true"},
 	} {
 		testenv.WriteFiles(t, root, step.edits)
-		outcome, err := warm.Run(t.Context(), analysis.RunRequest{Project: analysis.Project{Root: root}, Logs: true})
-		if err != nil || outcome.Failed() {
-			t.Fatalf("%v in %+v", err, outcome.Files[0])
-		}
 		want := strings.Replace(step.want, "SAME", "22 true true /many/index.js:1:23) 23 false false", 1)
-		if got := outcome.Files[0].Logs[0].Text; got != want {
+		if got := logOfRun(t, warm, root, "sees.test.js"); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 		// A worker that found nothing in the first part would add a second.

@@ -49,7 +49,6 @@ type process struct {
 	measures    *vitest.Selection
 	measuresAll vitest.Selection
 	pack        vitest.Pack
-	ranTests    bool
 	// needsRestart is set once it has done something that leaves it unfit for another question.
 	needsRestart bool
 	// hasClosingCode is as in [vitest.News].
@@ -308,7 +307,6 @@ func (h *Host) Run(
 		p := h.process
 		run.RerunFor, p.setups.untold = p.setups.untold, nil
 		inBrowser := slices.ContainsFunc(run.Specs, func(s testrun.Spec) bool { return p.Config.Project(s.Project).Browser })
-		p.ranTests = true
 		ran, err := driver.Run(ctx, run, onFile)
 		// A reporter of the project's may be written for one run.
 		p.needsRestart = p.needsRestart || p.Config.Reporters.Attached > 0
@@ -339,8 +337,7 @@ func (h *Host) EndQuestion(warm bool) {
 		h.Stop()
 		return
 	case warm:
-		// What a worker loads is watched only once one has run.
-		p.PrepareSpares(p.ranTests)
+		p.PrepareSpares()
 	}
 	p.checked, p.setups.untold = nil, p.setups.up
 }

@@ -61,8 +61,11 @@ func (r *Results) describeRun(t *turn.Turn, request Request, specs []testrun.Spe
 			run.Recorded = append(run.Recorded, p.Name)
 		}
 	}
-	if run.Hits {
+	// A spare worker that waits for the next question holds those files too.
+	if run.ListsPreloaded = run.Hits || t.IsWarm(); run.ListsPreloaded {
 		run.ListedKinds = listedKinds(t)
+	}
+	if run.Hits {
 		for _, spec := range specs {
 			t.LookAt(spec.File)
 		}

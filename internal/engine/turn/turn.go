@@ -156,6 +156,9 @@ func (t *Turn) Relative(file string) string {
 // IsFresh reports whether the question reuses nothing.
 func (t *Turn) IsFresh() bool { return t.options.Fresh }
 
+// IsWarm reports whether the driver stays for another question.
+func (t *Turn) IsWarm() bool { return t.options.Warm }
+
 // Explaining is as in [Options].
 func (t *Turn) Explaining() Explaining { return t.options.Explaining }
 

@@ -222,5 +222,5 @@ func (d *Driver) UsePack(ctx context.Context, pack Pack, projects []string) (*Do
 // WantSpares has workers started on idle cores, for up to count test files that may run in this question.
 func (d *Driver) WantSpares(count int) { d.send("wantSpares", map[string]int{"count": count}) }
 
-// PrepareSpares has a few workers wait for the next question, or else stops those that are left.
-func (d *Driver) PrepareSpares(wait bool) { d.send("prepareSpares", map[string]bool{"wait": wait}) }
+// PrepareSpares has a few workers wait for the next question, and stops the rest.
+func (d *Driver) PrepareSpares() { d.send("prepareSpares", nil) }

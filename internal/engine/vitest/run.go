@@ -20,6 +20,8 @@ type Run struct {
 	Hits     bool     `json:"hits"`
 	// Coverage has the provider measure the specs of the other projects.
 	Coverage bool `json:"coverage"`
+	// ListsPreloaded asks for [Records.Preloaded], but for the ListedKinds.
+	ListsPreloaded bool `json:"listsPreloaded"`
 	// ListedKinds are the kinds of worker whose preloaded files are known: see [Record].
 	ListedKinds []string `json:"listedKinds"`
 	// RerunFor are the owners of the global set-ups that are still up from an earlier question, and must be told.

@@ -11,8 +11,11 @@ import { canPreload, preloadFlag, state } from './state.mjs'
 /** Vitest's own part of a worker. In Vitest 3 it is not the entry, but is loaded by it. */
 export const workerModule = () => join(state.install, 'dist/workers/forks.js')
 
-/** The entry of Vitest 3's workers reads its number at once, so it cannot be loaded ahead of need. */
-export const entryMustWait = usesViteNode
+/**
+ * The kind of a spare that has a DOM loaded: see Record in run.go. Vitest 3 loads one only after the probes are set.
+ * @param {string} dom
+ */
+export const kindWithDom = (dom) => (usesViteNode() ? `${dom}, loaded ahead` : dom)
 
 function entry() {
   if (!usesViteNode()) return workerModule()

@@ -13,14 +13,21 @@ const { _compile: compile } = Module.prototype
 const { wrap } = Module
 const [HEAD, TAIL] = Module.wrapper
 const { existsSync } = fs
+// Tests replace the global.
+const { process: ownProcess } = globalThis
 const { dirname } = path
 const { fileURLToPath } = url
 
 /**
- * Node warns of an `import()` in a script that is compiled here. Types in comments have many that never run.
+ * Node warns of an `import()` in a script that is compiled here, or in code that such a script evaluates. Types in
+ * comments have many that never run.
  * @param {string} text
  */
-const mayImport = (text) => /\bimport\s*\(/.test(text.replace(/^\s*\/\*\*[^]*?\*\//gm, ''))
+const mayImport = (text) =>
+  /\b(import\s*(\(|\/\*)|eval\b|(Async)?Function\s*\()/.test(text.replace(/^\s*\/\*\*[^]*?\*\//gm, ''))
+
+/** @param {string} request */
+const isPath = (request) => /^\.\.?([\\/]|$)/.test(request) || path.isAbsolute(request)
 
 /** @template T @param {() => T} work */
 function attempt(work) {
@@ -36,8 +43,7 @@ function attempt(work) {
  * @param {string} request @param {string} from
  */
 function foldersSearched(request, from) {
-  const isPath = /^\.\.?([\\/]|$)/.test(request) || path.isAbsolute(request)
-  if (isPath) return [dirname(path.resolve(dirname(from), request))]
+  if (isPath(request)) return [dirname(path.resolve(dirname(from), request))]
   const name = request.split('/', request.startsWith('@') ? 2 : 1).join('/')
   /** @type {string[]} */
   const candidates = Module._nodeModulePaths(packageOf(from)).map((/** @type {string} */ dir) => path.join(dir, name))
@@ -52,19 +58,21 @@ function learnImport(pack, key, result, request, files) {
   if (!pack.isLearning()) return
   const folders = files.length > 1 ? foldersSearched(request, files[0]) : []
   // Otherwise it was found in a way of its own, as through `imports` in a package.json or through NODE_PATH.
-  if (folders.length || files.length === 1) pack.newImports.set(key, { result, paths: [...files, ...folders] })
+  if (!folders.length && files.length > 1) return
+  pack.newImports.set(key, { result, paths: [...files, ...files.slice(1).map(dirname), ...folders] })
 }
 
 /** @param {Pack} pack */
 function resolveRequires(pack) {
-  const { _resolveFilename: resolve, _extensions: extensions } = Module
-  const knownExtensions = Object.keys(extensions).length
+  const { _resolveFilename: resolve, _findPath: find, _resolveLookupPaths: lookupPaths } = Module
   Module._resolveFilename = function (/** @type {Internal[]} */ ...args) {
     const [request, parent, isMain, options] = args
     const from = parent?.filename
-    const isUsual = !isMain && !options?.paths && Object.keys(extensions).length === knownExtensions
-    if (!from || !isUsual || !packageOf(from)) return resolve.apply(this, args)
-    const key = `require ${request}\0${dirname(from)}\0${[...(options?.conditions ?? [])]}`
+    const isPatched = Module._findPath !== find || Module._resolveLookupPaths !== lookupPaths
+    const isUsual = !isMain && !options?.paths && !isPatched
+    if (!from || !isUsual || !packageOf(from) || typeof request !== 'string') return resolve.apply(this, args)
+    const settings = [Object.keys(Module._extensions), ...(options?.conditions ?? []), isPath(request) || parent.paths]
+    const key = `require ${request}\0${dirname(from)}\0${settings}`
     const known = attempt(() => pack.resultOf(key))
     if (known) return known
     const result = resolve.apply(this, args)
@@ -122,30 +130,39 @@ function packedScript(pack, text, file) {
 }
 
 /**
- * The call that runs a module's text.
+ * The call that runs a module's text, and what is to be done after it.
  * @param {Pack} pack @param {Internal} module @param {[string, string, string?]} args those of Node's `_compile`
  */
-function callFor(pack, module, args) {
+function planFor(pack, module, args) {
   const [text, file, format = 'commonjs'] = args
   // Text that does not compile may be an ES module, or start with `#!`.
   const script = format === 'commonjs' && attempt(() => packedScript(pack, text, file))
-  if (!script) return [compile, module, args]
+  if (!script) return { call: [compile, module, args] }
   const require = compile.call(module, 'return require', file, format)
-  return [script.runInThisContext(), module.exports, [module.exports, require, module, file, dirname(file)]]
+  // By this mark Node tells a cycle through an ES module.
+  const running = Object.getOwnPropertySymbols(module).find(({ description }) => description === 'kIsExecuting')
+  if (running) module[running] = true
+  return {
+    call: [script.runInThisContext(), module.exports, [module.exports, require, module, file, dirname(file)]],
+    after: () => running && (module[running] = false),
+  }
 }
 
 /** @param {Pack} pack */
 function loadScripts(pack) {
   // Packages find out who requires them from the stack, so this must look like the function that it stands in for.
-  const source = 'return function _compile(...args) { return apply(...callFor(this, args)) }'
-  const make = vm.compileFunction(source, ['apply', 'callFor'], { filename: 'node:internal/modules/cjs/loader' })
-  const compileFromPack = make(Reflect.apply, callFor.bind(undefined, pack))
+  const source =
+    'return function _compile(...args) { const { call, after } = planFor(this, args); ' +
+    'const result = apply(...call); after?.(); return result }'
+  const make = vm.compileFunction(source, ['apply', 'planFor'], { filename: 'node:internal/modules/cjs/loader' })
+  const compileFromPack = make(Reflect.apply, planFor.bind(undefined, pack))
   // A getter chooses between the two, since it leaves no frame on the stack.
   Object.defineProperty(Module.prototype, '_compile', {
     get() {
       // Tools that rewire modules replace the wrapper.
-      const isPlain = Module.wrap === wrap && Module.wrapper[0] === HEAD && !process.sourceMapsEnabled
-      const fits = isPlain && packageOf(this.filename ?? '') && (pack.hasCode(this.filename) || pack.learns !== false)
+      const isPlain = Module.wrap === wrap && Module.wrapper[0] === HEAD && Module.wrapper[1] === TAIL
+      const file = isPlain && !ownProcess.sourceMapsEnabled && this?.filename
+      const fits = file && packageOf(file) && (pack.hasCode(file) || pack.learns !== false)
       return fits ? compileFromPack : compile
     },
     set(value) {
@@ -162,8 +179,8 @@ const pack = attempt(() => {
   const { dir, group } = JSON.parse(fs.readFileSync(`${temp}/pack.json`, 'utf8'))
   // Flags such as --conditions decide where an import leads.
   const flags = [...process.execArgv.filter((flag) => !flag.includes(path.basename(temp))), process.env.NODE_OPTIONS]
-  const writer = [...flags.join()].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 2 ** 47, 0)
-  return new Pack(dir, `${group}-${writer.toString(16)}-`, `${temp}/learning`)
+  const hash = [...flags.join()].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 2 ** 47, 0)
+  return new Pack(dir, `${group}-${hash.toString(16)}-`, `${temp}/learning`)
 })
 if (pack) {
   resolveRequires(pack)

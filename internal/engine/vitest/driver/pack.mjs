@@ -4,7 +4,7 @@
 // Code counts only for the text that it was made from, and an import only while its files, their package.json and the
 // folders that it searched are untouched. The pack's name, which Go chooses, stands for this Node and this install, so
 // that an outdated pack is not even read.
-const { getBuiltinModule } = process
+const { getBuiltinModule, pid } = process
 const fs = getBuiltinModule('node:fs')
 
 // Taken before the probes are set: what is read here is no input of a test.
@@ -123,7 +123,7 @@ export class Pack {
   isLearning() {
     if (this.learns === undefined) {
       this.learns = false
-      write(this.claim, [Buffer.from(String(process.pid))])
+      write(this.claim, [Buffer.from(String(pid))])
       this.learns = true
     }
     return this.learns
@@ -170,7 +170,7 @@ export class Pack {
     if (Object.keys({ ...index.imports, ...index.scripts }).length < LEAST_NEW) return
     const head = Buffer.from(stringify(index))
     // The names are those of the cache package, which removes old entries and abandoned ones.
-    const stamp = (BigInt(now()) * 1_000_000n).toString(16).padStart(16, '0') + process.pid
+    const stamp = (BigInt(now()) * 1_000_000n).toString(16).padStart(16, '0') + pid
     const length = Buffer.from(head.length.toString(16).padStart(HEAD_BYTES, '0'))
     write(`${this.dir}/partial-${stamp}`, [length, head, ...chunks])
     renameSync(`${this.dir}/partial-${stamp}`, `${this.dir}/${this.name}${stamp}.results`)

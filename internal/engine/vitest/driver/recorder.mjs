@@ -26,11 +26,11 @@ class Recording {
   worker = globals.__vitest_worker__
   /**
    * See workerConfig in runs.mjs.
-   * @type {{ temp: string, hits: '' | 'functions' | 'blocks', listed: string[], traced: string[] }}
+   * @type {{ temp: string, hits: '' | 'functions' | 'blocks', lists: boolean, listed: string[], traced: string[] }}
    */
   settings = this.worker.config.vitestMcp
   /** See Record in run.go. */
-  kind = this.worker.ctx.environment.name + (Symbol.for('vitest-mcp.loadedAhead') in process ? ', loaded ahead' : '')
+  kind = globals.process[Symbol.for('vitest-mcp.workerKind')] ?? this.worker.ctx.environment.name
   session = new Session()
   /** The text of the functions that the test looked at. @type {Set<string>} */
   texts = new Set()
@@ -38,7 +38,7 @@ class Recording {
   tracer = this.settings.traced.length ? new Tracer(this.settings.traced) : undefined
 
   constructor() {
-    if (this.settings.hits) this.listPreloaded()
+    if (this.settings.lists) this.listPreloaded()
     this.watcher = workerWatcher()
     this.report = this.watcher.report
     // Each test file of a vm pool has a Date of its own.

@@ -14,7 +14,7 @@ import { prepareRecords, readRecords, takeRecords } from './records.mjs'
 import { consultConfig } from './reporters.mjs'
 import { describeError, describeFile } from './results.mjs'
 import { announceRerun } from './setups.mjs'
-import { expectWorkers, limitSpares } from './spares.mjs'
+import { expectWorkers, limitSpares, noteWatchedKinds } from './spares.mjs'
 import { ownModule, state } from './state.mjs'
 import { changedVariables, currentYields } from './yields.mjs'
 
@@ -26,6 +26,7 @@ import { changedVariables, currentYields } from './yields.mjs'
  * @property {boolean} [types]
  * @property {string[]} recorded
  * @property {boolean} [hits]
+ * @property {boolean} [listsPreloaded]
  * @property {string[]} listedKinds
  * @property {string[]} rerunFor
  * @property {boolean} [allCores]
@@ -89,6 +90,7 @@ export function workerConfig(project, config) {
       temp: state.temp,
       writeSnapshots: current.writeSnapshots,
       hits: current.hits ? hits : '',
+      lists: current.listsPreloaded,
       listed: current.listedKinds,
       only: current.only,
       traced: current.traced,
@@ -256,8 +258,10 @@ export async function run(params) {
     for (const file of vitest.state.getFiles()) if (!progress.ended.has(file) || logsOf(file).logs) sendResult(file)
     /** @type {Internal[]} */
     const unhandled = [...new Set([...(outside ?? []), ...unhandledErrors()])]
+    const records = await takeRecords()
+    noteWatchedKinds([...params.listedKinds, ...Object.keys(records.preloaded)])
     return {
-      records: await takeRecords(),
+      records,
       // Stopping workers makes errors of its own, which belong to no test file.
       unhandled: unhandled.filter((error) => !signal.aborted || error?.VITEST_TEST_PATH).map(describeError),
       coverage: filesOf(current.coverageMap),

@@ -1,9 +1,10 @@
-// A fork worker that starts ahead of need. It loads Vitest and the test environment's package, and waits.
+// A fork worker that starts ahead of need. It loads Vitest and the package of a DOM environment, and waits.
 const { createRequire } = process.getBuiltinModule('node:module')
 const { pathToFileURL } = process.getBuiltinModule('node:url')
 
-const [entry, workerModule, environment, entryMustWait] = process.argv.slice(2)
+const [entry, workerModule, dom, kind] = process.argv.slice(2)
 process.argv.splice(1, Infinity, entry)
+if (dom) Object.defineProperty(process, Symbol.for('vitest-mcp.workerKind'), { value: kind })
 
 // The first message holds the variables that were not known yet. Node keeps later ones until Vitest listens.
 const adopted = new Promise((resolve) => {
@@ -16,14 +17,15 @@ const adopted = new Promise((resolve) => {
   })
 })
 
-await import(pathToFileURL(workerModule).href)
-if (environment) {
-  if (entryMustWait) Object.defineProperty(process, Symbol.for('vitest-mcp.loadedAhead'), { value: true })
-  try {
-    await import(pathToFileURL(createRequire(workerModule).resolve(environment)).href)
-  } catch {
-    // Vitest reports a missing environment when it needs it.
-  }
+const importer = pathToFileURL(workerModule).href
+await import(importer)
+try {
+  // Some versions of happy-dom have a second build, for `require`. Under Vitest 3 only `require` can resolve here.
+  if (dom === 'jsdom') await import(pathToFileURL(createRequire(importer).resolve(dom)).href)
+  else if (dom) await import(import.meta.resolve(dom, importer))
+} catch {
+  // Vitest loads it, or reports that it is missing.
 }
 process.send?.('vitest-mcp.ready')
-if (entryMustWait) await adopted.then(() => import(pathToFileURL(entry).href))
+// Vitest 3's entry is another module, which reads the worker's number at once.
+if (entry !== workerModule) await adopted.then(() => import(pathToFileURL(entry).href))

@@ -6,9 +6,11 @@ import { syncBuiltinESMExports } from 'node:module'
 import { availableParallelism } from 'node:os'
 import { normalize } from 'node:path'
 import { describeWorkers } from './adapter.mjs'
-import { entryMustWait, expectedLaunch, workerModule } from './adapter-forks.mjs'
+import { expectedLaunch, kindWithDom, workerModule } from './adapter-forks.mjs'
+import { contentOf } from './probe-files.mjs'
 import { spy, wrap } from './spy.mjs'
 import { ownModule, slash, state, TRIAL_VARIABLE } from './state.mjs'
+import { digest } from './syntax.mjs'
 
 /** @import { ChildProcess } from 'node:child_process' */
 /** @import { Launch } from './adapter-forks.mjs' */
@@ -21,6 +23,8 @@ const [MOST, MOST_WITH_DOM, MOST_BETWEEN_QUESTIONS] = [24, 8, Math.min(CORES, 4)
 const LEAST_FREE_BYTES = 1 << 30
 /** The variables that nothing reads while a worker loads, so that a spare can be given them later. */
 const READ_LATE = /^(VITE_.*|BASE_URL|DEV|PROD|SSR|TINYPOOL_WORKER_ID)$/
+/** The variables that name a file which Node reads when it starts. A global set-up may have written it since. */
+const NAME_FILES = ['NODE_EXTRA_CA_CERTS', 'OPENSSL_CONF', 'SSL_CERT_FILE']
 const DOM_ENVIRONMENTS = ['jsdom', 'happy-dom']
 
 const { fork } = childProcess
@@ -34,6 +38,8 @@ let wanted = 0
 /** Vitest's workers that are running. */
 let working = 0
 let isBetweenQuestions = false
+/** The kinds of worker whose preloaded files Go looks at before each question. @type {Set<string>} */
+const watchedKinds = new Set()
 /** A process inherits this, and it cannot be read without being set. @type {unknown} */
 let umask
 
@@ -44,7 +50,8 @@ function recipeOf({ entry, execArgv, env, serialization }) {
   const early = Object.keys(env).filter((name) => env[name] !== undefined && !READ_LATE.test(name))
   const pairs = new Set(early.map((name) => `${canonical(name)}=${env[name]}`).toSorted())
   const command = [normalize(entry), ...execArgv].map(slash)
-  return JSON.stringify([command, [...pairs], serialization, process.cwd(), umask, state.pack])
+  const files = NAME_FILES.map((name) => env[name] && digest(String(contentOf(env[name]))))
+  return JSON.stringify([command, [...pairs], files, serialization, process.cwd(), umask, state.pack])
 }
 
 /** @param {(spare: Spare, at: number) => boolean} stays */
@@ -55,7 +62,7 @@ function keepOnly(stays) {
   freeLearnersPlace()
 }
 
-/** No worker but a spare is left between runs, so any other's claim is void: see isLearning in pack.mjs. */
+/** Lets another worker add to the pack, unless a spare that still waits is to: see isLearning in pack.mjs. */
 function freeLearnersPlace() {
   const claim = `${state.temp}/learning`
   try {
@@ -69,7 +76,7 @@ function freeLearnersPlace() {
 /** @param {Launch} launch @param {string} dom */
 function startSpare(launch, dom) {
   const { entry, ...options } = launch
-  const args = [entry, workerModule(), dom, entryMustWait() ? 'yes' : '']
+  const args = [entry, workerModule(), dom, kindWithDom(dom)]
   const child = fork(ownModule('spare.mjs'), args, { ...options, stdio: 'pipe' })
   const spare = { recipe: recipeOf(launch), env: launch.env, dom, child, ready: false }
   spares.push(spare)
@@ -83,6 +90,7 @@ function startSpare(launch, dom) {
   const giveUp = () => {
     if (spares.includes(spare)) [spares, wanted] = [spares.filter((each) => each !== spare), 0]
   }
+  // Node holds messages back while nothing listens.
   child.on('message', () => {})
   child.on('error', giveUp).on('disconnect', giveUp)
 }
@@ -140,7 +148,7 @@ export function expectWorkers(project, environment, recorded) {
   const sharesWorkers = project && !describeWorkers(project).isolated
   expected = launch && { launch, dom, most: sharesWorkers ? 1 : dom ? MOST_WITH_DOM : MOST }
   const recipe = launch && recipeOf(launch)
-  keepOnly((spare) => spare.recipe === recipe && (!spare.dom || spare.dom === environment))
+  keepOnly((spare) => spare.recipe === recipe && spare.dom === dom)
   return Boolean(launch)
 }
 
@@ -158,10 +166,14 @@ export function limitSpares(count) {
   keepOnly(({ ready }, at) => ready || at < count)
 }
 
-/** @param {{ wait: boolean }} params whether any are to wait for the next question */
-export function prepareSpares({ wait }) {
+/** @param {string[]} kinds */
+export const noteWatchedKinds = (kinds) => kinds.forEach((kind) => watchedKinds.add(kind))
+
+/** Has a few wait for the next question, if a change to the files that they hold would be noticed. */
+export function prepareSpares() {
+  const isWatched = expected?.dom ? watchedKinds.has(kindWithDom(expected.dom)) : watchedKinds.size > 0
   isBetweenQuestions = true
-  wanted = wait ? MOST_BETWEEN_QUESTIONS : 0
+  wanted = isWatched ? MOST_BETWEEN_QUESTIONS : 0
   keepOnly((_, at) => at < wanted)
   replenish()
 }
