@@ -33,13 +33,7 @@ func TestParseNotices(t *testing.T) {
 
 func TestAReadThatFailsIsAChange(t *testing.T) {
 	tr := watchProject(t, "src/a.js")
-	tr.counts("a failed read", func() { tr.must(windows.CancelIoEx(tr.tree.journal.dir, nil)) })
-	if tr.Unnamed() == 0 {
-		t.Error("it passes for a change to known files")
-	}
-	tr.must(tr.Sync(t.Context()))
-	tr.write("src/b.js")
-	tr.awaitFile("src/b.js")
+	tr.survivesLoss(func() { tr.must(windows.CancelIoEx(tr.tree.journal.dir, nil)) })
 }
 
 func TestFollowsARenamedRoot(t *testing.T) {

@@ -64,7 +64,8 @@ var interests = map[string]func(dir string) Interest{
 }
 
 // forEachAct tests each act in a folder, with each interest to which it matters.
-func forEachAct(t *testing.T, test func(t *testing.T, tr project, interest Interest, act func())) {
+func forEachAct(t *testing.T, test func(tr project, interest Interest, act func())) {
+	t.Helper()
 	for what, act := range acts {
 		for where, interestIn := range interests {
 			if act.isEdit && where == "listed" {
@@ -73,42 +74,42 @@ func forEachAct(t *testing.T, test func(t *testing.T, tr project, interest Inter
 			t.Run(what+"/"+where, func(t *testing.T) {
 				t.Parallel()
 				tr := watchThriftily(t, "a/b/c.js", "a/spare/d.js")
-				test(t, tr, interestIn(tr.path("a/b")), func() { act.do(tr) })
+				test(tr, interestIn(tr.path("a/b")), func() { act.do(tr) })
 			})
 		}
 	}
 }
 
 func TestEachChangeCountsWhereItMatters(t *testing.T) {
-	forEachAct(t, func(t *testing.T, tr project, interest Interest, act func()) {
+	forEachAct(t, func(tr project, interest Interest, act func()) {
 		if tr.changes(func() { tr.follow(interest) }) {
-			t.Error("nothing has changed yet, and that counts")
+			tr.t.Error("nothing has changed yet, and that counts")
 		}
 		if !tr.changes(act) {
-			t.Error("it does not count")
+			tr.t.Error("it does not count")
 		}
 		tr.changes(func() { tr.write("a/b/next.js") })
 		if !tr.changes(func() { tr.write("a/b/last.js") }) {
-			t.Error("a later file does not count")
+			tr.t.Error("a later file does not count")
 		}
 		if tr.changes(func() {}) {
-			t.Error("it counts again")
+			tr.t.Error("it counts again")
 		}
 	})
 }
 
 func TestEachChangeCountsOnceItTurnsOutToMatter(t *testing.T) {
-	forEachAct(t, func(t *testing.T, tr project, interest Interest, act func()) {
+	forEachAct(t, func(tr project, interest Interest, act func()) {
 		began := awaitRest(tr.path("a/spare/d.js"))
 		if tr.changes(func() { tr.Follow(interest, began) }) {
-			t.Error("what is older counts")
+			tr.t.Error("what is older counts")
 		}
 		tr.follow(Interest{Complete: true})
 		if tr.changes(act) {
-			t.Error("it counts where nothing matters")
+			tr.t.Error("it counts where nothing matters")
 		}
 		if !tr.changes(func() { tr.Follow(interest, began) }) {
-			t.Error("it does not count")
+			tr.t.Error("it does not count")
 		}
 	})
 }
@@ -133,13 +134,7 @@ func TestPollsUnasked(t *testing.T) {
 
 func TestOverflowIsAChange(t *testing.T) {
 	tr := watchProject(t, "src/a.js")
-	tr.counts("an overflow", func() { tr.tree.source.Errors <- fsnotify.ErrEventOverflow })
-	if tr.Unnamed() == 0 {
-		t.Error("it passes for a change to known files")
-	}
-	tr.must(tr.Sync(t.Context()))
-	tr.write("src/b.js")
-	tr.awaitFile("src/b.js")
+	tr.survivesLoss(func() { tr.tree.source.Errors <- fsnotify.ErrEventOverflow })
 }
 
 func TestRunningOutOfDescriptorsIsAnErrorThatNamesTheLimit(t *testing.T) {

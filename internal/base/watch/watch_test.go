@@ -76,6 +76,18 @@ func (tr project) counts(what string, act func()) {
 	}
 }
 
+// survivesLoss checks that losing events is a change to any file, and that the watching goes on.
+func (tr project) survivesLoss(lose func()) {
+	tr.t.Helper()
+	tr.counts("the loss", lose)
+	if tr.Unnamed() == 0 {
+		tr.t.Error("it passes for a change to known files")
+	}
+	tr.must(tr.Sync(tr.t.Context()))
+	tr.write("src/b.js")
+	tr.awaitFile("src/b.js")
+}
+
 func (tr project) write(name string) {
 	tr.t.Helper()
 	path := tr.path(name)

@@ -1,6 +1,9 @@
 package inputs
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Folders says where a view has looked, and so where a change could change what it has seen.
 type Folders struct {
@@ -18,7 +21,7 @@ func (v *View) AddFolders(to Folders) {
 			to.Read[v.Real(dir)], to.Read[realDir] = true, true
 		}
 	}
-	addDir := func(dir string) { to.Listed[dir], to.Listed[v.Real(dir)] = true, true }
+	addDir := func(dir string) { to.Listed[dir], to.Listed[v.realDir(dir)] = true, true }
 	for name := range v.files {
 		addFile(name)
 	}
@@ -31,6 +34,20 @@ func (v *View) AddFolders(to Folders) {
 			addDir(name) // The times of a directory follow the names in it.
 		}
 	}
+}
+
+// realDir is [View.Real], without asking the system what the listings tell. A glob may list thousands of folders.
+func (v *View) realDir(dir string) string {
+	if parent, base, ok := parentOf(dir); ok && v.listings[parent] != nil {
+		entries := v.listings[parent].entries
+		at, found := slices.BinarySearchFunc(entries, base, func(e entry, name string) int {
+			return strings.Compare(e.name, name)
+		})
+		if found && entries[at].isDir && v.realDir(parent) == parent {
+			return dir
+		}
+	}
+	return v.Real(dir)
 }
 
 // MetUntracked reports whether the view has looked at a path, or at something unknown, that has no digest.
