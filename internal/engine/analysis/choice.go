@@ -94,7 +94,7 @@ func chooseForTarget(t *turn.Turn, g choose.Graph, specs []testrun.Spec, target 
 func finish(t *turn.Turn, outcome *testrun.Outcome, typeTests []testrun.Spec, request suite.Request) error {
 	if len(typeTests) > 0 {
 		request.Choose = func() (suite.Choice, error) { return suite.Choice{Candidates: choose.All(typeTests)}, nil }
-		request.RunAlways, request.Options.Types = true, true
+		request.RunAlways, request.ResultsAlone, request.Options.Types = true, true, true
 		results, err := suite.Complete(t, request)
 		if err != nil {
 			return err

@@ -28,9 +28,9 @@ func Run(t *turn.Turn, request RunRequest) (*Ran, error) {
 		return nil, err
 	}
 	base := suite.Request{
-		RunAlways: true,
-		Options:   options,
-		Choose:    func() (suite.Choice, error) { return wanted.tests(t) },
+		RunAlways: true, ResultsAlone: true,
+		Options: options,
+		Choose:  func() (suite.Choice, error) { return wanted.tests(t) },
 	}
 	typeTests, err := wanted.typeTests(t)
 	if err != nil {

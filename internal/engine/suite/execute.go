@@ -55,7 +55,7 @@ func (r *Results) describeRun(t *turn.Turn, request Request, specs []testrun.Spe
 	config := t.Config()
 	inDoubt := slices.ContainsFunc(r.Candidates, func(c choose.Candidate) bool { return c.Doubt != "" })
 	run := vitest.Run{RunOptions: request.Options, Specs: specs, AsVitest: r.AsVitest}
-	run.Hits = (!request.RunAlways || inDoubt) && len(run.Overlay) == 0
+	run.Hits = (!request.ResultsAlone || inDoubt) && len(run.Overlay) == 0
 	for _, p := range config.Projects {
 		if effects.WhyNotRecorded(config, p) == "" && !run.Types && !r.AsVitest {
 			run.Recorded = append(run.Recorded, p.Name)

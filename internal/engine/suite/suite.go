@@ -26,6 +26,8 @@ type Request struct {
 	Choose func() (Choice, error)
 	// RunAlways reuses no result. A record then only tells that a test file in doubt does not load the target.
 	RunAlways bool
+	// ResultsAlone spares the workers the taking of coverage, unless a test file is in doubt. It leaves no records.
+	ResultsAlone bool
 	// VerifyPercent is the share of the reusable test files to run all the same.
 	VerifyPercent float64
 	// QuickFirst is for someone who waits for the first result, not for the last.
