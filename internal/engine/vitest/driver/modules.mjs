@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { createRequire, isBuiltin } from 'node:module'
 import { isAbsolute, posix } from 'node:path'
-import { fileURLToPath } from 'node:url'
+import { fileURLToPath, pathToFileURL } from 'node:url'
 import { Script } from 'node:vm'
 import * as adapter from './adapter-modules.mjs'
 import { allProjects } from './adapter.mjs'
@@ -217,7 +217,8 @@ const portableOrder = (ids) => ids.map((id) => portable(id).text).toSorted()
 /** `require` knows nothing of Vite's aliases, and takes other exports. @param {string} name @param {string} file */
 function resolveAsNode(name, file) {
   try {
-    return slash(createRequire(file).resolve(name))
+    // From a path with forward slashes, Node on Windows does not find the package.json around the file.
+    return slash(createRequire(pathToFileURL(file)).resolve(name))
   } catch {
     return undefined
   }
