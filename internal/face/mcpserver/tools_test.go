@@ -136,8 +136,8 @@ func TestOptionsOfOneCall(t *testing.T) {
 
 func TestTwentyCallsAtOnceEachAnswerForTheRootSetBeforeThem(t *testing.T) {
 	t.Parallel()
-	c := connect(t, launch{Era: "modern", Cwd: t.TempDir()})
 	roots := []string{shop(t, testenv.DefaultMajor), mail(t, testenv.DefaultMajor)}
+	c := connect(t, launch{Era: "modern", Cwd: t.TempDir()})
 	var checks []func()
 	expect := func(wait func() reply, pattern string) { checks = append(checks, func() { wait().says(pattern) }) }
 	for range 4 {
