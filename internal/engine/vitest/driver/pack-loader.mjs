@@ -138,7 +138,8 @@ function planFor(pack, module, args) {
   // Text that does not compile may be an ES module, or start with `#!`.
   const script = format === 'commonjs' && attempt(() => packedScript(pack, text, file))
   if (!script) return { call: [compile, module, args] }
-  const require = compile.call(module, 'return require', file, format)
+  // Only Node can make a module's `require`. Under one name, V8 compiles this text once.
+  const require = compile.call(module, 'return require', 'require', format)
   // By this mark Node tells a cycle through an ES module.
   const running = Object.getOwnPropertySymbols(module).find(({ description }) => description === 'kIsExecuting')
   if (running) module[running] = true

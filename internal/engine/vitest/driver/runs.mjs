@@ -14,7 +14,7 @@ import { prepareRecords, readRecords, takeRecords } from './records.mjs'
 import { consultConfig } from './reporters.mjs'
 import { describeError, describeFile } from './results.mjs'
 import { announceRerun } from './setups.mjs'
-import { expectWorkers, limitSpares, noteWatchedKinds } from './spares.mjs'
+import { expectWorkers, limitSpares, noteWatchedKinds, onWorkerLoading } from './spares.mjs'
 import { ownModule, state } from './state.mjs'
 import { changedVariables, currentYields } from './yields.mjs'
 
@@ -105,12 +105,15 @@ function sendResult(file) {
   state.send({ file: { ...describeFile(file, current.pattern), ...logsOf(file), overlaid: overlaidFiles() } })
 }
 
+/** Call this when a worker needs nothing of this process for a while: while it starts, or once it has its modules. */
+function useIdleTime() {
+  if (current?.coverage) void preloadProvider()
+}
+
 export const reporter = {
   /** @param {Internal} module */
-  onTestModuleQueued(module) {
-    current?.running.add(module.task.id)
-    if (current?.coverage) void preloadProvider()
-  },
+  onTestModuleQueued: (module) => void current?.running.add(module.task.id),
+  onTestModuleCollected: useIdleTime,
   /** @param {Internal} module */
   onTestModuleEnd(module) {
     current?.running.delete(module.task.id)
@@ -211,6 +214,7 @@ async function runSpecs(specs, { rerunFor, allCores, recorded }) {
     const takesSpares = fitSpares(specs, recorded)
     const anew = sharesWorkers || (takesSpares && adapter.usesViteNode())
     await adapter.preparePool(Boolean(allCores), changedVariables(), anew)
+    onWorkerLoading(useIdleTime)
     await vitest.runTestSpecifications(specs, isAsVitest())
   })
   return [...thrown, ...errors, ...takeExitCode()]

@@ -38,6 +38,7 @@ let wanted = 0
 /** Vitest's workers that are running. */
 let working = 0
 let isBetweenQuestions = false
+let whileLoading = () => {}
 /** The kinds of worker whose preloaded files Go looks at before each question. @type {Set<string>} */
 const watchedKinds = new Set()
 /** A process inherits this, and it cannot be read without being set. @type {unknown} */
@@ -108,10 +109,11 @@ function adopt(launch) {
   const recipe = recipeOf(launch)
   const at = spares.findIndex((spare) => spare.recipe === recipe && spare.child.connected)
   if (at < 0) return undefined
-  const [{ child, env }] = spares.splice(at, 1)
+  const [spare] = spares.splice(at, 1)
+  const { child, env } = spare
   const late = Object.keys({ ...env, ...launch.env }).filter((name) => READ_LATE.test(name))
   child.send(Object.fromEntries(late.map((name) => [name, launch.env[name]?.toString() ?? null])))
-  return child
+  return spare
 }
 
 /** Has Vitest's calls of `fork` take spares. It must be called before Vitest is loaded. */
@@ -122,7 +124,8 @@ export function offerSpares() {
     const isExpected = expected && normalize(String(entry)) === expected.launch.entry && options?.env
     if (!isExpected || TRIAL_VARIABLE in options.env) return call(args)
     const { execArgv, env, serialization } = options
-    const child = adopt({ entry, execArgv, env, serialization }) ?? call(args)
+    const { child = call(args), ready = false } = adopt({ entry, execArgv, env, serialization }) ?? {}
+    if (!ready) setImmediate(whileLoading)
     working++
     wanted = Math.max(wanted - 1, 0)
     child.once('exit', () => (working--, replenish()))
@@ -151,6 +154,9 @@ export function expectWorkers(project, environment, recorded) {
   keepOnly((spare) => spare.recipe === recipe && spare.dom === dom)
   return Boolean(launch)
 }
+
+/** Has `work` called when Vitest has taken a worker that is still loading. @param {() => void} work */
+export const onWorkerLoading = (work) => void (whileLoading = work)
 
 /** Starts spares for test files that may run soon. @param {{ count: number }} params */
 export function wantSpares({ count }) {
