@@ -84,9 +84,12 @@ func fromConda(program, pkg, version string) (string, error) {
 		if _, err := exec.LookPath("micromamba"); err != nil {
 			return fmt.Errorf("put %s %s on PATH, or micromamba, which can install it", program, version)
 		}
-		_, err := run("", "micromamba", "create", "--yes", "--prefix", dir,
-			"--override-channels", "--channel", "conda-forge", pkg+"="+version)
-		return err
+		// Two at once damage each other's files in micromamba's own cache.
+		return locked(filepath.Join(filepath.Dir(dir), "micromamba.lock"), func() error {
+			_, err := run("", "micromamba", "create", "--yes", "--prefix", dir,
+				"--override-channels", "--channel", "conda-forge", pkg+"="+version)
+			return err
+		})
 	})
 	if err != nil {
 		return "", err
