@@ -238,7 +238,8 @@ func TestKeysRerunVitest(t *testing.T) {
 	})
 	s := newScreen(t, root, "vitest-mcp coverage src --watch; vitest-mcp run --watch --verbose")
 	s.await(awaitsKeys)
-	_, table, _ := strings.Cut(s.press("a").shows(`File.*All 2 files[^\n]* 1/2 .*Ran\s+2\s+test\s+files,\s+reused\s+0`), "File")
+	screen := s.press("a").shows(`File.*All 2 files[^\n]* 1/2 .*Ran\s+2\s+test\s+files,\s+reused\s+0`)
+	_, table, _ := strings.Cut(screen, "File")
 	if !termtext.Fits("File"+strings.ReplaceAll(table, "\r", ""), columns) {
 		t.Errorf("wider than the window:\n%s", table)
 	}

@@ -115,7 +115,10 @@ func (s subject) addRules(ctx context.Context, size int) error {
   return score > # ? 'high' : 'low'
 }
 `)
-		files[rulesTest] += fill("test('rule #', () => expect([# + 1, -1e9, 0].map(rules.rule#)).toEqual(['high', 'none', 'low']))\n")
+		files[rulesTest] += fill(`test('rule #', () => {
+  expect([# + 1, -1e9, 0].map(rules.rule#)).toEqual(['high', 'none', 'low'])
+})
+`)
 	}
 	if err := s.write(files); err != nil {
 		return err

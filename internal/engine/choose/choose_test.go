@@ -101,7 +101,7 @@ func TestWhichGraphsAreClosed(t *testing.T) {
 		"an unresolved import": {
 			func(w *world) { w.deep().Unresolved = []string{"./gone"} }, "deep.ts imports ./gone, which does not resolve", same,
 		},
-		"another runtime's module": {func(w *world) { w.deep().Unresolved = []string{"cloudflare:workers"} }, "skipped", same},
+		"another runtime's module": {func(w *world) { w.deep().Unresolved = []string{"bun:test"} }, "skipped", same},
 		"a file's address": {
 			func(w *world) { w.deep().Unresolved = []string{"bun:test", "file:///a.js"} },
 			"deep.ts imports file:///a.js, which does not resolve", same,
