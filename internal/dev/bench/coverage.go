@@ -46,8 +46,20 @@ type figure struct {
 }
 
 type answer struct {
-	Tests struct{ FilesRun, FilesReused int }
+	Tests struct{ Failed, FilesRun, FilesReused int }
 	bytes int
+}
+
+// read takes in a report. A test file that fails runs for every question, and would be most of what is timed.
+func (a *answer) read(report []byte, replyBytes int) error {
+	*a = answer{bytes: replyBytes}
+	if err := json.Unmarshal(report, a); err != nil {
+		return err
+	}
+	if a.Tests.Failed > 0 {
+		return fmt.Errorf("%d of the project's tests failed; mend or remove them first", a.Tests.Failed)
+	}
+	return nil
 }
 
 func benchCoverage(ctx context.Context, out io.Writer, subjects []string) error {
@@ -109,8 +121,7 @@ func (c contest) askCLI(ctx context.Context, f *figure) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	f.last = answer{bytes: len(result.stdout)}
-	return result.took, json.Unmarshal(result.stdout, &f.last)
+	return result.took, f.last.read(result.stdout, len(result.stdout))
 }
 
 func (c contest) askMCP(ctx context.Context, s *server, f *figure) (time.Duration, error) {
@@ -118,8 +129,7 @@ func (c contest) askMCP(ctx context.Context, s *server, f *figure) (time.Duratio
 	if err != nil {
 		return 0, err
 	}
-	f.last = answer{bytes: len(result.text)}
-	return result.took, json.Unmarshal(result.structured, &f.last)
+	return result.took, f.last.read(result.structured, len(result.text))
 }
 
 // withContest sets up the subject that openSubject takes, and removes what it made afterwards.
