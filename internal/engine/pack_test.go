@@ -19,7 +19,7 @@ test('sees', async () => {
   const where = many.stack().split('\n')[1].split('node_modules')[1]
   const asPlain = [children.length, loaded, parent.filename === import.meta.filename, where, String(many.stack).length]
   const flags = process.execArgv.some((flag) => flag.includes('pack-loader'))
-  const values = [many.word, many.other, many.third, many.first]
+  const values = [many.word, many.other, many.third, many.first, ...many.parts]
   const own = require('./own.cjs')
   expect(many.frames).toBe(own.frames)
   expect(require('many/cycle')).toBe('ERR_REQUIRE_CYCLE_MODULE')
@@ -56,8 +56,14 @@ func TestAPackChangesNothingThatATestSees(t *testing.T) {
 		"node_modules/detour/node_modules/fourth/index.js": "module.exports = 'detour'",
 		"detour": "detour",
 
+		"node_modules/parts/package.json":      `{"name": "parts"}`,
+		"node_modules/parts/one/package.json":  `{"main": "../lib/1.js"}`,
+		"node_modules/parts/deep/two/index.js": "module.exports = 'folder'",
+		"node_modules/parts/lib/1.js":          "module.exports = 1", "node_modules/parts/lib/2.js": "module.exports = 2",
+
 		"node_modules/many/index.js": "exports.stack = () => new Error().stack\n" + isPacked + "exports.other = " +
 			"require('other')\nexports.third = require('third')\nexports.first = require('./word0')\n" +
+			"exports.parts = [require('parts/one'), require('parts/deep/two')]\n" +
 			"for (let i = 0; i < 20; i++) exports.word = require('./word' + i)",
 	}
 	for i := range 20 {
@@ -70,19 +76,21 @@ func TestAPackChangesNothingThatATestSees(t *testing.T) {
 		edits map[string]string
 		want  string
 	}{
-		{nil, "é a outer é SAME true"},
-		{map[string]string{"detour": ""}, "é a outer é SAME true"},
+		{nil, "é a outer é 1 folder SAME true"},
+		{map[string]string{"detour": ""}, "é a outer é 1 folder SAME true"},
 		{map[string]string{
-			"node_modules/many/word19.js":     "module.exports = 'ü'",
-			"node_modules/other/package.json": `{"name": "other", "main": "b.js"}`,
-		}, "ü b outer é SAME true"},
+			"node_modules/many/word19.js":         "module.exports = 'ü'",
+			"node_modules/other/package.json":     `{"name": "other", "main": "b.js"}`,
+			"node_modules/parts/one/package.json": `{"main": "../lib/2.js"}`,
+		}, "ü b outer é 2 folder SAME true"},
 		{map[string]string{
 			"node_modules/many/node_modules/third/index.js": "module.exports = 'inner'",
 			"node_modules/many/word0":                       "module.exports = 'bare'",
-		}, "ü b inner bare SAME true"},
+			"node_modules/parts/deep/two.js":                "module.exports = 'file'",
+		}, "ü b inner bare 2 file SAME true"},
 	} {
 		testenv.WriteFiles(t, root, step.edits)
-		want := strings.Replace(step.want, "SAME", "22 true true /many/index.js:1:23) 23 false false", 1)
+		want := strings.Replace(step.want, "SAME", "24 true true /many/index.js:1:23) 23 false false", 1)
 		if got := logOfRun(t, warm, root, "sees.test.js"); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}

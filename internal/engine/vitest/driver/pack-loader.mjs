@@ -43,11 +43,15 @@ function attempt(work) {
  * @param {string} request @param {string} from
  */
 function foldersSearched(request, from) {
-  if (isPath(request)) return [dirname(path.resolve(dirname(from), request))]
+  /** A folder of the name may have a package.json of its own, and a file beside it comes first. */
+  const around = (/** @type {string} */ named) => [dirname(named), ...(existsSync(`${named}/`) ? [named] : [])]
+  if (isPath(request)) return around(path.resolve(dirname(from), request))
   const name = request.split('/', request.startsWith('@') ? 2 : 1).join('/')
   /** @type {string[]} */
-  const candidates = Module._nodeModulePaths(packageOf(from)).map((/** @type {string} */ dir) => path.join(dir, name))
-  return candidates.slice(0, candidates.findIndex((each) => existsSync(each)) + 1)
+  const dirs = Module._nodeModulePaths(packageOf(from))
+  const found = dirs.findIndex((dir) => existsSync(path.join(dir, name)))
+  const packages = dirs.slice(0, found + 1).map((dir) => path.join(dir, name))
+  return found < 0 || request === name ? packages : [...packages, ...around(path.join(dirs[found], request))]
 }
 
 /**

@@ -6,9 +6,10 @@
 // that an outdated pack is not even read.
 const { getBuiltinModule, pid } = process
 const fs = getBuiltinModule('node:fs')
+const { dirname } = getBuiltinModule('node:path')
 
 // Taken before the probes are set: what is read here is no input of a test.
-const { closeSync, openSync, readdirSync, readSync, renameSync, statSync, unlinkSync, writeSync } = fs
+const { closeSync, existsSync, openSync, readdirSync, readSync, renameSync, statSync, unlinkSync, writeSync } = fs
 const { parse, stringify } = JSON
 const { now } = Date
 
@@ -42,6 +43,16 @@ const checksum = (text, code) => (zlib ??= getBuiltinModule('node:zlib')).crc32(
 function stampOf(path) {
   const { ino, size, mtimeMs, ctimeMs } = statSync(path, { throwIfNoEntry: false }) ?? {}
   return { stamp: `${ino} ${size} ${mtimeMs} ${ctimeMs}`, changed: ctimeMs ?? 0 }
+}
+
+/**
+ * The package.json of a path's package, and any in the folders between the two.
+ * @param {string} path @returns {string[]}
+ */
+function manifestsOver(path) {
+  const [manifest, top = path] = [`${path}/package.json`, packageOf(path)]
+  if (path === top) return [manifest]
+  return [...(existsSync(manifest) ? [manifest] : []), ...manifestsOver(dirname(path))]
 }
 
 /** @param {number} descriptor @param {number} at @param {number} length */
@@ -147,7 +158,7 @@ export class Pack {
     const places = new Map()
     /** The places of files and of their packages' manifests, or none if one has not settled. @param {string[]} paths */
     const placesOf = (paths) => {
-      const all = paths.flatMap((path) => [path, `${packageOf(path) ?? path}/package.json`])
+      const all = paths.flatMap((path) => [path, ...manifestsOver(path)])
       for (const path of all.filter((each) => !places.has(each))) {
         const { stamp, changed } = stampOf(path)
         places.set(path, changed < this.began - SETTLING_MS ? index.files.push([path, stamp]) - 1 : -1)
