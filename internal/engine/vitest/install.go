@@ -12,6 +12,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/proc"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/textfile"
 )
 
@@ -137,6 +138,10 @@ func FindNode() (path, version string, err error) {
 		return "", "", errNoNode
 	}
 	out, err := exec.Command(path, "--version").Output()
+	// Node says so if it refuses NODE_OPTIONS, and a version manager's shim if it lacks the project's version.
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		return "", "", fmt.Errorf("%s does not run: %s", path, termtext.Message(string(exit.Stderr)))
+	}
 	if err != nil {
 		return "", "", fmt.Errorf("%s does not run (%w): %s", path, err, installNodeHint)
 	}
