@@ -161,6 +161,8 @@ function loadScripts(pack) {
     'const result = apply(...call); after?.(); return result }'
   const make = vm.compileFunction(source, ['apply', 'planFor'], { filename: 'node:internal/modules/cjs/loader' })
   const compileFromPack = make(Reflect.apply, planFor.bind(undefined, pack))
+  // Before Node 24, a stack finds this name only by looking for the function among the prototype's values.
+  Object.defineProperty(compile, 'name', { value: '_compile' })
   // A getter chooses between the two, since it leaves no frame on the stack.
   Object.defineProperty(Module.prototype, '_compile', {
     get() {
