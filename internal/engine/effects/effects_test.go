@@ -225,6 +225,8 @@ func TestWhatTheSetupDoes(t *testing.T) {
 			inputs:  "file:~/node_modules/@swc/core-linux/s.node",
 		},
 		{effects: "process dart by sass-embedded,vite; process chromium by playwright-core; envnames by playwright-core"},
+		{effects: "command C:/nodejs/node.exe by rollup,node:loader; process sh by vite,vite-tsconfig-paths"},
+		{effects: "command git by my-plugin,rollup", unseen: "starts the program git (through my-plugin)"},
 		{effects: "process dart by sass-embedded,my-plugin", unseen: "starts the program dart (through sass-embedded)"},
 		{effects: "process chrome by playwright-core,.", unseen: "starts the program chrome (through playwright-core)"},
 		{effects: "build Rolldown by rolldown,vite,vitest,vitest-mcp; build Vite by vite,vitest"},

@@ -24,6 +24,9 @@ var (
 		"test-exclude", "v8-to-istanbul", "ast-v8-to-istanbul", "detect-libc", "make-dir", "magicast", loader,
 		"vite-plus", "@voidzero-dev/vite-plus-*",
 	}
+	// bundlers start programs and threads only for their own work, whoever calls them. On Windows, Vite asks for the
+	// network drives, and Rollup asks another Node which system it runs on.
+	bundlers = names{"vite", "rolldown-vite", "esbuild", "rollup"}
 	globbers = names{"fdir", "tinyglobby"}
 	// configFinders list every directory, but only to find tsconfig files.
 	configFinders = names{"tsconfck", "vite-tsconfig-paths"}

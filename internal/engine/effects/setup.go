@@ -166,11 +166,11 @@ func servesTransforms(e Effect) bool {
 	case Addon:
 		return compilers.has(addon)
 	case Process, Command: // The loaders of add-ons ask ldd which C library there is.
-		return e.isToolchains() || e.caller() == "esbuild" || path.Base(e.Target) == "ldd" || e.startsSassForVite()
+		return e.isToolchains() || bundlers.has(e.caller()) || path.Base(e.Target) == "ldd" || e.startsSassForVite()
 	case Missed: // No stack tells who imports.
 		return false
 	case Thread:
-		return e.isToolchains() || slices.Contains([]string{"vite", "rolldown-vite", "esbuild"}, e.caller())
+		return e.isToolchains() || bundlers.has(e.caller())
 	default:
 		return e.isToolchains()
 	}

@@ -2,7 +2,9 @@
 // they print the same, a new start would have made the same config.
 import childProcess from 'node:child_process'
 import { startsGit, SYNCHRONOUS } from './probe-children.mjs'
-import { spy, wrap } from './spy.mjs'
+import { callSites, packagesOf, spy, wrap } from './spy.mjs'
+
+const STACK_DEPTH = 6
 
 /** Each runs its command again, and says whether it came to the same. @type {(() => boolean)[]} */
 const repeats = []
@@ -58,7 +60,8 @@ export function rememberCommands(isOfConfig) {
   })
   for (const name of SYNCHRONOUS) {
     wrap(childProcess, name, (call, args) => {
-      if (!isOfConfig()) return call(args)
+      // On Windows, Rollup has another Node describe the system, which also prints the time.
+      if (!isOfConfig() || packagesOf(callSites(STACK_DEPTH))[0] === 'rollup') return call(args)
       const { outcome, threw } = attempt(() => call(args))
       const first = describe(outcome)
       repeats.push(() => describe(attempt(() => call(args)).outcome) === first)
