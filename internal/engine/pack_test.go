@@ -16,7 +16,7 @@ const require = createRequire(import.meta.url)
 test('sees', async () => {
   const many = require('many')
   const { children, loaded, parent } = require.cache[require.resolve('many')]
-  const where = many.stack().split('\n')[1].split('node_modules')[1]
+  const where = many.stack().split('\n')[1].split('node_modules')[1].replaceAll('\\', '/')
   const asPlain = [children.length, loaded, parent.filename === import.meta.filename, where, String(many.stack).length]
   const flags = process.execArgv.some((flag) => flag.includes('pack-loader'))
   const values = [many.word, many.other, many.third, many.first, ...many.parts]
