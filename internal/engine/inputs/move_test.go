@@ -36,8 +36,9 @@ func TestWhetherAnInputHoldsInAnotherCheckout(t *testing.T) {
 		"a snapshot with the path": {"file:~/one/app/a.snap", deeper, map[string]string{
 			"one/app/a.snap": "~/one/app/src", deeper + "/a.snap": "~/one/app/src",
 		}, false},
-		"no folder above": {"tree:~/one/__mocks__", deeper, nil, true},
-		"nothing above":   {"stem:~/one/postcss.config", deeper, nil, true},
+		"the root joined to itself": {"file:~/one/app/~/one/app", deeper, nil, true},
+		"no folder above":           {"tree:~/one/__mocks__", deeper, nil, true},
+		"nothing above":             {"stem:~/one/postcss.config", deeper, nil, true},
 		"something above the new one": {
 			"stem:~/one/postcss.config", deeper, map[string]string{"two/postcss.config.js": ""}, false,
 		},
