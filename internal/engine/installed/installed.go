@@ -63,7 +63,6 @@ const WebWorkers = "@vitest/web-worker"
 
 // loadNoProjectFile are common packages whose computed imports are known not to name a project's source.
 var loadNoProjectFile = []string{
-	"express",      // the package of a view engine
 	"react-router", // the address of a route's bundle, from a build's manifest
 	"svelte",       // node:crypto, hidden from bundlers
 	"oxc-parser",   // its own files and its add-on
@@ -132,7 +131,7 @@ func (s *scan) readScript(file, name string) {
 		return
 	}
 	specifiers, computed := importsOf(code)
-	if cause := name + " imports a computed name"; computed && slices.Contains(loadNoProjectFile, name) {
+	if cause := name + " imports a computed name"; computed && s.loadsNoProjectFile(file, name) {
 		s.Outside = cmp.Or(s.Outside, cause)
 	} else if computed {
 		s.Loads = cause
@@ -153,6 +152,14 @@ func (s *scan) readScript(file, name string) {
 			s.follow(s.resolve(specifier, file))
 		}
 	}
+}
+
+// loadsNoProjectFile judges the computed imports of a package's file. Express's is the name of a view engine's package.
+func (s *scan) loadsNoProjectFile(file, name string) bool {
+	if name == "express" {
+		return !s.findsWorkspacePackage(path.Dir(file))
+	}
+	return slices.Contains(loadNoProjectFile, name)
 }
 
 func (s *scan) follow(files []string) {

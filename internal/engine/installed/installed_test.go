@@ -65,3 +65,19 @@ func TestWhatAPackageCouldReach(t *testing.T) {
 		}
 	}
 }
+
+func TestExpressCouldLoadAWorkspacePackageAsItsViewEngine(t *testing.T) {
+	for target, want := range map[string]string{
+		"node_modules/.pnpm/engine@1/node_modules/engine": "",
+		"packages/engine": "express imports a computed name",
+	} {
+		root := filepath.ToSlash(testenv.TempDir(t))
+		testenv.WriteFiles(t, root, map[string]string{
+			"node_modules/express/index.js": "require(engine)", target + "/index.js": "",
+		})
+		testenv.Symlink(t, root+"/"+target, root+"/node_modules/engine")
+		if reach, _ := installed.Scan(root + "/node_modules/express/index.js"); reach.Loads != want {
+			t.Errorf("with a link to %s: %+v", target, reach)
+		}
+	}
+}

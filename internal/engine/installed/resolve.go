@@ -3,6 +3,7 @@ package installed
 import (
 	"cmp"
 	"encoding/json"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -50,6 +51,23 @@ func NameAbove(dir string) string {
 		}
 	}
 	return ""
+}
+
+// findsWorkspacePackage reports whether any name without a scope leads from dir to a package that is linked from
+// outside node_modules.
+func (s *scan) findsWorkspacePackage(dir string) bool {
+	s.inputs = append(s.inputs, inputs.Packages.Of(dir))
+	return slices.ContainsFunc(inputs.Ancestors(dir), func(ancestor string) bool {
+		modules := path.Join(ancestor, "node_modules")
+		entries, _ := os.ReadDir(modules) // Most folders have none.
+		return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+			if e.Type()&(os.ModeSymlink|os.ModeIrregular) == 0 {
+				return false
+			}
+			target, err := fspath.Follow(path.Join(modules, e.Name()))
+			return err == nil && !strings.Contains(filepath.ToSlash(target), "/node_modules/")
+		})
+	})
 }
 
 func (s *scan) manifestIn(dir string) *manifest {
