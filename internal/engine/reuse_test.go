@@ -214,7 +214,7 @@ func TestAVariableThatATestReadsIsAnInput(t *testing.T) {
 		"other.test.ts": "import { test } from 'vitest'\ntest('it', () => void Object.keys(process.env))\n",
 	})
 	cacheDir := t.TempDir()
-	ask := func(word string) string { return askWith(t, cacheDir, root, word) }
+	ask := func(word string) string { return askWith(t, cacheDir, root, "SECRET_WORD", word) }
 	if got := ask("swordfish") + ask("swordfish") + ask("two"); got != "[other reads] [][] [][reads] [reads]" {
 		t.Errorf("ran and failed: %s", got)
 	}
@@ -290,17 +290,29 @@ func TestEnvironmentsThatTheConfigTellsApartDoNotUndoEachOther(t *testing.T) {
 	cacheDir := t.TempDir()
 	var got []string
 	for _, word := range []string{"one", "two", "one", "two", "bad"} {
-		got = append(got, askWith(t, cacheDir, root, word))
+		got = append(got, askWith(t, cacheDir, root, "SECRET_WORD", word))
 	}
 	if !slices.Equal(got, []string{"[reads] []", "[reads] []", "[] []", "[] []", "[reads] [reads]"}) {
 		t.Errorf("ran and failed: %s", got)
 	}
 }
 
-// askWith asks as a new process with that value of SECRET_WORD would, and returns what ran and what failed.
-func askWith(t *testing.T, cacheDir, root, word string) string {
+func TestAVariableThatAPackageReadsBeforeTheProbesCounts(t *testing.T) {
+	root, cacheDir := testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"vitest.config.js": "export default { test: { globals: true, environment: 'jsdom' } }",
+		"logs.test.js":     "import debug from 'debug'\ntest('it', () => expect(debug('app').enabled).toBe(true))\n",
+	}), t.TempDir()
+	awaitRest()
+	got := []string{askWith(t, cacheDir, root, "DEBUG", "app"), askWith(t, cacheDir, root, "DEBUG", "")}
+	if !slices.Equal(got, []string{"[logs] []", "[logs] [logs]"}) {
+		t.Errorf("ran and failed: %s", got)
+	}
+}
+
+// askWith asks as a new process with that value of a variable would, and returns what ran and what failed.
+func askWith(t *testing.T, cacheDir, root, variable, value string) string {
 	t.Helper()
-	t.Setenv("SECRET_WORD", word)
+	t.Setenv(variable, value)
 	engine := engine.New(engine.Options{CacheDir: cacheDir})
 	defer engine.Close()
 	return fmt.Sprint(suiteOf(t, engine, root))

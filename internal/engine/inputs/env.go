@@ -45,10 +45,12 @@ func foldName(name string) string {
 	return name
 }
 
-// ambient are the variables that Node, Vite or Vitest act on by themselves, where no probe sees it.
+// ambient are the variables that Node, Vite or Vitest act on by themselves, where no probe sees it. The package debug is
+// loaded with Vitest 3 and with jsdom, before the probes are set, and a test that imports it gets that instance.
 var ambient = []Input{
 	Env.Of("CI"), Env.Of("TZ"), Env.Of("LANG"), Env.Of("LANGUAGE"), Env.Of("NO_COLOR"),
 	Env.Of("FORCE_COLOR"), Env.Of("UPDATE_SNAPSHOT"), Env.Of("BASE_URL"),
+	Env.Of("DEBUG"), EnvPrefix.Of("DEBUG_"), EnvPrefix.Of("debug_"),
 	EnvPrefix.Of("LC_"), EnvPrefix.Of("NODE_"), EnvPrefix.Of("VITE"), EnvPrefix.Of("OPENSSL_"), EnvPrefix.Of("UV_"),
 }
 
@@ -88,13 +90,15 @@ func (v *View) dotenv(name string) observation {
 	return o
 }
 
-func (e *Environment) inCI() bool {
-	return ci.Detect(func(name string) string { return e.values[foldName(name)] })
-}
+// Value returns a variable's value, with stand-ins for the checkout's paths.
+func (e *Environment) Value(name string) string { return e.values[foldName(name)] }
+
+func (e *Environment) inCI() bool { return ci.Detect(e.Value) }
 
 // Ambient returns one digest of the variables that every test depends on, and of Windows' settings in their place.
+// Of TERM, only the value that turns Vitest's colours off counts.
 func (e *Environment) Ambient() Digest {
-	digest := Sum(strconv.FormatBool(e.inCI()) + region())
+	digest := Sum(strconv.FormatBool(e.inCI()), strconv.FormatBool(e.Value("TERM") == "dumb"), region())
 	for _, in := range ambient {
 		digest = digest.And(e.digest(in.Split()))
 	}

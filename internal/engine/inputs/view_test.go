@@ -234,6 +234,20 @@ func TestEnvironmentDigests(t *testing.T) {
 	}
 }
 
+func TestWhichVariablesEveryTestDependsOn(t *testing.T) {
+	ambient := func(pairs ...string) inputs.Digest {
+		return inputs.NewEnvironment(checkout.Checkout{}, pairs, nil).Ambient()
+	}
+	for pair, want := range map[string]bool{
+		"TZ=UTC": true, "DEBUG=app": true, "DEBUG_DEPTH=1": true, "TERM=dumb": true,
+		"TERM=xterm": false, "DEBUGINFOD_URLS=": false, "SECRET=1": false,
+	} {
+		if counts := ambient(pair) != ambient(); counts != want {
+			t.Errorf("%s counts: %t", pair, counts)
+		}
+	}
+}
+
 // Each act happens during a run, before the view's first look at the input.
 func TestWhatDuringARunIsNoChange(t *testing.T) {
 	const file = "/app/src/cart.ts"
