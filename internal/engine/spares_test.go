@@ -94,6 +94,20 @@ func TestNoSpareOutlastsWhatItHasRead(t *testing.T) {
 	})
 }
 
+func TestAPreloadedModuleRunsInNoSpare(t *testing.T) {
+	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"vitest.config.js": "export default { test: { globals: true } }",
+		"preload.cjs":      "require('fs').appendFileSync(__dirname + '/started', process.argv[1] + '\\n')",
+		"a.test.js":        "test('a', () => console.log('ran'))",
+	})
+	t.Setenv("NODE_OPTIONS", "--require ./preload.cjs")
+	logOfRun(t, newEngine(t, engine.Options{}), root, "a.test.js")
+	started, err := os.ReadFile(filepath.Join(root, "started"))
+	if err != nil || strings.Contains(string(started), "spare") {
+		t.Errorf("it ran in %s(%v)", started, err)
+	}
+}
+
 // logOfRun runs a test file that must pass, and returns the first line that it logged.
 func logOfRun(t *testing.T, e *engine.Engine, root, file string) string {
 	t.Helper()

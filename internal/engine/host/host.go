@@ -238,7 +238,7 @@ func (h *Host) start(ctx context.Context, need Need) error {
 		options := h.options
 		options.ListScripts = need.Setup.Config == nil
 		options.StandIns, options.CheckoutNames = need.View.Checkout().StandIns(), need.View.Checkout().Names()
-		options.Pack, options.FirstWorker = need.Pack(), firstWorker(need.Setup.Config)
+		options.Pack, options.FirstWorker = need.Pack(), firstWorker(need.Setup.Config, need.View.Env())
 		return options
 	})
 	if err != nil {
@@ -253,8 +253,12 @@ func (h *Host) start(ctx context.Context, need Need) error {
 	return nil
 }
 
-// firstWorker guesses the test environment of the first fork worker from the last config, if there is one.
-func firstWorker(last *facts.Config) string {
+// firstWorker guesses the test environment of the first fork worker from the last config, if there is one. A module
+// that Node preloads would run in a worker that is never used, so then none is wanted.
+func firstWorker(last *facts.Config, env *inputs.Environment) string {
+	if (facts.Project{NodeFlags: env.Value("NODE_OPTIONS")}).Preloads() {
+		return ""
+	}
 	if last == nil {
 		return "node"
 	}
