@@ -23,7 +23,10 @@ test('sees', async () => {
   const own = require('./own.cjs')
   expect(many.frames).toBe(own.frames)
   expect(require('many/cycle')).toBe('ERR_REQUIRE_CYCLE_MODULE')
-  expect(await require('many/evaluates')('return import("node:path")')).toHaveProperty('join')
+  const warns = vi.spyOn(process, 'emitWarning')
+  const { evaluate, load } = require('many/imports')
+  expect([(await load()).default, (await evaluate('return import("./late.mjs")')).default]).toEqual(['late', 'late'])
+  expect(warns).not.toHaveBeenCalled()
   // What one run finds by its own search paths, the next must not.
   const finds = require('many/finds')
   const detour = require('node:fs').readFileSync('detour', 'utf8')
@@ -47,11 +50,13 @@ func TestAPackChangesNothingThatATestSees(t *testing.T) {
 		"node_modules/other/package.json": `{"name": "other", "main": "a.js"}`,
 		"node_modules/third/index.js":     "module.exports = 'outer'",
 		"node_modules/other/a.js":         "module.exports = 'a'", "node_modules/other/b.js": "module.exports = 'b'",
-		"node_modules/fourth/index.js":   "module.exports = 'usual'",
-		"node_modules/many/finds.js":     "module.exports = { module, fourth: () => require('fourth') }",
-		"node_modules/many/evaluates.js": "module.exports = (code) => new Function(code)()",
-		"node_modules/many/cycle.js":     "try { require('./back.mjs') } catch ({ code }) { module.exports = code }",
-		"node_modules/many/back.mjs":     "import './cycle.js'", "node_modules/many/late.js": "",
+		"node_modules/fourth/index.js": "module.exports = 'usual'",
+		"node_modules/many/finds.js":   "module.exports = { module, fourth: () => require('fourth') }",
+		"node_modules/many/imports.js": "exports.evaluate = (code) => new Function(code)()\n" +
+			"exports.load = () => import('./late.mjs')",
+		"node_modules/many/late.mjs": "export default 'late'",
+		"node_modules/many/cycle.js": "try { require('./back.mjs') } catch ({ code }) { module.exports = code }",
+		"node_modules/many/back.mjs": "import './cycle.js'", "node_modules/many/late.js": "",
 
 		"node_modules/detour/node_modules/fourth/index.js": "module.exports = 'detour'",
 		"detour": "detour",
@@ -97,6 +102,27 @@ func TestAPackChangesNothingThatATestSees(t *testing.T) {
 		// A worker that found nothing in the first part would add a second.
 		if parts, _ := filepath.Glob(filepath.Join(warm.CacheDir(), "entries", "pack*")); i < 2 && len(parts) != 1 {
 			t.Errorf("after run %d the pack has the parts %v", i+1, parts)
+		}
+	}
+}
+
+func TestAPackServesOneWayOfFollowingLinks(t *testing.T) {
+	files := map[string]string{
+		"vitest.config.js": "export default { test: { globals: true } }",
+		"a.test.js":        "test('a', () => console.log(String(require('top').includes('.store'))))",
+
+		"node_modules/top/index.js":                        "module.exports = require('linked')",
+		"node_modules/.store/node_modules/linked/index.js": "module.exports = __dirname",
+	}
+	root, cacheDir := testenv.Project(t, testenv.DefaultMajor, files), t.TempDir()
+	testenv.Symlink(t, root+"/node_modules/.store/node_modules/linked", root+"/node_modules/linked")
+	time.Sleep(2100 * time.Millisecond) // The imports of a younger file are not packed.
+	for _, step := range [][2]string{{"0", "true"}, {"1", "false"}} {
+		t.Setenv("NODE_PRESERVE_SYMLINKS", step[0])
+		e := engine.New(engine.Options{CacheDir: cacheDir})
+		got := logOfRun(t, e, root, "a.test.js")
+		if e.Close(); got != step[1] {
+			t.Errorf("with NODE_PRESERVE_SYMLINKS=%s the link was followed: %s", step[0], got)
 		}
 	}
 }

@@ -18,14 +18,6 @@ const { process: ownProcess } = globalThis
 const { dirname } = path
 const { fileURLToPath } = url
 
-/**
- * Node warns of an `import()` in a script that is compiled here, or in code that such a script evaluates. Types in
- * comments have many that never run.
- * @param {string} text
- */
-const mayImport = (text) =>
-  /\b(import\s*(\(|\/\*)|eval\b|(Async)?Function\s*\()/.test(text.replace(/^\s*\/\*\*[^]*?\*\//gm, ''))
-
 /** @param {string} request */
 const isPath = (request) => /^\.\.?([\\/]|$)/.test(request) || path.isAbsolute(request)
 
@@ -120,6 +112,14 @@ const scriptOf = (text, filename, cachedData) =>
     importModuleDynamically: vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
   })
 
+/** Node warns of the first `import()` in a script that is compiled here. This makes that one, unheard. */
+function spendImportWarning() {
+  const { emitWarning } = ownProcess
+  ownProcess.emitWarning = () => {}
+  scriptOf("import('node:path').catch(() => {})", `${temp}/import.js`).runInThisContext()()
+  ownProcess.emitWarning = emitWarning
+}
+
 /**
  * A module's script, from the pack or to be added to it.
  * @param {Pack} pack @param {string} text @param {string} file
@@ -127,7 +127,7 @@ const scriptOf = (text, filename, cachedData) =>
 function packedScript(pack, text, file) {
   const cachedData = pack.codeOf(file, text)
   if (cachedData) return scriptOf(text, file, cachedData)
-  if (!pack.isLearning() || mayImport(text)) return undefined
+  if (!pack.isLearning()) return undefined
   const script = scriptOf(text, file)
   pack.newScripts.set(file, { text, script })
   return script
@@ -185,11 +185,13 @@ if (at >= 0) process.execArgv.splice(at, 1)
 const pack = attempt(() => {
   const { dir, group } = JSON.parse(fs.readFileSync(`${temp}/pack.json`, 'utf8'))
   // Flags such as --conditions decide where an import leads.
-  const flags = [...process.execArgv.filter((flag) => !flag.includes(path.basename(temp))), process.env.NODE_OPTIONS]
+  const flags = process.execArgv.filter((flag) => !flag.includes(path.basename(temp)))
+  flags.push(process.env.NODE_OPTIONS ?? '', process.env.NODE_PRESERVE_SYMLINKS ?? '')
   const hash = [...flags.join()].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 2 ** 47, 0)
   return new Pack(dir, `${group}-${hash.toString(16)}-`, `${temp}/learning`)
 })
 if (pack) {
+  spendImportWarning()
   resolveRequires(pack)
   resolveImports(pack)
   loadScripts(pack)
