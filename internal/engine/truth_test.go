@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -17,6 +19,7 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/internal/engine"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/analysis"
 	"github.com/vitest-mcp/vitest-mcp/internal/engine/vitest"
+	"github.com/vitest-mcp/vitest-mcp/internal/report"
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
@@ -75,6 +78,25 @@ type truth struct {
 	output string
 }
 
+// countsBelow returns the counts of the files whose paths start so.
+func (whole truth) countsBelow(prefix string) map[string]counts {
+	byPath := map[string]counts{}
+	for name, file := range whole.files {
+		if strings.HasPrefix(name, prefix) {
+			byPath[name] = counts{file.Summary(), file.LineHits()}
+		}
+	}
+	return byPath
+}
+
+func countsOf(coverage *report.Coverage) map[string]counts {
+	byPath := map[string]counts{}
+	for _, file := range coverage.Measurement.Files {
+		byPath[file.Path] = counts{file.Summary(), file.LineHits()}
+	}
+	return byPath
+}
+
 func runVitest(t *testing.T, root string, flags ...string) (passed bool, output string) {
 	t.Helper()
 	install, err := vitest.Find(root)
@@ -108,16 +130,16 @@ func wholeSuite(t *testing.T, root string) (whole truth) {
 	if whole.testsPassed = whole.passed; !whole.passed && strings.Contains(whole.output, "threshold") {
 		whole.testsPassed, _ = runVitest(t, root, "--coverage.enabled=false")
 	}
-	report, err := os.Open(filepath.Join(reports, "coverage-final.json"))
+	written, err := os.Open(filepath.Join(reports, "coverage-final.json"))
 	if err != nil {
 		if whole.passed {
 			t.Fatalf("%v\n%s", err, whole.output)
 		}
 		return whole
 	}
-	defer report.Close()
+	defer written.Close()
 	whole.files = map[string]*istanbul.File{}
-	err = istanbul.Read(report, func(file *istanbul.File) error {
+	err = istanbul.Read(written, func(file *istanbul.File) error {
 		name, err := filepath.Rel(root, file.Path)
 		whole.files[filepath.ToSlash(name)] = file
 		return err
@@ -154,20 +176,36 @@ func TestTheNumbersAreVitestsOwn(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%q: %v", c.target, err)
 			}
-			got, want := map[string]counts{}, map[string]counts{}
-			for _, file := range coverage.Measurement.Files {
-				got[file.Path] = counts{file.Summary(), file.LineHits()}
-			}
-			for name, file := range truth.files {
-				if strings.HasPrefix(name, c.target) {
-					want[name] = counts{file.Summary(), file.LineHits()}
-				}
-			}
+			got, want := countsOf(coverage), truth.countsBelow(c.target)
 			if !reflect.DeepEqual(got, want) || !coverage.Success || coverage.Tests.Passed != c.tests {
 				t.Errorf("%q: %s\n got %v\nwant %v, from %d tests", c.target, coverage.Summary, got, want, c.tests)
 			}
 		}
 	})
+}
+
+// Node 20 loads a worker's first module only after it has begun to take messages.
+func TestTheOldestNodeGivesVitestsNumbers(t *testing.T) {
+	testenv.UseNode20(t)
+	files := map[string]string{
+		"vitest.config.js": "export default { test: { globals: true, coverage: { include: ['sign.js'] } } }",
+		"sign.js":          "export function sign(n) {\n  if (n < 0) return -1\n  return 1\n}\n",
+	}
+	for i := range 5 {
+		files[fmt.Sprint(i, ".test.js")] = "import { sign } from './sign.js'\ntest('it', () => expect(sign(1)).toBe(1))"
+	}
+	for _, major := range []int{3, 4} {
+		root := testenv.Project(t, major, files)
+		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+		coverage, err := newEngine(t, engine.Options{}).Coverage(ctx, analysis.Question{Project: analysis.Project{Root: root}})
+		if cancel(); err != nil {
+			t.Fatalf("Vitest %d: %v", major, err)
+		}
+		got, want := countsOf(coverage), wholeSuite(t, root).countsBelow("")
+		if !reflect.DeepEqual(got, want) || !coverage.Success {
+			t.Errorf("Vitest %d: %s\n got %v\nwant %v", major, coverage.Summary, got, want)
+		}
+	}
 }
 
 // Before 3.2, Vitest sets the exit code for a failed test at the time at which a plugin would.

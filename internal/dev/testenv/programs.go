@@ -30,6 +30,16 @@ var node = sync.OnceValues(func() (string, error) {
 	return path, os.Setenv("PATH", filepath.Dir(path)+string(os.PathListSeparator)+os.Getenv("PATH"))
 })
 
+// UseNode20 puts the oldest Node that the product supports first on PATH, for one test that is not parallel.
+func UseNode20(tb testing.TB) {
+	tb.Helper()
+	Must(tb, Node) // It may change PATH for good.
+	path := Must(tb, func() (string, error) {
+		return unlessShortOrWine("Node 20", func() (string, error) { return fromConda("node", "nodejs", "20") })
+	})
+	tb.Setenv("PATH", filepath.Dir(path)+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
 // Git returns the name by which git is run, or skips the test under Wine.
 func Git(tb testing.TB) string {
 	tb.Helper()
