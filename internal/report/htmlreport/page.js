@@ -6,7 +6,7 @@ const [barText, allTests, closeBar] = bar.children
 const files = [...main.querySelectorAll('.file')]
 const testNames = JSON.parse(main.dataset.tests)
 
-/** The file that the address names, and the line that the bar describes. */
+/** The `file` that the address names, and the `line` that the bar describes or else the one that was just `left`. */
 let current = {}
 /** Set while a key is held down. Browsers refuse a page that rewrites its address many times a second. */
 let isRepeating = false
@@ -95,7 +95,29 @@ const hashOf = ({ file, line }) => (file ? `#${file.id}${line ? `:${numberOf(lin
 const addressWith = (hash) => location.href.split('#')[0] + hash
 
 function remember() {
-  if (!isRepeating) history.replaceState({ filter: filter.value }, '', addressWith(hashOf(current)))
+  if (!isRepeating) history.replaceState({ ...history.state, filter: filter.value }, '', addressWith(hashOf(current)))
+}
+
+/** Returns the last line that has scrolled under its file's heading, if the window's top is inside a file. */
+function passedLine() {
+  const at = (y, selector) => document.elementsFromPoint(innerWidth / 2, y).find((each) => each.matches(selector))
+  const file = at(1, '.file')
+  return file && at(headingOf(file).getBoundingClientRect().bottom - 1, '.line')
+}
+
+/** Notes how far the reader has scrolled, for a reload while no line is selected. */
+function rememberView() {
+  if (current.line || isRepeating) return
+  const line = passedLine()
+  history.replaceState({ ...history.state, view: line && [line.closest('.file').id, numberOf(line)] }, '')
+}
+
+function restoreView([id, number]) {
+  const file = files.find((candidate) => candidate.id === id)
+  const line = file && linesOf(file)[number - 1]
+  if (!line) return
+  file.open = line.closest('details').open = true
+  scrollBy(0, line.getBoundingClientRect().bottom - headingOf(file).offsetHeight)
 }
 
 function setCurrent(place, message) {
@@ -186,9 +208,10 @@ function toggle(details) {
 
 /** Leaves the current line for the heading of its file, which is stuck in view. */
 function deselect() {
-  const { file } = current
+  const { file, line } = current
   if (file) headingOf(file).focus({ preventScroll: true })
-  setCurrent({ file })
+  setCurrent({ file, left: line })
+  rememberView()
 }
 
 // The filter
@@ -232,10 +255,21 @@ function filterChanged() {
 const shownFiles = () => files.filter((file) => !file.hidden)
 const isFolded = (line) => line.parentElement.matches('.fold:not([open])')
 
-/** Returns where the reader is: the focus if that is among the files, or else the current line. */
+function isInView(shown) {
+  const { top, bottom } = shown.getBoundingClientRect()
+  return bottom > 0 && top < innerHeight
+}
+
+/** Returns where the reader is: at the selected line, at the focus, or as far as the page has been scrolled. */
 function position() {
   const focused = document.activeElement
-  return focused.closest('.file') ? focused : (current.line ?? focused)
+  const isInFile = Boolean(focused.closest('.file'))
+  if (current.line) return isInFile ? focused : current.line
+  if (current.left && focused === headingOf(current.file) && isInView(current.left)) return current.left
+  const passed = passedLine()
+  // A file's heading is in view wherever the reader is in that file.
+  const isAtFocus = !passed || (isInFile && isInView(focused) && focused !== headingOf(passed.closest('.file')))
+  return isAtFocus ? focused : passed
 }
 
 /** Returns the nearest of some elements that lies after the reader, or before. */
@@ -325,9 +359,11 @@ allTests.addEventListener('toggle', () => current.line && scrollToLine(current.l
 // Two entries of the history may differ in their filter alone, and a browser scrolls by itself between the events.
 addEventListener('popstate', followAddress)
 addEventListener('hashchange', followAddress)
+addEventListener('scrollend', rememberView)
 
 // An offset that the browser kept would be wrong, since the files and folds that were open are closed again.
 history.scrollRestoration = 'manual'
 document.body.classList.add('scripted')
 filter.hidden = main.querySelector('.keys').hidden = false
 if (location.hash || history.state) followAddress()
+if (history.state?.view && !current.line) restoreView(history.state.view)

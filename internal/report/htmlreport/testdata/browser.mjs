@@ -161,6 +161,26 @@ test('links, reloads, Back and Forward land on their line', async () => {
   await assertSelected(longPath, 32)
 })
 
+test('with no line selected, keys and a reload start from what the reader sees', async () => {
+  await open('broken', '#src/orders.ts:403')
+  assert.equal(await press('Escape', 'j'), 'src/orders.ts:404')
+  await page.getByRole('contentinfo').getByRole('button').click()
+  assert.equal(await press('k'), 'src/orders.ts:403')
+
+  await press('Escape')
+  await lineOf('src/orders.ts', 222).evaluate((line) => {
+    line.scrollIntoView({ block: 'center' })
+    return new Promise((done) => addEventListener('scrollend', done))
+  })
+  const top = async () => (await lineOf('src/orders.ts', 222).boundingBox()).y
+  const before = await top()
+  await page.reload()
+  await drawn()
+  assert.ok(Math.abs((await top()) - before) < 20, 'it is within a line of where it was')
+  const number = Number((await press('j')).split(':')[1])
+  assert.ok(number > 200 && number < 222, `j went to line ${number}`)
+})
+
 test('an address that this report lacks says so', async () => {
   await open('change', '#src/gone%.ts:3')
   assert.equal(await barText(), 'This report has no file src/gone%.ts.')
@@ -260,7 +280,7 @@ test('at 390 px nothing runs off the edge', async () => {
     await press('n')
     const cutOff = await page.evaluate(() => {
       for (const details of document.querySelectorAll('details')) details.open = true
-      const all = document.querySelectorAll('.gap, code, .path, .figure, .tag, .card, .places b, pre, li, footer p')
+      const all = document.querySelectorAll('.gap, code, .path, .figure, .tag, .card, .places a, .places a *, pre, li, footer p')
       const isCut = (element) => element.getBoundingClientRect().right > 390 || element.scrollWidth > element.clientWidth
       return [...all].filter(isCut).map((element) => element.textContent)
     })
