@@ -33,7 +33,8 @@ func Fill(cell string, width int) string { return strings.Repeat(" ", max(width-
 func Shorten(text string, width int) string { return displaywidth.TruncateString(text, width, "…") }
 
 // Wrap breaks each line that is wider than the window, and indents its later parts. A window of 0 has no edge.
-// It breaks between fields if it can, else between words, else after a slash, and never inside a number.
+// It breaks between fields if it can, else between words outside backticks, else between any, else after a slash, and
+// never inside a number.
 func Wrap(text string, window, indent int) string {
 	if window <= 0 {
 		return text
@@ -50,7 +51,7 @@ func Wrap(text string, window, indent int) string {
 func wrapLine(line string, window, indent int) string {
 	var done strings.Builder
 	current := ""
-	for _, piece := range pieces(line, window-indent, Gutter, " ", "/") {
+	for _, piece := range pieces(line, window-indent, after(Gutter), wordsAndQuotes, after(" "), after("/")) {
 		if Width(strings.TrimRight(current+piece, " ")) > window {
 			if full := strings.TrimRight(current, " "); full != "" {
 				done.WriteString(full + "\n")
@@ -62,16 +63,35 @@ func wrapLine(line string, window, indent int) string {
 	return done.String() + strings.TrimRight(current, " ")
 }
 
-// pieces splits text after the first of the separators, and a piece that is still too wide after the next.
-func pieces(text string, room int, separators ...string) (all []string) {
+// A splitter cuts a text into parts that add up to it.
+type splitter func(text string) []string
+
+func after(separator string) splitter {
+	return func(text string) []string { return strings.SplitAfter(text, separator) }
+}
+
+// wordsAndQuotes cuts after each space that is not between backticks.
+func wordsAndQuotes(text string) (all []string) {
+	for word := range strings.SplitAfterSeq(text, " ") {
+		if last := len(all) - 1; last >= 0 && strings.Count(all[last], "`")%2 == 1 {
+			all[last] += word
+		} else {
+			all = append(all, word)
+		}
+	}
+	return all
+}
+
+// pieces cuts text with the first of the splitters, and a piece that is still too wide with the next.
+func pieces(text string, room int, splitters ...splitter) (all []string) {
 	if Width(strings.TrimRight(text, " ")) <= room {
 		return []string{text}
 	}
-	if len(separators) == 0 {
+	if len(splitters) == 0 {
 		return atoms(text, room)
 	}
-	for part := range strings.SplitAfterSeq(text, separators[0]) {
-		all = append(all, pieces(part, room, separators[1:]...)...)
+	for _, part := range splitters[0](text) {
+		all = append(all, pieces(part, room, splitters[1:]...)...)
 	}
 	return all
 }

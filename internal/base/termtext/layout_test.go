@@ -14,6 +14,8 @@ func TestWrap(t *testing.T) {
 		"fits in 16 cells":               "fits in 16 cells",
 		"lines 1/2  branches 3/4":        "lines 1/2\n  branches 3/4",
 		"uncovered 7, 136-138, 140":      "uncovered 7,\n  136-138, 140",
+		"in total: `a > b` is":           "in total:\n  `a > b` is",
+		"`one two three four five`":      "`one two three\n  four five`",
 		"src/deep/down/cart.ts":          "src/deep/down/\n  cart.ts",
 		"a-long-name.ts:1234":            "a-long-name.ts:\n  1234",
 		"日本語の長いファイル名":                    "日本語の長いファ\n  イル名",
@@ -27,7 +29,7 @@ func TestWrap(t *testing.T) {
 
 func TestWrappingLosesNothingAndBreaksNoNumber(t *testing.T) {
 	part := rapid.SampledFrom([]string{
-		" ", "  ", "\t", "\n", "/", "-", "word", "aVeryLongNameWithoutABreak", ":12345", "漢字", "e\u0301", "👩‍👩‍👧",
+		" ", "  ", "\t", "\n", "/", "-", "`", "word", "aVeryLongNameWithoutABreak", ":12345", "漢字", "e\u0301", "👩‍👩‍👧",
 		"\x1b[31m", "\x1b[0m",
 	})
 	marks := regexp.MustCompile(`\x1b\[\d+m|\d+|\S`)
