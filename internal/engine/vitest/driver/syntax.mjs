@@ -181,7 +181,8 @@ export async function parsesAsWritten(file, refusedBy) {
   const text = readFileSync(file, 'utf8')
   try {
     for (const { code, lang } of isComponent ? scriptsOf(text) : [{ code: text, lang: languageOf(extension) }]) {
-      if (vite.rolldownVersion) vite.parseAst(code, { lang })
+      // A component's script may export what its markup declares.
+      if (vite.rolldownVersion) vite.parseAst(code, { lang, showSemanticErrors: !isComponent })
       else await vite.transformWithEsbuild(code, `script.${lang}`, { tsconfigRaw: '{}' })
     }
     return true
