@@ -54,8 +54,9 @@ type Measurement struct {
 	OfChange *Measurement
 	// Unmeasured are changed source files that nothing has tried to measure, sorted.
 	Unmeasured []string
-	// Untransformed are sound files that Vitest leaves out, since the config cannot transform them.
-	Untransformed []string
+	// Unreported are sound files that Vitest leaves out: the config cannot transform them, or it reads their paths
+	// as URLs.
+	Unreported []string
 	// Earlier is the coverage to compare with, if any.
 	Earlier *Earlier
 	// PatchLimits are the thresholds for changed lines.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vitest-mcp/vitest-mcp/internal/base/budget"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/english"
+	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/termtext"
@@ -42,11 +43,9 @@ func measurementNotes(m *Measurement, files []*File) []string {
 	if len(m.UntestedPackages) > 0 && m.Change == nil {
 		notes = append(notes, "Not measured, for want of Vitest tests: "+someOf(m.UntestedPackages)+".")
 	}
-	if len(m.Untransformed) > 0 {
-		notes = append(notes, untransformedNote(m))
-	}
-	if m.OfChange != nil && len(m.OfChange.Untransformed) > 0 {
-		notes = append(notes, untransformedNote(m.OfChange))
+	notes = append(notes, unreportedNotes(m)...)
+	if m.OfChange != nil {
+		notes = append(notes, unreportedNotes(m.OfChange)...)
 	}
 	judgesTotals := func(rule thresholds.Rule) bool { return !rule.PerFile && len(rule.Limits) > 0 }
 	if len(m.Targets) > 0 && m.anyRule(judgesTotals) {
@@ -68,13 +67,27 @@ func measurementNotes(m *Measurement, files []*File) []string {
 	return notes
 }
 
-func untransformedNote(m *Measurement) string {
+func unreportedNotes(m *Measurement) (notes []string) {
 	fate := "Left out, as Vitest leaves out"
 	if m.Change != nil {
 		fate = "Changed, and not covered, like all"
 	}
-	return fate + " code that the config cannot transform: " + someOf(m.Untransformed) +
-		". Add the plugin or the JSX setting that it needs, or list it in coverage.exclude."
+	var misread, untransformed []string
+	for _, file := range m.Unreported {
+		if filekind.URLSyntaxIn(file) != "" {
+			misread = append(misread, file)
+		} else {
+			untransformed = append(untransformed, file)
+		}
+	}
+	if len(untransformed) > 0 {
+		notes = append(notes, fate+" code that the config cannot transform: "+someOf(untransformed)+
+			". Add the plugin or the JSX setting that it needs, or list it in coverage.exclude.")
+	}
+	if len(misread) > 0 {
+		notes = append(notes, fate+" code with #, ? or % in its path: "+someOf(misread)+". Rename it.")
+	}
+	return notes
 }
 
 func notKeptNote(o *testrun.Outcome) string {
@@ -114,7 +127,7 @@ func patchNotes(m *Measurement, p *Patch) []string {
 		if file.misnumbered {
 			misnumbered = append(misnumbered, file.Path)
 		}
-		if file.Unmeasured && !slices.Contains(m.Untransformed, file.Path) {
+		if file.Unmeasured && !slices.Contains(m.Unreported, file.Path) {
 			unmeasured = append(unmeasured, file.Path)
 		}
 	}

@@ -38,7 +38,7 @@ func (m *Measurement) AddPackage(dir string, part Measurement, mayShow func(path
 	m.Doubtful, m.AllTests = append(m.Doubtful, part.Doubtful...), append(m.AllTests, part.AllTests...)
 	m.TypeTestsLeftOut += part.TypeTestsLeftOut
 	m.DefaultExcluded = append(m.DefaultExcluded, sets.Filter(part.DefaultExcluded, mayShow)...)
-	m.Untransformed = append(m.Untransformed, sets.Filter(part.Untransformed, mayShow)...)
+	m.Unreported = append(m.Unreported, sets.Filter(part.Unreported, mayShow)...)
 	m.addFiles(part, mayShow)
 	if len(part.Files)+len(part.Outcome.Files) == 0 {
 		return

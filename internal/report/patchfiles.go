@@ -94,7 +94,7 @@ func changedFile(m *Measurement, whole *File, changed *gitdiff.File) (*PatchFile
 
 func changedFileWithoutCoverage(m *Measurement, changed *gitdiff.File) (*PatchFile, error) {
 	_, unmeasured := slices.BinarySearch(m.Unmeasured, changed.Path)
-	unmeasured = unmeasured || slices.Contains(m.Untransformed, changed.Path)
+	unmeasured = unmeasured || slices.Contains(m.Unreported, changed.Path)
 	if !unmeasured && (!filekind.IsCode(changed.Path) || !underAny(m.Targets, changed.Path)) {
 		return nil, nil
 	}

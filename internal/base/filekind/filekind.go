@@ -23,6 +23,15 @@ func IsCode(file string) bool {
 // Mark returns the ".test" of "cart.test.ts".
 func Mark(file string) string { return path.Ext(strings.TrimSuffix(file, path.Ext(file))) }
 
+// URLSyntaxIn returns the first character of a path that has a meaning in a URL, or "". The v8 provider of Vitest 4
+// and 5 reads the path of a file that no test loads as a URL, and then does not find the file.
+func URLSyntaxIn(file string) string {
+	if at := strings.IndexAny(file, "#?%"); at >= 0 {
+		return file[at : at+1]
+	}
+	return ""
+}
+
 // IsTest matches a file that is named as a test.
 func IsTest(file string) bool {
 	return slices.Contains([]string{".test", ".spec", ".test-d", ".spec-d"}, Mark(file))

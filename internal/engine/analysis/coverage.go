@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vitest-mcp/vitest-mcp/internal/base/filekind"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/gitdiff"
 	"github.com/vitest-mcp/vitest-mcp/internal/base/sets"
@@ -57,13 +58,13 @@ type Question struct {
 // Measured is the answer to a [Question], before it is put into words.
 type Measured struct {
 	subject
-	scope         *scope.Scope
-	files         map[string]*istanbul.File
-	untransformed []string
-	loaders       map[string][]*measure.Loader
-	outcome       *testrun.Outcome
-	doubtful      []*testrun.FileResult
-	mutated       mutation.Measurement
+	scope      *scope.Scope
+	files      map[string]*istanbul.File
+	unreported []string
+	loaders    map[string][]*measure.Loader
+	outcome    *testrun.Outcome
+	doubtful   []*testrun.FileResult
+	mutated    mutation.Measurement
 	// ofChange is the measurement of the subject's alsoChange.
 	ofChange *Measured
 }
@@ -126,7 +127,7 @@ func Measure(t *turn.Turn, q Question) (*Measured, error) {
 	if err := verify(t, results, sel.NeedsCounters, m.outcome); err != nil {
 		return nil, err
 	}
-	m.files, m.untransformed = coverage.Files, coverage.Untransformed
+	m.files, m.unreported = coverage.Files, coverage.Unreported
 	if err := m.checkMeasured(t); err != nil {
 		return nil, err
 	}
@@ -287,12 +288,20 @@ func (m *Measured) checkMeasured(t *turn.Turn) error {
 	measured := slices.Collect(maps.Keys(m.files))
 	for _, target := range m.targets {
 		within := func(file string) bool { return fspath.Within(target, file) }
-		if at := slices.IndexFunc(m.untransformed, within); at >= 0 && !slices.ContainsFunc(measured, within) {
-			return fmt.Errorf("%s %w: %s cannot transform %s, so no test could load it; add the plugin or the JSX "+
-				"setting that it needs", t.Relative(target), scope.ErrNoSource, t.ConfigName(), t.Relative(m.untransformed[at]))
+		if at := slices.IndexFunc(m.unreported, within); at >= 0 && !slices.ContainsFunc(measured, within) {
+			reason := whyUnreported(t, t.Relative(m.unreported[at]))
+			return fmt.Errorf("%s %w: %s", t.Relative(target), scope.ErrNoSource, reason)
 		}
 	}
 	return nil
+}
+
+func whyUnreported(t *turn.Turn, name string) string {
+	if mark := filekind.URLSyntaxIn(name); mark != "" {
+		return fmt.Sprintf("Vitest leaves out %s, since its path has a %q; rename it", name, mark)
+	}
+	return fmt.Sprintf("%s cannot transform %s, so no test could load it; add the plugin or the JSX setting that it needs",
+		t.ConfigName(), name)
 }
 
 // CheckAtRest makes sure that the source which the report shows is the source that was measured. It also reports

@@ -50,7 +50,7 @@ func (m *Measured) measurement(t *turn.Turn, q Question) (report.Measurement, er
 		AllTests:        sets.Map(filesOf(m.listing.Specs), name),
 		Rules:           rules,
 		DefaultExcluded: sets.Map(m.scope.DefaultExcluded, name),
-		Untransformed:   sets.Map(m.untransformed, name),
+		Unreported:      sets.Map(m.unreported, name),
 		Change:          m.diff,
 		PatchLimits:     q.PatchThresholds,
 		WithoutGaps:     withoutGaps,

@@ -31,7 +31,7 @@ func (m *Measured) narrowTo(t *turn.Turn, q Question, change subject) (*Measured
 		return nil, err
 	}
 	narrow := &Measured{
-		subject: change, scope: sc, files: coverage.Files, untransformed: coverage.Untransformed,
+		subject: change, scope: sc, files: coverage.Files, unreported: coverage.Unreported,
 		loaders: map[string][]*measure.Loader{}, outcome: &testrun.Outcome{},
 	}
 	for file := range narrow.files {

@@ -42,8 +42,8 @@ func (h hits) key() inputs.Digest {
 // converted is the coverage that the hits in one file come to.
 type converted struct {
 	files []*istanbul.File
-	// untransformed is set for sound code that the provider leaves out, since the config cannot transform it.
-	untransformed bool
+	// unreported is set for sound code that the provider leaves out, since it cannot transform or find it.
+	unreported bool
 }
 
 // convert asks the provider only for what the ledger lacks.
@@ -71,14 +71,16 @@ func convert(t *turn.Turn, all []hits) ([]converted, error) {
 	}
 	results := make([]converted, len(all))
 	for i, c := range conversions {
-		if reason := whyRefused(all[i].file, c); reason != "" {
+		name := t.Relative(all[i].file)
+		if reason := whyRefused(name, c); reason != "" {
 			return nil, fmt.Errorf("%s cannot be measured, since %s, or leave it out with coverage.exclude\n%s",
-				t.Relative(all[i].file), reason, strings.TrimSpace(termtext.StripColour(c.Fault)))
+				name, reason, strings.TrimSpace(termtext.StripColour(c.Fault)))
 		}
 		if err := json.Unmarshal(c.Files, &results[i].files, jsontext.AllowInvalidUTF8(true)); err != nil {
-			return nil, fmt.Errorf("the coverage of %s is not understood: %w", t.Relative(all[i].file), err)
+			return nil, fmt.Errorf("the coverage of %s is not understood: %w", name, err)
 		}
-		results[i].untransformed = c.Parses && len(results[i].files) == 0
+		isMisread := len(all[i].loads) == 0 && filekind.IsCode(name) && filekind.URLSyntaxIn(name) != ""
+		results[i].unreported = (c.Parses || isMisread) && len(results[i].files) == 0
 	}
 	return results, nil
 }
@@ -91,6 +93,8 @@ func whyRefused(file string, c *ledger.Conversion) string {
 		return ""
 	case !c.Parses:
 		return "it does not parse: mend it"
+	case c.Fatal && strings.Contains(c.Fault, "URI malformed"):
+		return "Vitest reads its path as a URL, and fails too: rename it"
 	case c.Fatal:
 		return "the config cannot transform it, which fails Vitest too: add the plugin that it needs"
 	}

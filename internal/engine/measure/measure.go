@@ -54,8 +54,9 @@ func askAboutLoaded(t *turn.Turn, sc *scope.Scope) error {
 // Coverage is that of a scope. Its paths are absolute.
 type Coverage struct {
 	Files map[string]*istanbul.File
-	// Untransformed are sound files that no test loads and the config cannot transform, which Vitest leaves out.
-	Untransformed []string
+	// Unreported are sound files that no test loads and Vitest leaves out: the config cannot transform them, or it reads
+	// their paths as URLs.
+	Unreported []string
 }
 
 // Files returns the coverage of the scope. isScript is what [Scripts] returned.
@@ -96,7 +97,7 @@ func (m *merged) complete(t *turn.Turn, sc *scope.Scope) (*Coverage, error) {
 		// As in Vitest, what a source map leads to is reported unless the config says otherwise.
 		return !sc.Admits(file) && (!m.mappedTo[file] || t.Config().Coverage.ExcludeAfterRemap)
 	})
-	return &Coverage{m.files, m.untransformed}, nil
+	return &Coverage{m.files, m.unreported}, nil
 }
 
 func hitsByFile(t *turn.Turn, results *suite.Results, isScript func(string) bool) []hits {
@@ -129,9 +130,9 @@ func hitsOf(t *turn.Turn, records []*ledger.Record, isScript func(string) bool) 
 type merged struct {
 	files map[string]*istanbul.File
 	// mappedTo are the files that the source maps of other files have led to.
-	mappedTo      map[string]bool
-	untransformed []string
-	merge         func(a, b *istanbul.File) *istanbul.File
+	mappedTo   map[string]bool
+	unreported []string
+	merge      func(a, b *istanbul.File) *istanbul.File
 }
 
 func newMerged(t *turn.Turn) *merged {
@@ -155,8 +156,8 @@ func (m *merged) addHits(t *turn.Turn, all []hits) error {
 	results, err := convert(t, all)
 	for i, result := range results {
 		m.add(result.files)
-		if result.untransformed {
-			m.untransformed = append(m.untransformed, all[i].file)
+		if result.unreported {
+			m.unreported = append(m.unreported, all[i].file)
 		}
 		for _, file := range result.files {
 			m.mappedTo[file.Path] = m.mappedTo[file.Path] || file.Path != all[i].file

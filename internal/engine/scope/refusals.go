@@ -35,6 +35,9 @@ func (m *Matcher) whyNoSource(target string, code []string) string {
 		return fmt.Sprintf("coverage.exclude in %s leaves out %s; edit it, or replace it for this run with --exclude. "+
 			"It is %s", t.ConfigName(), name, QuoteGlobs(coverage.Exclude))
 	}
+	if at := strings.IndexAny(name, "#?"); at >= 0 {
+		return fmt.Sprintf("Vitest takes the path %s to end at %q; rename it", name, name[at:at+1])
+	}
 	top, _, _ := strings.Cut(path.Dir(name), "/")
 	return fmt.Sprintf("coverage.include in %s is %s, which on Vitest %d does not admit %s; add a pattern that does, "+
 		"such as '%s/**/*%s'", t.ConfigName(), QuoteGlobs(coverage.Include), t.Install.Major, name, top, path.Ext(name))

@@ -124,7 +124,7 @@ func (r *Report) unfinished() bool { return r.Measurement.CutShort || r.Mutants.
 // triedNothing is false for a change with no code to mutate, such as one of docs or types, which no gate should stop.
 func (r *Report) triedNothing() bool {
 	m := r.Measurement
-	isHarmlessChange := m.Change != nil && r.Mutants.Total+len(m.Unmeasured)+len(m.Untransformed) == 0
+	isHarmlessChange := m.Change != nil && r.Mutants.Total+len(m.Unmeasured)+len(m.Unreported) == 0
 	return r.Mutants.NeverRan == r.Mutants.Total && !isHarmlessChange
 }
 

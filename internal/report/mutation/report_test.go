@@ -99,7 +99,7 @@ func TestVerdicts(t *testing.T) {
 		{func(m *mutation.Measurement) { m.Mutated = nil }, 0, gate.NoAnswer, "src: nothing to mutate."},
 		{func(m *mutation.Measurement) { m.Mutated, m.Change = nil, change }, 0, gate.Passed,
 			"Changes since main (1234567): nothing to mutate"},
-		{func(m *mutation.Measurement) { m.Mutated, m.Change, m.Untransformed = nil, change, []string{"a.vue"} }, 0,
+		{func(m *mutation.Measurement) { m.Mutated, m.Change, m.Unreported = nil, change, []string{"a.vue"} }, 0,
 			gate.NoAnswer, "nothing to mutate"},
 		{func(m *mutation.Measurement) { m.Outcome.Unhandled = []testrun.Error{{Message: "no"}} }, 0, gate.TestsFailed,
 			"With no mutant, 1 error outside any test"},
