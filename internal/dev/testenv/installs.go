@@ -3,9 +3,12 @@ package testenv
 import (
 	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 )
 
 // Majors are the supported major versions of Vitest.
@@ -43,6 +46,23 @@ func Install(name string) (string, error) {
 		}
 		_, err := run(dir, "npm", "install", "--include=dev", "--ignore-scripts", "--prefer-offline",
 			"--no-audit", "--no-fund")
-		return err
+		if err != nil {
+			return err
+		}
+		return addWhatRunsLeave(filepath.Join(dir, "node_modules"))
 	})
+}
+
+// addWhatRunsLeave makes the entries that the first run of Vitest, or of its type checker, would add to an install.
+// Tests share an install, and no pass is kept that read a folder while it gained an entry.
+func addWhatRunsLeave(modules string) error {
+	dist := filepath.Join(modules, "vitest", "dist")
+	if !fspath.IsDir(dist) {
+		return nil
+	}
+	return errors.Join(
+		os.Mkdir(filepath.Join(modules, ".vite"), 0o755),
+		os.Mkdir(filepath.Join(modules, ".vite-temp"), 0o755),
+		os.WriteFile(filepath.Join(dist, "tsconfig.tmp.tsbuildinfo"), nil, 0o644),
+	)
 }
