@@ -69,7 +69,6 @@ func (c inputCase) check(t *testing.T, warm *engine.Engine, e *editor) {
 
 const allFiles = "called files imports late line setup-wide shown"
 
-// Each edit must fail the one test file that depends on it, on a warm driver, and run no other.
 // linkPackage installs a folder of packages/ as a workspace does. Wine lacks links, and gets a copy.
 func linkPackage(t *testing.T, root, name string) {
 	t.Helper()
@@ -81,6 +80,7 @@ func linkPackage(t *testing.T, root, name string) {
 	}
 }
 
+// Each edit must fail the one test file that depends on it, on a warm driver, and run no other.
 func TestEveryKindOfInputIsTracked(t *testing.T) {
 	t.Parallel()
 	const two = "export default 'two'\n"

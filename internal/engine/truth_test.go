@@ -197,7 +197,8 @@ func TestTheOldestNodeGivesVitestsNumbers(t *testing.T) {
 	for _, major := range []int{3, 4} {
 		root := testenv.Project(t, major, files)
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
-		coverage, err := newEngine(t, engine.Options{}).Coverage(ctx, analysis.Question{Project: analysis.Project{Root: root}})
+		question := analysis.Question{Project: analysis.Project{Root: root}}
+		coverage, err := newEngine(t, engine.Options{}).Coverage(ctx, question)
 		if cancel(); err != nil {
 			t.Fatalf("Vitest %d: %v", major, err)
 		}

@@ -34,8 +34,8 @@ type listing struct {
 	byStem map[string][]entry
 }
 
-// join is path.Join that keeps the two slashes at the start of a UNC path. On Windows, filepath.Join alone puts no slash
-// after a colon, and Vite looks for paths such as C:/app/C:/app.
+// join is path.Join that keeps the two slashes at the start of a UNC path. On Windows, filepath.Join alone puts no
+// slash after a colon, and Vite looks for paths such as C:/app/C:/app.
 func join(dir string, rest ...string) string {
 	return filepath.ToSlash(filepath.Join(strings.TrimSuffix(dir, "/")+"/", path.Join(rest...)))
 }

@@ -45,8 +45,8 @@ func foldName(name string) string {
 	return name
 }
 
-// ambient are the variables that Node, Vite or Vitest act on by themselves, where no probe sees it. The package debug is
-// loaded with Vitest 3 and with jsdom, before the probes are set, and a test that imports it gets that instance.
+// ambient are the variables that Node, Vite or Vitest act on by themselves, where no probe sees it. The package debug
+// is loaded with Vitest 3 and with jsdom, before the probes are set, and a test that imports it gets that instance.
 var ambient = []Input{
 	Env.Of("CI"), Env.Of("TZ"), Env.Of("LANG"), Env.Of("LANGUAGE"), Env.Of("NO_COLOR"),
 	Env.Of("FORCE_COLOR"), Env.Of("UPDATE_SNAPSHOT"), Env.Of("BASE_URL"),
