@@ -16,9 +16,10 @@ check_boolean whole-project "$INPUT_WHOLE_PROJECT"
 [[ -d $INPUT_WORKING_DIRECTORY ]] || fail "The input working-directory names no folder; check out the project first."
 command -v git >/dev/null || fail "git is not on PATH; install it before actions/checkout."
 
-# A branch or a tag of the action may move, so the binary is known by its source.
+# A branch or a tag of the action may move, so the binary is known by its source. A build in place is no source.
 source=$(cd "$GITHUB_ACTION_PATH" &&
-	find . \( -name '.?*' -o -name node_modules \) -prune -o -type f -exec cksum {} + | LC_ALL=C sort | digest)
+	find . \( -name '.?*' -o -name node_modules -o -path './vitest-mcp*' \) -prune -o -type f -exec cksum {} + |
+	LC_ALL=C sort | digest)
 output bin "$RUNNER_TEMP/vitest-mcp/bin"
 output binary-key "vitest-mcp-binary-$RUNNER_OS-$RUNNER_ARCH-$source"
 
