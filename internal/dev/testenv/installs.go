@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-
-	"github.com/vitest-mcp/vitest-mcp/internal/base/fspath"
 )
 
 // Majors are the supported major versions of Vitest.
@@ -57,7 +55,7 @@ func Install(name string) (string, error) {
 // Tests share an install, and no pass is kept that read a folder while it gained an entry.
 func addWhatRunsLeave(modules string) error {
 	dist := filepath.Join(modules, "vitest", "dist")
-	if !fspath.IsDir(dist) {
+	if _, err := os.Stat(dist); errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
 	return errors.Join(
