@@ -3,7 +3,6 @@ package engine_test
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -41,6 +40,16 @@ test('sees', async () => {
 
 func TestAPackChangesNothingThatATestSees(t *testing.T) {
 	t.Parallel()
+	checkPack(t, true)
+}
+
+func TestAPackHoldsNoCodeOnTheOldestNode(t *testing.T) {
+	testenv.UseNode20(t)
+	checkPack(t, false)
+}
+
+func checkPack(t *testing.T, holdsCode bool) {
+	t.Helper()
 	// The pack's stand-in for Node's _compile differs only in its line number.
 	const isPacked = "const frames = new Error().stack.split('\\n').slice(2, 9)\n" +
 		"exports.isPacked = /loader:1:/.test(frames[0])\nexports.frames = frames.join().replace(/:\\d+/g, '')\n"
@@ -81,21 +90,21 @@ func TestAPackChangesNothingThatATestSees(t *testing.T) {
 		edits map[string]string
 		want  string
 	}{
-		{nil, "é a outer é 1 folder SAME true"},
-		{map[string]string{"detour": ""}, "é a outer é 1 folder SAME true"},
+		{nil, "é a outer é 1 folder"},
+		{map[string]string{"detour": ""}, "é a outer é 1 folder"},
 		{map[string]string{
 			"node_modules/many/word19.js":         "module.exports = 'ü'",
 			"node_modules/other/package.json":     `{"name": "other", "main": "b.js"}`,
 			"node_modules/parts/one/package.json": `{"main": "../lib/2.js"}`,
-		}, "ü b outer é 2 folder SAME true"},
+		}, "ü b outer é 2 folder"},
 		{map[string]string{
 			"node_modules/many/node_modules/third/index.js": "module.exports = 'inner'",
 			"node_modules/many/word0":                       "module.exports = 'bare'",
 			"node_modules/parts/deep/two.js":                "module.exports = 'file'",
-		}, "ü b inner bare 2 file SAME true"},
+		}, "ü b inner bare 2 file"},
 	} {
 		testenv.WriteFiles(t, root, step.edits)
-		want := strings.Replace(step.want, "SAME", "24 true true /many/index.js:1:23) 23 false false", 1)
+		want := fmt.Sprintf("%s 24 true true /many/index.js:1:23) 23 false false %t", step.want, holdsCode)
 		if got := logOfRun(t, warm, root, "sees.test.js"); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}

@@ -191,9 +191,12 @@ const pack = attempt(() => {
   return new Pack(dir, `${group}-${hash.toString(16)}-`, `${temp}/learning`)
 })
 if (pack) {
-  spendImportWarning()
   resolveRequires(pack)
   resolveImports(pack)
-  loadScripts(pack)
+  // In Node 20, `import()` throws in a script that comes from cached code.
+  if (parseInt(process.versions.node) >= 22) {
+    spendImportWarning()
+    loadScripts(pack)
+  }
   Object.defineProperty(process, Symbol.for('vitest-mcp.savePack'), { value: () => attempt(() => pack.save()) })
 }
