@@ -109,7 +109,7 @@ func checkPack(t *testing.T, holdsCode bool) {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 		// A worker that found nothing in the first part would add a second.
-		if parts, _ := filepath.Glob(filepath.Join(warm.CacheDir(), "entries", "pack*")); i < 2 && len(parts) != 1 {
+		if parts := partsOfPack(warm); i < 2 && len(parts) != 1 {
 			t.Errorf("after run %d the pack has the parts %v", i+1, parts)
 		}
 	}
@@ -134,4 +134,24 @@ func TestAPackServesOneWayOfFollowingLinks(t *testing.T) {
 			t.Errorf("with NODE_PRESERVE_SYMLINKS=%s the link was followed: %s", step[0], got)
 		}
 	}
+}
+
+func TestACIJobLeavesNoPack(t *testing.T) {
+	root := testenv.Project(t, testenv.DefaultMajor, map[string]string{
+		"vitest.config.js": "export default { test: { globals: true } }",
+		"a.test.js":        "test('a', () => console.log('ran'))",
+	})
+	for want, value := range []string{0: "true", 1: ""} {
+		t.Setenv("CI", value)
+		e := newEngine(t, engine.Options{})
+		logOfRun(t, e, root, "a.test.js")
+		if parts := partsOfPack(e); len(parts) != want {
+			t.Errorf("with CI=%s the pack has the parts %v, want %d", value, parts, want)
+		}
+	}
+}
+
+func partsOfPack(e *engine.Engine) []string {
+	parts, _ := filepath.Glob(filepath.Join(e.CacheDir(), "entries", "pack*"))
+	return parts
 }

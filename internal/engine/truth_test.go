@@ -23,6 +23,11 @@ import (
 	"github.com/vitest-mcp/vitest-mcp/istanbul"
 )
 
+func TestMain(m *testing.M) {
+	testenv.UnsetAmbient()
+	m.Run()
+}
+
 // projectFrom makes a project of an archive in testdata, with PROVIDER filled in.
 func projectFrom(t *testing.T, name string, major int, provider string) string {
 	t.Helper()

@@ -16,12 +16,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	for _, variable := range os.Environ() {
-		name, _, _ := strings.Cut(variable, "=")
-		if strings.HasPrefix(name, "GIT") || strings.HasPrefix(name, "CI_") || name == "CI" {
-			os.Unsetenv(name)
-		}
-	}
+	testenv.UnsetAmbient()
 	os.Setenv("GIT_CONFIG_GLOBAL", "/dev/null")
 	os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	m.Run()

@@ -3,8 +3,6 @@ package testenv
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 )
 
@@ -63,36 +61,5 @@ func WriteFiles(tb testing.TB, dir string, files map[string]string) {
 		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
 			tb.Fatal(err)
 		}
-	}
-}
-
-// Environ returns an environment for the product: this process's, with [Node] on PATH and [PrivateDirs], and
-// without the variables through which a CI service or a coding agent would change its behaviour, or Vitest's.
-func Environ(tb testing.TB) []string {
-	tb.Helper()
-	Must(tb, Node)
-	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return slices.ContainsFunc(ambientPrefixes, func(prefix string) bool {
-			return strings.HasPrefix(variable, prefix)
-		})
-	})
-	return append(inherited, PrivateDirs(tb)...)
-}
-
-var ambientPrefixes = []string{
-	"CI=", "CI_", "GITHUB_", "GITLAB_", "VITEST", "CLAUDE", "XDG_", "NO_COLOR=", "FORCE_COLOR=",
-}
-
-// PrivateDirs returns NAME=VALUE pairs that give the product an empty home, cache and temp directory of its own, and
-// git none of the machine's settings.
-func PrivateDirs(tb testing.TB) []string {
-	tb.Helper()
-	home, cache, temp := tb.TempDir(), tb.TempDir(), tb.TempDir()
-	return []string{
-		"HOME=" + home, "USERPROFILE=" + home, "APPDATA=" + filepath.Join(home, "AppData", "Roaming"),
-		"LOCALAPPDATA=" + filepath.Join(home, "AppData", "Local"),
-		"GIT_CONFIG_NOSYSTEM=1", // That of Git for Windows converts line ends.
-		"VITEST_MCP_CACHE_DIR=" + cache,
-		"TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp,
 	}
 }
