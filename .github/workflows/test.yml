@@ -40,5 +40,7 @@ jobs:
           init-shell: none
       # Starting a process takes many times longer on Windows.
       - run: scripts/test -timeout 80m ./...
+        env:
+          FULL_MATRIX: 1
       - if: ${{ !cancelled() && runner.os == 'Linux' && matrix.node == 24 }}
         run: scripts/lint

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -29,23 +30,42 @@ func TestScript(t *testing.T) {
 // TestScriptVitest runs the scripts for which one major of Vitest stands for all.
 func TestScriptVitest(t *testing.T) {
 	t.Parallel()
-	runWithVitest(t, "testdata/script/vitest", testenv.DefaultMajor)
+	testscript.Run(t, paramsWithVitest(t, "testdata/script/vitest", testenv.DefaultMajor))
 }
 
-// TestScriptMajors runs its scripts once on each major of Vitest.
+// TestScriptMajors runs its scripts on the oldest and the newest major of Vitest, and in the full matrix on each.
 func TestScriptMajors(t *testing.T) {
 	t.Parallel()
 	for _, major := range testenv.Majors {
 		t.Run(fmt.Sprint("vitest", major), func(t *testing.T) {
 			t.Parallel()
-			runWithVitest(t, "testdata/script/majors", major)
+			params := paramsWithVitest(t, "testdata/script/majors", major)
+			if major == testenv.DefaultMajor {
+				params.Setup = skipUnlessNamed(params, major)
+			}
+			testscript.Run(t, params)
 		})
 	}
 }
 
-// runWithVitest makes each script's $WORK a project that resolves Vitest. Scripts can tell which
+// skipUnlessNamed returns a set-up that leaves a script to the full matrix, unless it has a condition on that major.
+func skipUnlessNamed(params testscript.Params, major int) func(*testscript.Env) error {
+	return func(env *testscript.Env) error {
+		tb := env.T().(testing.TB)
+		script, err := os.ReadFile(filepath.Join(params.Dir, path.Base(tb.Name())+".txtar"))
+		if err != nil {
+			return err
+		}
+		if !strings.Contains(string(script), fmt.Sprintf("vitest%d]", major)) {
+			testenv.OnlyInFullMatrix(tb)
+		}
+		return params.Setup(env)
+	}
+}
+
+// paramsWithVitest makes each script's $WORK a project that resolves Vitest. Scripts can tell which
 // by the conditions [vitest3], [vitest4] and [vitest5], and by $MAJOR.
-func runWithVitest(t *testing.T, dir string, major int) {
+func paramsWithVitest(t *testing.T, dir string, major int) testscript.Params {
 	t.Helper()
 	params := scriptParams(t, dir)
 	params.WorkdirRoot = testenv.Scratch(t, testenv.Must(t, func() (string, error) { return testenv.Vitest(major) }))
@@ -61,7 +81,7 @@ func runWithVitest(t *testing.T, dir string, major int) {
 		env.Setenv("MAJOR", strconv.Itoa(major))
 		return errors.Join(isolate(env), supplyPackageJSON(env.WorkDir))
 	}
-	testscript.Run(t, params)
+	return params
 }
 
 func scriptParams(t *testing.T, dir string) testscript.Params {

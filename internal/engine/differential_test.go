@@ -36,7 +36,7 @@ func TestDifferential(t *testing.T) {
 		}
 		return
 	}
-	onEveryVitest(t, func(t *testing.T, major int, provider string) { //nolint:thelper // This is the test.
+	onMostVitests(t, func(t *testing.T, major int, provider string) { //nolint:thelper // This is the test.
 		random := rand.New(rand.NewPCG(*editSeed, uint64(major*100+len(provider))))
 		editor := newEditor(t, projectFrom(t, "depot", major, provider), random)
 		git(t, editor.root, "init")
@@ -106,7 +106,7 @@ func (s *tally) report(t *testing.T) {
 		t.Error("no test file was reused, so no record was put to the test")
 	}
 	// A real project, or a single way, may have no closed graph, and a few edits may each open them all.
-	if s.edits >= 20 && s.skipped == 0 && *realProject == "" && *onlyWays == "" {
+	if s.edits >= 16 && s.skipped == 0 && *realProject == "" && *onlyWays == "" {
 		t.Error("no test file was skipped, so no closed graph was put to the test")
 	}
 }

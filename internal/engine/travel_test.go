@@ -48,7 +48,7 @@ func wholeProject(t *testing.T, cacheDir, root string) (a answer, work string) {
 
 func TestResultsServeAnotherCheckout(t *testing.T) {
 	t.Parallel()
-	onEveryVitest(t, func(t *testing.T, major int, provider string) { //nolint:thelper // This is the test.
+	onMostVitests(t, func(t *testing.T, major int, provider string) { //nolint:thelper // This is the test.
 		root, cacheDir := projectFrom(t, "travel", major, provider), t.TempDir()
 		awaitRest()
 		wholeProject(t, cacheDir, root)

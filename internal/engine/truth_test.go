@@ -54,6 +54,18 @@ func onEveryVitest(t *testing.T, test func(t *testing.T, major int, provider str
 	}
 }
 
+// onMostVitests is onEveryVitest for a slow test. Outside the full matrix, istanbul is tried on one major.
+func onMostVitests(t *testing.T, test func(t *testing.T, major int, provider string)) {
+	t.Helper()
+	onEveryVitest(t, func(t *testing.T, major int, provider string) {
+		t.Helper()
+		if provider == "istanbul" && major != testenv.DefaultMajor {
+			testenv.OnlyInFullMatrix(t)
+		}
+		test(t, major, provider)
+	})
+}
+
 // testLog makes a failure say why each test file ran.
 func testLog(t *testing.T) *slog.Logger {
 	t.Helper()

@@ -40,6 +40,15 @@ func Slow(tb testing.TB) {
 	}
 }
 
+// OnlyInFullMatrix skips a test unless FULL_MATRIX is set. It is for a test that also runs on another major of Vitest,
+// or with another provider, and whose repeats would take a small machine past CI's twenty minutes.
+func OnlyInFullMatrix(tb testing.TB) {
+	tb.Helper()
+	if os.Getenv("FULL_MATRIX") == "" {
+		tb.Skip("a repeat on another Vitest, which FULL_MATRIX=1 runs")
+	}
+}
+
 var errShort = errors.New("-short leaves out the tests that need a program other than Go and git")
 
 // unlessShort calls get, except under `go test -short`. The benchmark and the scripts have no such flag.
