@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,14 +34,14 @@ func TestScriptVitest(t *testing.T) {
 	testscript.Run(t, paramsWithVitest(t, "testdata/script/vitest", testenv.DefaultMajor))
 }
 
-// TestScriptMajors runs its scripts on the oldest and the newest major of Vitest, and in the full matrix on each.
+// TestScriptMajors runs a script on the newest major of Vitest and on those that it names; in the full matrix, on each.
 func TestScriptMajors(t *testing.T) {
 	t.Parallel()
 	for _, major := range testenv.Majors {
 		t.Run(fmt.Sprint("vitest", major), func(t *testing.T) {
 			t.Parallel()
 			params := paramsWithVitest(t, "testdata/script/majors", major)
-			if major == testenv.DefaultMajor {
+			if major != slices.Max(testenv.Majors) {
 				params.Setup = skipUnlessNamed(params, major)
 			}
 			testscript.Run(t, params)

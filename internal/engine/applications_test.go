@@ -45,7 +45,7 @@ func TestWhatApplicationsDoIsFollowed(t *testing.T) {
 			passUntilKept(t, warm, root, "nothing")
 			for _, c := range cases {
 				// Children and files are followed in Node alone, so one major shows that they are.
-				if major != testenv.DefaultMajor && !slices.Contains([]string{"thread", "environment", "define"}, c.runs) {
+				if !isTriedOn(major, !slices.Contains([]string{"thread", "environment", "define"}, c.runs)) {
 					continue
 				}
 				c.check(t, warm, editor)

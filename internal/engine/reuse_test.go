@@ -124,7 +124,7 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 				t.Fatalf("at first %q ran and %q failed", ran, failed)
 			}
 			for _, c := range cases {
-				if major != testenv.DefaultMajor && slices.Contains(seenByNodeAlone, c.file) ||
+				if !isTriedOn(major, slices.Contains(seenByNodeAlone, c.file)) ||
 					testenv.UnderWine() && strings.HasPrefix(c.file, "packages/") {
 					continue
 				}
@@ -135,6 +135,15 @@ func TestEveryKindOfInputIsTracked(t *testing.T) {
 			}
 		})
 	}
+}
+
+// isTriedOn reports whether a major takes an edit. One that Node alone sees goes to the default major. Any other goes
+// to the majors on either side of it, and in the full matrix to all.
+func isTriedOn(major int, seenByNodeAlone bool) bool {
+	if major == testenv.DefaultMajor {
+		return seenByNodeAlone || testenv.FullMatrix()
+	}
+	return !seenByNodeAlone
 }
 
 // passUntilKept asks more than once, since no pass is kept that began within a moment of a write.

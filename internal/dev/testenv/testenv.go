@@ -40,11 +40,14 @@ func Slow(tb testing.TB) {
 	}
 }
 
-// OnlyInFullMatrix skips a test unless FULL_MATRIX is set. It is for a test that also runs on another major of Vitest,
-// or with another provider, and whose repeats would take a small machine past CI's twenty minutes.
+// FullMatrix reports whether FULL_MATRIX is set. Without it the slowest tests leave out some repeats on other majors of
+// Vitest and other providers, which would take a small machine past CI's twenty minutes.
+func FullMatrix() bool { return os.Getenv("FULL_MATRIX") != "" }
+
+// OnlyInFullMatrix skips such a repeat, unless [FullMatrix] holds.
 func OnlyInFullMatrix(tb testing.TB) {
 	tb.Helper()
-	if os.Getenv("FULL_MATRIX") == "" {
+	if !FullMatrix() {
 		tb.Skip("a repeat on another Vitest, which FULL_MATRIX=1 runs")
 	}
 }
