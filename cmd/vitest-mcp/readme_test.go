@@ -34,7 +34,7 @@ func TestTheReadmeShowsWhatItsFirstCommandPrints(t *testing.T) {
 	checkout, readme := readmeOf(t)
 	testenv.Must(t, testenv.Node)
 	// The home directory stays, for the caches of Go and npm.
-	env := append(os.Environ(), "CI=", "GITHUB_ACTIONS=", "VITEST_MCP_CACHE_DIR="+t.TempDir())
+	env := append(testenv.WithoutAmbient(), "VITEST_MCP_CACHE_DIR="+t.TempDir())
 	args := commandsIn(readme, "scripts/example")[0]
 	testenv.SkipUnderWine(t, "bash")
 	cmd := exec.Command("bash", args...)

@@ -15,11 +15,14 @@ import (
 func Environ(tb testing.TB) []string {
 	tb.Helper()
 	Must(tb, Node)
-	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return isAmbient(variable) || strings.HasPrefix(variable, "XDG_") // Those lead out of the private home.
+	inherited := slices.DeleteFunc(WithoutAmbient(), func(variable string) bool {
+		return strings.HasPrefix(variable, "XDG_") // Those lead out of the private home.
 	})
 	return append(inherited, PrivateDirs(tb)...)
 }
+
+// WithoutAmbient returns this process's environment without the ambient variables.
+func WithoutAmbient() []string { return slices.DeleteFunc(os.Environ(), isAmbient) }
 
 // UnsetAmbient removes the ambient variables from this process. It is for the TestMain of a package whose tests call
 // the product's code directly, so that they see the same in a CI job as at a desk.
