@@ -141,12 +141,15 @@ func TestACIJobLeavesNoPack(t *testing.T) {
 		"vitest.config.js": "export default { test: { globals: true } }",
 		"a.test.js":        "test('a', () => console.log('ran'))",
 	})
-	for want, value := range []string{0: "true", 1: ""} {
-		t.Setenv("CI", value)
+	for _, c := range []struct {
+		ci    string
+		parts int
+	}{{"true", 0}, {"", 1}} {
+		t.Setenv("CI", c.ci)
 		e := newEngine(t, engine.Options{})
 		logOfRun(t, e, root, "a.test.js")
-		if parts := partsOfPack(e); len(parts) != want {
-			t.Errorf("with CI=%s the pack has the parts %v, want %d", value, parts, want)
+		if parts := partsOfPack(e); len(parts) != c.parts {
+			t.Errorf("with CI=%s the pack has the parts %v, want %d", c.ci, parts, c.parts)
 		}
 	}
 }
